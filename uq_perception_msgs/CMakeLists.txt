@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.20)
+project(uq_perception_msgs)
+
+if(SKBUILD)
+  include(wheels.cmake)
+endif()
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(action_msgs REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/ClassifiedObject.msg
+  msg/ClassifiedObjectArray.msg
+  msg/GraspDecision.msg
+  msg/GraspDecisionArray.msg
+  action/Pick.action
+  DEPENDENCIES action_msgs geometry_msgs sensor_msgs std_msgs)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

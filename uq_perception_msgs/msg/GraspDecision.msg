@@ -1,0 +1,19 @@
+# Grasp or skip, for one object.
+
+# Values of `reason`. Later releases may add more.
+string REASON_ACCEPTED="accepted"            # the only reason that comes with `grasp` true
+string REASON_UNKNOWN="unknown"              # flagged: none of the known classes
+string REASON_AMBIGUOUS="ambiguous"          # flagged: not clearly which class
+string REASON_INVALID="invalid"              # the message is incomplete or contradicts itself
+string REASON_STALE="stale"                  # the image is too old
+string REASON_BAD_STAMP="bad_stamp"          # the image's stamp is zero or in the future
+string REASON_NOT_GRASPABLE="not_graspable"  # a known class that is never grasped
+string REASON_NOT_REQUESTED="not_requested"  # a known class that the goal did not ask for
+string REASON_NO_POSE="no_pose"              # pick only: perception gave no position
+string REASON_UNREACHABLE="unreachable"      # pick only: outside the arm's reach
+string REASON_TOO_WIDE="too_wide"            # pick only: wider than the open gripper
+string REASON_GRASP_FAILED="grasp_failed"    # pick only: the gripper came up empty
+
+ClassifiedObject object  # as perception published it
+bool grasp false         # true: safe to grasp
+string reason            # one of the constants above
