@@ -1,0 +1,87 @@
+"""The schema of manifest.yaml. docs/bundle.md describes each field."""
+
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from uq_perception.text import Schema
+from uq_perception.uncertainty.recalibration import Recalibration, RecalibrationName
+from uq_perception.uncertainty.scores import ScoreName
+from uq_perception.uncertainty.size import SizeModel
+from uq_perception.vision.crop import CropSpec
+
+FORMAT_VERSION = 1
+
+Precision = Literal["fp32", "fp16", "int8"]
+
+
+class FinderSpec(Schema):
+    width: int = Field(gt=0)
+    height: int = Field(gt=0)
+    min_score: float = Field(default=0.3, gt=0, lt=1)
+
+
+class CalibrationGoal(Schema):
+    """What the user asks of calibration."""
+
+    max_risk: float = Field(default=0.05, gt=0, lt=1)  # the share of accepted objects that is wrong
+    confidence: float = Field(default=0.9, gt=0, lt=1)
+    known_kept: float = Field(default=0.97, gt=0, le=1)  # by the novelty threshold
+    score: ScoreName = "entropy"
+    recalibration: RecalibrationName | None = None
+
+
+class Certificate(Schema):
+    """What the validation images showed at the threshold."""
+
+    certified: bool
+    images: int
+    accepted: int
+    wrong: int
+    more_images: int | None = None  # that would likely certify; None where more would not help
+
+
+class Thresholds(Schema):
+    """The flag's settings for one precision and one pass schedule."""
+
+    precision: Precision
+    schedule: tuple[int, ...] = Field(min_length=1)  # passes run so far, after each stage
+    novelty: float  # above it an object is unknown
+    score: float  # above it an object is ambiguous
+    settled_novelty: float  # with both below these, no further passes are run
+    settled_score: float
+    score_ranges: dict[ScoreName, tuple[float, float]]
+    certificate: Certificate
+
+
+class Calibration(Schema):
+    data: str
+    finder: str
+    goal: CalibrationGoal
+    held_out_objects: int
+    decoys: int
+    recalibration: Recalibration | None = None
+    thresholds: tuple[Thresholds, ...] = Field(min_length=1)
+
+
+class Manifest(Schema):
+    format_version: int = FORMAT_VERSION
+    method: str
+    classes: tuple[str, ...] = Field(min_length=2)
+    passes: int = Field(ge=1)
+    outputs: tuple[str, ...]
+    crop: CropSpec
+    colour: bool = True  # whether it was trained on colour images
+    finder: FinderSpec | None = None
+    size: SizeModel = SizeModel()
+    calibration: Calibration | None = None  # None only between export and calibration
+    tolerances: dict[Precision, float]
+    training: dict[str, Any]
+    files: dict[str, str] = Field(default_factory=dict)  # SHA-256 by name
+
+    @model_validator(mode="after")
+    def _check_names(self) -> "Manifest":
+        named = {*self.size.ranges, *(name for group in self.size.same_shape for name in group)}
+        if strangers := sorted(named - set(self.classes)):
+            raise ValueError(f"`size` names {strangers[0]}, which is not in `classes`")
+        return self

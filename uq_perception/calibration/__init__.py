@@ -1,0 +1,1 @@
+"""Fits thresholds to the outputs of the pipeline as it is deployed."""

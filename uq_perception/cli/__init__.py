@@ -1,0 +1,1 @@
+"""The `uq-perception` command, one file per subcommand."""

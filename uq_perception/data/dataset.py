@@ -1,0 +1,71 @@
+"""Labelled images, whatever layout they came from."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from uq_perception.arrays import Image
+from uq_perception.errors import FrameError, UQError
+from uq_perception.vision.box import Box
+from uq_perception.vision.image_files import read_image
+
+logger = logging.getLogger(__name__)
+
+SPLIT_NAMES = {
+    "train": ("train", "training"),
+    "val": ("val", "valid", "validation"),
+    "test": ("test", "testing"),
+}
+UNKNOWN_FOLDER = "_unknown"  # a class folder of this name holds decoys, and is no class
+
+
+@dataclass(frozen=True)
+class Annotation:
+    label: str
+    fractions: Box = Box(0, 0, 1, 1)  # of the image's width and height
+
+    def box(self, image: Image) -> Box:
+        height, width = image.shape[:2]
+        x, y, w, h = self.fractions
+        return Box(x * width, y * height, w * width, h * height)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    name: str
+    source: Path | Image  # benchmarks and the Python API hold their images in memory
+    annotations: tuple[Annotation, ...] = ()
+
+    def read(self) -> Image:
+        return read_image(self.source) if isinstance(self.source, Path) else self.source
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    classes: tuple[str, ...]
+    has_scenes: bool  # boxes in camera frames, as against one object to an image
+    splits: dict[str, list[Sample]]
+    decoys: list[Sample] = field(default_factory=list)
+
+    @property
+    def finder(self) -> str:
+        """The finder that suits these images."""
+        return "learned" if self.has_scenes else "whole-frame"
+
+    def for_measuring(self, split: str | None = None) -> list[Sample]:
+        """The named split, or else the first there is of test, val and train."""
+        for name in (split,) if split else ("test", "val", "train"):
+            if self.splits.get(name):
+                return self.splits[name]
+        raise UQError(f"{self.name} has no '{split}' split; it has {', '.join(self.splits)}")
+
+
+def readable(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Image]]:
+    """Each sample with its image. One that cannot be read is named, and the rest go on."""
+    for sample in samples:
+        try:
+            yield sample, sample.read()
+        except FrameError as error:
+            logger.warning("skipped %s", error)

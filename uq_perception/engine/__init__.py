@@ -1,0 +1,1 @@
+"""Runs a bundle's graphs on whichever backend the machine has."""

@@ -1,0 +1,1 @@
+"""Generated surfaces and decoys, so that nobody has to photograph the unknown."""

@@ -1,0 +1,119 @@
+"""Composes the classifier's examples. Known and unknown pass through the same steps, so that
+the network cannot tell them apart by the traces of pasting."""
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Image, Rng
+from uq_perception.synthesis import decoys, textures
+from uq_perception.synthesis.camera import reshoot
+from uq_perception.synthesis.sprites import Sprite, paste, transformed
+from uq_perception.synthesis.stock import Patch, Stock
+from uq_perception.vision.box import Box
+from uq_perception.vision.crop import PADDING, CropSpec, crop
+
+_CANVAS = 160
+_CENTRE = (_CANVAS / 2, _CANVAS / 2)
+_PASTED_SHARE = 0.35
+_BARE_SHARE = 0.3
+
+
+def known_crop(stock: Stock, label: int, spec: CropSpec, rng: Rng) -> Image:
+    cut_outs, patches = stock.cut_outs[label], stock.patches[label]
+    if cut_outs and rng.random() < _PASTED_SHARE:
+        patch = _on_a_table(stock, cut_outs[rng.integers(len(cut_outs))].sprite, rng)
+    else:
+        patch = patches[rng.integers(len(patches))]
+    return _photograph(patch, spec, rng)
+
+
+def unknown_crop(stock: Stock, spec: CropSpec, rng: Rng) -> Image:
+    kinds, weights = zip(
+        (_invented, 0.36),
+        (_altered, 0.14),
+        (_hole, 0.2),
+        (_bare_table, 0.1),
+        (_false_box, 0.06),
+        (_foreign_photo, 0.11),
+        (_static, 0.03),
+        strict=True,
+    )
+    return _photograph(kinds[rng.choice(len(kinds), p=weights)](stock, rng), spec, rng)
+
+
+def _invented(stock: Stock, rng: Rng) -> Patch:
+    return _on_a_table(stock, stock.any_decoy(rng), rng)
+
+
+def _altered(stock: Stock, rng: Rng) -> Patch:
+    real = stock.any_cut_out(rng)
+    if real is None:
+        return _invented(stock, rng)
+    return _on_a_table(stock, decoys.altered(real.sprite, rng), rng)
+
+
+def _hole(stock: Stock, rng: Rng) -> Patch:
+    real = stock.any_cut_out(rng) if rng.random() < 0.7 else None
+    outline = _posed(real.sprite if real else stock.any_decoy(rng), rng)
+    table = stock.table(_CANVAS, rng)
+    decoys.stencil(table, outline, _CENTRE, rng)
+    return Patch(table, Box.around(*_CENTRE, *outline.shape[1::-1]).grown(1.1))
+
+
+def _bare_table(stock: Stock, rng: Rng) -> Patch:
+    return Patch(stock.table(_CANVAS, rng), Box.around(*_CENTRE, *rng.uniform(25, 70, 2)))
+
+
+def _false_box(stock: Stock, rng: Rng) -> Patch:
+    if not stock.false_boxes:
+        return _bare_table(stock, rng)
+    return stock.false_boxes[rng.integers(len(stock.false_boxes))]
+
+
+def _foreign_photo(stock: Stock, rng: Rng) -> Patch:
+    """A rectangular picture of something else, on a table or by itself."""
+    width, height = rng.integers(50, 110, 2).tolist()
+    photo = stock.texture(width, height, rng)
+    if rng.random() < 0.7:
+        centre = width * rng.uniform(0.3, 0.7), height * rng.uniform(0.3, 0.7)
+        thing = transformed(stock.any_decoy(rng), rng.uniform(0, 360), rng.uniform(0.35, 1.2))
+        paste(photo, thing, centre, rng)
+    if rng.random() < 0.5:
+        return Patch.of(photo, Box.of(photo))
+    return _on_a_table(stock, cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA), rng)
+
+
+def _static(_stock: Stock, rng: Rng) -> Patch:
+    image = textures.static(rng, 80)[: rng.integers(45, 81)]
+    return Patch.of(image, Box.of(image))
+
+
+def _posed(sprite: Sprite, rng: Rng) -> Sprite:
+    scale = rng.uniform(62, 84) / Box.of(sprite).diagonal
+    return transformed(sprite, rng.uniform(0, 360), scale)
+
+
+def _on_a_table(stock: Stock, sprite: Sprite, rng: Rng) -> Patch:
+    table = stock.table(_CANVAS, rng)
+    return Patch(table, paste(table, _posed(sprite, rng), _CENTRE, rng).grown(1.1))
+
+
+def _photograph(patch: Patch, spec: CropSpec, rng: Rng) -> Image:
+    """The patch at a random turn and tilt, boxed as loosely as a finder might, and cropped."""
+    image, box = patch.image, patch.box
+    padding = cv2.inRange(image, (PADDING,) * 3, (PADDING,) * 3)
+    image = reshoot(image, rng)
+    if cv2.countNonZero(padding) > 0.05 * padding.size:  # what lies outside the frame is not lit
+        image[padding > 0] = PADDING
+    if rng.random() < _BARE_SHARE:  # as when the object comes already cut out of its frame
+        kept = box.grown(rng.uniform(0.97, 1.3)).intersection(Box.of(image))
+        bare = np.full_like(image, PADDING)
+        bare[kept.slices] = image[kept.slices]
+        image = bare
+    turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1)[:, :2]
+    linear = turn @ (np.diag([rng.choice([-1, 1]), 1]) + rng.normal(0, 0.04, (2, 2)))
+    matrix = np.c_[linear, np.array(box.centre) - linear @ np.array(box.centre)]
+    image = cv2.warpAffine(image, matrix, image.shape[1::-1], borderValue=(PADDING,) * 3)
+    centre_x, centre_y = np.array(box.centre) + rng.normal(0, 0.025 * box.diagonal, 2)
+    box = Box.around(centre_x, centre_y, box.width, box.height)
+    return crop(image, box.grown(np.exp(rng.uniform(-0.17, 0.27))), spec)

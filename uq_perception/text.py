@@ -1,0 +1,105 @@
+"""The one way in for text files that people edit: encodings, YAML and schemas."""
+
+import codecs
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from uq_perception.errors import UQError, suggest
+
+MAX_TEXT_BYTES = 16 << 20
+
+# Pasted text brings these along, and nobody can see them.
+_INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\x1a": None})
+
+
+class Schema(BaseModel):
+    """A frozen record that refuses unknown keys, naming the nearest right one."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, protected_namespaces=()
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: object) -> object:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
+        return data
+
+
+SchemaT = TypeVar("SchemaT", bound=Schema)
+
+
+def validated(schema: type[SchemaT], data: object, source: object) -> SchemaT:
+    """`data` as a `schema`, or one line that says what is wrong in `source`."""
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(str(part) for part in problem["loc"])
+        message = problem["msg"].removeprefix("Value error, ")
+        if isinstance(problem["input"], str | int | float):
+            message += f", not {problem['input']!r}"
+        raise UQError(f"{source}: {where}{': ' if where else ''}{message}") from None
+
+
+def read_text(path: Path) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252, with any line endings, as clean text."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise UQError(f"cannot read {path}: {error.strerror}") from None
+    if len(raw) > MAX_TEXT_BYTES:
+        raise UQError(f"{path} is over the {MAX_TEXT_BYTES >> 20} MB limit for a text file")
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = raw.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = raw.decode("utf-8")
+        except UnicodeDecodeError:
+            text = raw.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").translate(_INVISIBLE)
+
+
+def read_yaml(path: Path, *, as_text: bool = False) -> dict[Any, Any]:
+    """A YAML mapping. With `as_text` every scalar stays a string, so a class `no` is not False."""
+    loader = (yaml.BaseLoader if as_text else yaml.SafeLoader)(_printable(path))
+    try:
+        node = loader.get_single_node()
+        _refuse_repeated_keys(node, path, set())
+        data = {} if node is None else loader.construct_document(node)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UQError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+    except (ValueError, RecursionError) as error:
+        raise UQError(f"{path}: not valid YAML: {error}") from None
+    if not isinstance(data, dict):
+        raise UQError(f"{path} must hold `key: value` lines")
+    return data
+
+
+def _printable(path: Path) -> str:
+    text = read_text(path).expandtabs(2)  # editors indent with tabs, which YAML forbids
+    if yaml.reader.Reader.NON_PRINTABLE.search(text):
+        raise UQError(f"{path} is not a text file; save it as UTF-8")
+    return text
+
+
+def _refuse_repeated_keys(node: yaml.Node | None, path: Path, visited: set[int]) -> None:
+    """PyYAML would keep the last of two equal keys and say nothing."""
+    if not isinstance(node, yaml.MappingNode) or id(node) in visited:
+        return
+    visited.add(id(node))
+    seen = set()
+    for key, value in node.value:
+        if isinstance(key, yaml.ScalarNode):
+            if key.value in seen:
+                line = key.start_mark.line + 1
+                raise UQError(f"{path}, line {line}: '{key.value}' is given twice; keep one")
+            seen.add(key.value)
+        _refuse_repeated_keys(value, path, visited)

@@ -1,0 +1,1 @@
+"""From labelled images to graphs: the only package that imports torch."""

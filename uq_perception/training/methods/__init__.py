@@ -1,0 +1,1 @@
+"""One file for each method. Its name, with dashes, is what `train --method` takes."""

@@ -1,0 +1,81 @@
+"""Deterministic uncertainty quantification (van Amersfoort et al., 2020).
+
+K_c = exp(-mean((W_c f(x) - e_c)^2) / (2 sigma^2)), where e_c is a moving average over class c.
+The loss is binary cross-entropy on K plus lambda (|grad_x sum_c K_c| - alpha)^2.
+Certainty is the largest K_c.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from uq_perception.training.method import Method
+from uq_perception.training.networks import Output, make_body
+from uq_perception.training.recipe import DuqRecipe
+
+
+class KernelClassifier(nn.Module):
+    """Its logits are log K, so their softmax is the kernel values normalised."""
+
+    sums: Tensor
+    counts: Tensor
+
+    def __init__(self, body: nn.Module, width: int, classes: int, recipe: DuqRecipe) -> None:
+        super().__init__()
+        self.body, self.recipe = body, recipe
+        self.shape = (classes, recipe.centroid_size)
+        self.embed = nn.Linear(width, classes * recipe.centroid_size, bias=False)
+        nn.init.normal_(self.embed.weight, std=recipe.length_scale / width**0.5)
+        self.register_buffer("sums", torch.randn(self.shape) * recipe.length_scale)
+        self.register_buffer("counts", torch.ones(classes, 1))
+
+    def forward(self, images: Tensor) -> Output:
+        features = self.body(images)
+        embedded = self.embed(features).reshape(-1, *self.shape)
+        distances = (embedded - self.sums / self.counts).square().mean(dim=2)
+        log_kernels, extras = self.log_kernels(distances, features)
+        return Output(log_kernels, features, {"certainty": log_kernels.amax(dim=1).exp(), **extras})
+
+    def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        return distances / (-2 * self.recipe.length_scale**2), {}
+
+    @torch.no_grad()
+    def move_centroids(self, features: Tensor, targets: Tensor) -> None:
+        embedded = self.embed(features).reshape(-1, *self.shape)
+        step = 1 - self.recipe.momentum
+        self.sums = self.sums.lerp(torch.einsum("bcd,bc->cd", embedded, targets), step)
+        self.counts = self.counts.lerp(targets.sum(dim=0)[:, None], step).clamp_min(1e-6)
+
+
+def kernel_loss(network: KernelClassifier, inputs: Tensor, labels: Tensor) -> Tensor:
+    recipe, classes = network.recipe, network.shape[0]
+    inputs = inputs.requires_grad_(recipe.penalty != "none")
+    log_kernels, features, _ = network(inputs)
+    targets = nn.functional.one_hot(labels, classes + 1)[:, :classes].float()  # "unknown" has none
+    # In logarithms, so that a kernel value that underflows still has a gradient.
+    log_rest = (-torch.expm1(log_kernels)).clamp_min(1e-7).log()
+    loss: Tensor = -(targets * log_kernels + (1 - targets) * log_rest).mean()
+    if recipe.penalty != "none":
+        (gradient,) = torch.autograd.grad(log_kernels.exp().sum(), inputs, create_graph=True)
+        excess = gradient.flatten(1).norm(dim=1) - recipe.penalty_target
+        excess = excess.relu() if recipe.penalty == "one-sided" else excess
+        loss = loss + recipe.penalty_weight * excess.square().mean()
+    network.move_centroids(features, targets)
+    return loss
+
+
+class Duq(Method):
+    run_name = "duq"
+    mixed_precision = False  # distances are small differences of large numbers
+    classifier = KernelClassifier
+
+    def network(self) -> nn.Module:
+        without_dropout = self.recipe.network.model_copy(update={"dropout": 0.0})
+        body, width = make_body(without_dropout, self.recipe.crop.size)
+        return self.classifier(body, width, self.classes, self.recipe.duq)
+
+    def loss(self, network: nn.Module, images: Tensor, labels: Tensor, examples: int) -> Tensor:
+        assert isinstance(network, KernelClassifier)
+        return kernel_loss(network, images, labels)
+
+
+METHOD = Duq

@@ -1,0 +1,30 @@
+"""DUQ with a length scale predicted for each input (the 2020 reproduction of DUQ, 4.2.2).
+
+The kernel value stands for epistemic uncertainty, and the scale for aleatoric.
+"""
+
+from torch import Tensor, nn
+
+from uq_perception.training.methods.duq import Duq, KernelClassifier
+from uq_perception.training.recipe import DuqRecipe
+
+
+class ScaledKernelClassifier(KernelClassifier):
+    def __init__(self, body: nn.Module, width: int, classes: int, recipe: DuqRecipe) -> None:
+        super().__init__(body, width, classes, recipe)
+        self.scale = nn.Linear(width, 1)
+        nn.init.zeros_(self.scale.weight)
+        nn.init.zeros_(self.scale.bias)
+
+    def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        # It starts at DUQ's scale and stays within a factor of e, so that it cannot collapse.
+        sigma = self.recipe.length_scale * self.scale(features).tanh().exp()
+        return distances / (-2 * sigma.square()), {"aleatoric": sigma[:, 0]}
+
+
+class ExplicitDuq(Duq):
+    run_name = "e-duq"
+    classifier = ScaledKernelClassifier
+
+
+METHOD = ExplicitDuq

@@ -1,0 +1,116 @@
+"""Everything that decides a training run. The defaults are the recipe of the shipped bundle."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from uq_perception.bundle.manifest import CalibrationGoal
+from uq_perception.errors import UQError, suggest
+from uq_perception.files import shipped
+from uq_perception.text import Schema, read_yaml, validated
+from uq_perception.vision.crop import CropSpec
+
+
+class Schedule(Schema):
+    """How long to train, and with what optimiser."""
+
+    epochs: int = Field(default=24, ge=1)
+    epoch_size: int = Field(default=4096, ge=0)  # examples drawn; 0 for the dataset's own size
+    batch_size: int = Field(default=64, ge=2)
+    optimiser: Literal["adamw", "adam", "sgd"] = "adamw"
+    learning_rate: float = Field(default=2e-3, gt=0)
+    weight_decay: float = Field(default=0.05, ge=0)
+    decay_at: tuple[float, ...] | None = None  # shares of the run; None for a cosine
+    decay_factor: float = Field(default=0.1, gt=0, le=1)
+
+
+class Views(Schema):
+    """The augmentations that leave an object's class as it is. Each number is a largest change."""
+
+    mirror: bool = True
+    degrees: float = Field(default=180, ge=0, le=180)
+    shift: float = Field(default=0.03, ge=0, le=0.5)
+    zoom: float = Field(default=0.06, ge=0, le=0.5)
+    brightness: float = Field(default=0.03, ge=0, le=0.5)
+    contrast: float = Field(default=0.1, ge=0, le=0.9)
+
+
+class NetworkRecipe(Schema):
+    name: str = "resnet18.a1_in1k"  # any of timm's, or one of `networks.OWN_NETWORKS`
+    pretrained: bool = True
+    stages: int = Field(default=3, ge=0)  # of a timm backbone; 0 for all of it
+    frozen_stages: int = Field(default=0, ge=0)
+    width: float = Field(default=1.0, gt=0)  # narrows our own networks
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
+    std: tuple[float, float, float] = (0.229, 0.224, 0.225)
+
+
+class FinderSchedule(Schedule):
+    epoch_size: int = Field(default=448, ge=0)
+    batch_size: int = Field(default=8, ge=2)
+
+
+class FinderRecipe(Schema):
+    width: int = Field(default=256, ge=64, multiple_of=16)
+    height: int = Field(default=192, ge=64, multiple_of=16)
+    network: NetworkRecipe = NetworkRecipe(stages=2, dropout=0)
+    schedule: FinderSchedule = FinderSchedule()
+
+
+class DuqRecipe(Schema):
+    centroid_size: int = Field(default=256, ge=1)
+    length_scale: float = Field(default=0.1, gt=0)
+    momentum: float = Field(default=0.999, gt=0, lt=1)
+    penalty: Literal["two-sided", "one-sided", "none"] = "two-sided"
+    penalty_weight: float = Field(default=0.05, ge=0)
+    penalty_target: float = Field(default=1.0, ge=0)
+
+
+class Recipe(Schema):
+    method: str = "mcd-tta"
+    seed: int = Field(default=0, ge=0)
+    passes: int = Field(default=15, ge=2, le=64)
+    members: int = Field(default=5, ge=2, le=10)  # of an ensemble, or snapshots of one run
+    crop: CropSpec = CropSpec()
+    network: NetworkRecipe = NetworkRecipe()
+    schedule: Schedule = Schedule()
+    # `composed` turns objects freely, moves them to other tables and adds generated decoys;
+    # `plain` takes the images as they are, with `views` as the only augmentation.
+    examples: Literal["composed", "plain"] = "composed"
+    unknown_share: float = Field(default=0.33, ge=0, le=0.9)
+    balance_classes: bool = True
+    views: Views = Views()
+    finder: FinderRecipe | None = FinderRecipe()
+    duq: DuqRecipe = DuqRecipe()
+    int8: bool = True
+    same_shape: tuple[tuple[str, ...], ...] = (("M20", "M30"),)  # told apart by size alone
+    frame_width_mm: float | None = Field(default=None, gt=0)  # of the table, across an image
+    goal: CalibrationGoal = CalibrationGoal()
+
+    def with_epochs(self, epochs: int) -> "Recipe":
+        data = self.model_dump()
+        for part in (data, data["finder"]):
+            if part:
+                part["schedule"]["epochs"] = epochs
+        return validated(Recipe, data, "--epochs")
+
+
+def load_recipe(name_or_path: str | None) -> Recipe:
+    """A YAML file, or one in config/recipes by its name. What it leaves out keeps its default."""
+    if name_or_path is None:
+        return Recipe()
+    path = Path(name_or_path)
+    if not path.is_file():
+        named = {file.stem: file for file in sorted(shipped("config/recipes").glob("*.yaml"))}
+        if name_or_path not in named:
+            raise UQError(f"no recipe '{name_or_path}'; {suggest(name_or_path, named)}")
+        path = named[name_or_path]
+    return validated(Recipe, _overlaid(Recipe().model_dump(), read_yaml(path)), path)
+
+
+def _overlaid(base: object, changes: object) -> object:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _overlaid(base.get(key), value) for key, value in changes.items()}

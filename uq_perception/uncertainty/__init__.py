@@ -1,0 +1,1 @@
+"""Scores, novelty and thresholds: NumPy functions over the engine's outputs."""

@@ -1,0 +1,66 @@
+"""Size as evidence. A size is a box's diagonal, in widths of the training camera's frame.
+
+The network sees shape only. Each class has a range of sizes, and an object outside a class's
+range makes that class less likely: p(class | shape, size) ~ p(class | shape) p(size | class).
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pydantic import PositiveFloat
+
+from uq_perception.arrays import Array
+from uq_perception.text import Schema
+
+_SPREAD = 0.07  # how fast likelihood falls outside the range, in log size
+_MAX_PENALTY = 5.0  # nats: size tips a close call, and never overrules a clear shape
+_WRONG_SIZE = np.log(1.25)
+
+
+class SizeModel(Schema):
+    ranges: dict[str, tuple[PositiveFloat, PositiveFloat]] = {}  # noqa: RUF012
+    frame_width_mm: PositiveFloat | None = None
+    same_shape: tuple[tuple[str, ...], ...] = ()
+
+
+def fit_ranges(sizes: Mapping[str, Sequence[float]]) -> dict[str, tuple[float, float]]:
+    """Percentiles, so that one careless box does not widen a class."""
+    limits = {name: np.percentile(seen, [2, 98]).round(4) for name, seen in sizes.items() if seen}
+    return {name: (float(low), float(high)) for name, (low, high) in limits.items()}
+
+
+class SizeEvidence:
+    """Sizes come as objects x 2: the least and the most that each object can measure.
+
+    The two are equal for an object in full view; one cut by the frame's edge has no upper
+    limit; where the scale is unknown they are 0 and infinity.
+    """
+
+    def __init__(self, model: SizeModel, classes: Sequence[str]) -> None:
+        limits = [model.ranges.get(name, (1e-9, 1e9)) for name in classes]
+        self._low, self._high = np.log(limits).T
+        self._twins = [[classes.index(name) for name in group] for group in model.same_shape]
+        self._has_ranges = bool(model.ranges)
+
+    def weigh(self, probabilities: Array, sizes: Array) -> Array:
+        """Objects x passes x classes, given the sizes."""
+        penalty = np.minimum(0.5 * (self._excess(sizes) / _SPREAD) ** 2, _MAX_PENALTY)
+        weighed = probabilities * np.exp(-penalty)[:, None, :]
+        unmeasured = np.flatnonzero((sizes[:, 0] == 0) | (not self._has_ranges))
+        for twins in self._twins if len(unmeasured) else ():
+            cells = np.ix_(unmeasured, np.arange(weighed.shape[1]), twins)
+            weighed[cells] = weighed[cells].mean(axis=2, keepdims=True)
+        with np.errstate(invalid="ignore"):  # an all-zero output becomes NaN, which is flagged
+            return np.asarray(weighed / weighed.sum(axis=2, keepdims=True))
+
+    def is_wrong(self, predicted: Array, sizes: Array) -> Array:
+        return np.asarray(self._excess(sizes)[np.arange(len(sizes)), predicted] > _WRONG_SIZE)
+
+    def _excess(self, sizes: Array) -> Array:
+        """Objects x classes: how far outside the class's range, in log size."""
+        least, most = np.log(np.maximum(sizes, 1e-12)).T[..., None]
+        return np.asarray(np.maximum(np.maximum(self._low - most, least - self._high), 0.0))
+
+
+def unknown_sizes(count: int) -> Array:
+    return np.tile([0.0, np.inf], (count, 1))

@@ -1,0 +1,1 @@
+"""Images, boxes, crops and geometry: NumPy and OpenCV, with no network."""

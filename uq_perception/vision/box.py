@@ -1,0 +1,89 @@
+"""Axis-aligned boxes in an image's own pixels."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from uq_perception.arrays import Array
+
+MATCH_IOU = 0.5
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, centre_x: float, centre_y: float, width: float, height: float) -> "Box":
+        return cls(centre_x - width / 2, centre_y - height / 2, width, height)
+
+    @classmethod
+    def of(cls, image: Array) -> "Box":
+        """The whole of `image`."""
+        return cls(0, 0, image.shape[1], image.shape[0])
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
+    def diagonal(self) -> float:
+        return math.hypot(self.width, self.height)
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """Rows and columns, for a box that lies inside its image."""
+        return slice(round(self.y), round(self.bottom)), slice(round(self.x), round(self.right))
+
+    def scaled(self, factor: float) -> "Box":
+        """The same region in an image that was resized by `factor`."""
+        return Box(*(value * factor for value in self))
+
+    def grown(self, factor: float) -> "Box":
+        return Box.around(*self.centre, self.width * factor, self.height * factor)
+
+    def rounded(self) -> "Box":
+        x, y = round(self.x), round(self.y)
+        return Box(x, y, round(self.right) - x, round(self.bottom) - y)
+
+    def intersection(self, other: "Box") -> "Box":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Box(x, y, max(right - x, 0), max(bottom - y, 0))
+
+    def iou(self, other: "Box") -> float:
+        shared = self.intersection(other).area
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def touches_edge(self, image: Array) -> bool:
+        """Whether the object may go on outside `image`."""
+        height, width = image.shape[:2]
+        return min(self.x, self.y, width - self.right, height - self.bottom) < 0.01 * width
+
+
+def match(
+    found: Sequence[Box], wanted: Sequence[Box], min_iou: float = MATCH_IOU
+) -> dict[int, int]:
+    """Pair boxes one to one, best overlap first. Maps an index in `found` to one in `wanted`."""
+    overlaps = [(a.iou(b), i, j) for i, a in enumerate(found) for j, b in enumerate(wanted)]
+    pairs: dict[int, int] = {}
+    for iou, i, j in sorted(overlaps, reverse=True):
+        if iou < min_iou:
+            break
+        if i not in pairs and j not in pairs.values():
+            pairs[i] = j
+    return pairs
