@@ -1,7 +1,6 @@
 """Writing files so that a crash loses nothing, and finding the files that ship with us."""
 
 import ctypes
-import hashlib
 import os
 import shutil
 import sys
@@ -13,10 +12,6 @@ from uq_perception.errors import UQError
 
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
-
-
-def sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @contextmanager

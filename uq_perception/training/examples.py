@@ -35,11 +35,16 @@ class ComposedCrops:
 
     slow = True
 
-    def __init__(self, stock: Stock, recipe: Recipe) -> None:
+    def __init__(self, stock: Stock, classes: Sequence[str], recipe: Recipe) -> None:
         counts = np.array([len(patches) for patches in stock.patches])
         known = _class_weights(counts, recipe.balance_classes) * (1 - recipe.unknown_share)
         self._weights = np.append(known, recipe.unknown_share)
         self._stock, self._spec = stock, recipe.crop
+        self._twins = {
+            classes.index(name): [classes.index(twin) for twin in group]
+            for group in recipe.twins_among(classes)
+            for name in group
+        }
         self.count = int(counts.sum())
 
     def draw(self, size: int, rng: Rng) -> Batch:
@@ -50,7 +55,9 @@ class ComposedCrops:
             else unknown_crop(self._stock, self._spec, rng)
             for label in labels
         ]
-        return torch.from_numpy(np.stack(crops)), torch.from_numpy(labels)
+        # A crop does not show size, so the network could only tell twins apart by rote.
+        targets = [rng.choice(self._twins.get(label, [label])) for label in labels]
+        return torch.from_numpy(np.stack(crops)), torch.tensor(targets)
 
 
 class PlainCrops:

@@ -1,6 +1,7 @@
 """The training loop: seeded, resumable, on CUDA where there is one."""
 
 import copy
+import ctypes
 import functools
 import math
 import os
@@ -24,6 +25,7 @@ from uq_perception.training.recipe import Schedule
 _WARM_UP = 0.05
 _MAX_GRADIENT_NORM = 5.0
 _MAX_WORKERS = 8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def fit(run: Run, cluster: Cluster) -> list[nn.Module]:
     total = steps * schedule.epochs
     snapshot_steps = [math.ceil(total * (i + 1) / run.snapshots) for i in range(run.snapshots)]
     _seed_torch(*run.seed)
+    _keep_freed_memory()
     network = run.make_network()
     template = copy.deepcopy(network)
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -140,6 +143,13 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
     return bool(native) and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns each step's large tensors to the kernel; faulting them in again costs 15%."""
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            set_option(option, 1 << 30)
 
 
 def _seed_torch(*entropy: int) -> None:

@@ -1,5 +1,6 @@
 """Everything that decides a training run. The defaults are the recipe of the shipped bundle."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +17,7 @@ class Schedule(Schema):
     """How long to train, and with what optimiser."""
 
     epochs: int = Field(default=24, ge=1)
-    epoch_size: int = Field(default=4096, ge=0)  # examples drawn; 0 for the dataset's own size
+    epoch_size: int = Field(default=3072, ge=0)  # examples drawn; 0 for the dataset's own size
     batch_size: int = Field(default=64, ge=2)
     optimiser: Literal["adamw", "adam", "sgd"] = "adamw"
     learning_rate: float = Field(default=2e-3, gt=0)
@@ -40,15 +41,15 @@ class NetworkRecipe(Schema):
     name: str = "resnet18.a1_in1k"  # any of timm's, or one of `networks.OWN_NETWORKS`
     pretrained: bool = True
     stages: int = Field(default=3, ge=0)  # of a timm backbone; 0 for all of it
-    frozen_stages: int = Field(default=0, ge=0)
+    frozen_stages: int = Field(default=1, ge=0)
     width: float = Field(default=1.0, gt=0)  # narrows our own networks
-    dropout: float = Field(default=0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.05, ge=0, lt=1)
     mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
     std: tuple[float, float, float] = (0.229, 0.224, 0.225)
 
 
 class FinderSchedule(Schedule):
-    epoch_size: int = Field(default=448, ge=0)
+    epoch_size: int = Field(default=160, ge=0)
     batch_size: int = Field(default=8, ge=2)
 
 
@@ -79,7 +80,7 @@ class Recipe(Schema):
     # `composed` turns objects freely, moves them to other tables and adds generated decoys;
     # `plain` takes the images as they are, with `views` as the only augmentation.
     examples: Literal["composed", "plain"] = "composed"
-    unknown_share: float = Field(default=0.33, ge=0, le=0.9)
+    unknown_share: float = Field(default=0.27, ge=0, le=0.9)
     balance_classes: bool = True
     views: Views = Views()
     finder: FinderRecipe | None = FinderRecipe()
@@ -88,6 +89,9 @@ class Recipe(Schema):
     same_shape: tuple[tuple[str, ...], ...] = (("M20", "M30"),)  # told apart by size alone
     frame_width_mm: float | None = Field(default=None, gt=0)  # of the table, across an image
     goal: CalibrationGoal = CalibrationGoal()
+
+    def twins_among(self, classes: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+        return tuple(group for group in self.same_shape if set(group) <= set(classes))
 
     def with_epochs(self, epochs: int) -> "Recipe":
         data = self.model_dump()

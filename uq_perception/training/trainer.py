@@ -22,7 +22,7 @@ from uq_perception.training.passes import PassGraph
 from uq_perception.training.recipe import Recipe
 from uq_perception.training.views import Normaliser, Viewer, channels_first
 
-_AFTER_TRAINING = {"method", "passes", "int8", "same_shape", "frame_width_mm", "goal"}
+_AFTER_TRAINING = {"method", "passes", "int8", "frame_width_mm", "goal"}
 
 
 class Trainer:
@@ -71,7 +71,7 @@ class Trainer:
             return PlainCrops(self.parts.fit, self.dataset.classes, self.recipe)
         if self.finder and self.recipe.finder:
             self.stock.false_boxes = finder.false_boxes(self.finder, self.stock, self.recipe.finder)
-        return ComposedCrops(self.stock, self.recipe)
+        return ComposedCrops(self.stock, self.dataset.classes, self.recipe)
 
     def graph(self, method: Method) -> PassGraph:
         examples = self.examples

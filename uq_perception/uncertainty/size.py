@@ -13,7 +13,7 @@ from uq_perception.arrays import Array
 from uq_perception.text import Schema
 
 _SPREAD = 0.07  # how fast likelihood falls outside the range, in log size
-_MAX_PENALTY = 5.0  # nats: size tips a close call, and never overrules a clear shape
+_MAX_PENALTY = 6.0  # nats: size tips a close call, and never overrules a clear shape
 _WRONG_SIZE = np.log(1.25)
 
 
@@ -40,16 +40,14 @@ class SizeEvidence:
         limits = [model.ranges.get(name, (1e-9, 1e9)) for name in classes]
         self._low, self._high = np.log(limits).T
         self._twins = [[classes.index(name) for name in group] for group in model.same_shape]
-        self._has_ranges = bool(model.ranges)
 
     def weigh(self, probabilities: Array, sizes: Array) -> Array:
         """Objects x passes x classes, given the sizes."""
         penalty = np.minimum(0.5 * (self._excess(sizes) / _SPREAD) ** 2, _MAX_PENALTY)
-        weighed = probabilities * np.exp(-penalty)[:, None, :]
-        unmeasured = np.flatnonzero((sizes[:, 0] == 0) | (not self._has_ranges))
-        for twins in self._twins if len(unmeasured) else ():
-            cells = np.ix_(unmeasured, np.arange(weighed.shape[1]), twins)
-            weighed[cells] = weighed[cells].mean(axis=2, keepdims=True)
+        weighed = probabilities.astype(np.float64)
+        for twins in self._twins:  # whatever the network prefers among them, it is not shape
+            weighed[..., twins] = weighed[..., twins].mean(axis=2, keepdims=True)
+        weighed *= np.exp(-penalty)[:, None, :]
         with np.errstate(invalid="ignore"):  # an all-zero output becomes NaN, which is flagged
             return np.asarray(weighed / weighed.sum(axis=2, keepdims=True))
 

@@ -12,12 +12,13 @@ from uq_perception.text import Schema
 from uq_perception.vision.box import Box
 
 PADDING = 124  # the grey that stands for "outside the image"
+_WINDOW = 0.9  # of the diagonal: a box's corners are empty, and the object needs the pixels
 
 
 class CropSpec(Schema):
     """How an object's box becomes the classifier's input.
 
-    A `diagonal` window is a square as wide as the box's diagonal: it keeps the object's
+    A `diagonal` window is a square about as wide as the box's diagonal: it keeps the object's
     proportions and leaves room to turn it. A `box` window stretches the box itself.
     """
 
@@ -27,7 +28,7 @@ class CropSpec(Schema):
 
 def crop(image: Image, box: Box, spec: CropSpec) -> Image:
     if spec.window == "diagonal":
-        box = Box.around(*box.centre, box.diagonal, box.diagonal)
+        box = Box.around(*box.centre, box.diagonal, box.diagonal).grown(_WINDOW)
     return resample(image, box, spec.size, spec.size)
 
 

@@ -1,0 +1,55 @@
+"""Chooses a backend and a precision, and says why."""
+
+import logging
+
+from uq_perception.bundle.manifest import Precision
+from uq_perception.bundle.store import Bundle
+from uq_perception.engine.backend import Backend
+from uq_perception.engine.onnxruntime_backend import OnnxRuntime
+from uq_perception.engine.openvino_backend import OpenVino
+from uq_perception.engine.tensorrt_backend import TensorRt, TensorRtRtx
+from uq_perception.errors import BackendUnavailableError, UQError, suggest
+
+logger = logging.getLogger(__name__)
+
+_FASTEST_FIRST: tuple[type[Backend], ...] = (TensorRt, TensorRtRtx, OpenVino, OnnxRuntime)
+BACKENDS = {backend.name: backend for backend in _FASTEST_FIRST}
+_GROUPS = {"auto": list(BACKENDS), "cpu": [OpenVino.name, OnnxRuntime.name]}
+BACKEND_CHOICES = (*_GROUPS, *BACKENDS)
+PRECISION_CHOICES = ("auto", "fp32", "fp16", "int8")
+
+
+def choose_backend(name: str, precision: str = "auto") -> Backend:
+    if name not in BACKEND_CHOICES:
+        raise UQError(f"no backend '{name}'; {suggest(name, BACKEND_CHOICES)}")
+    if precision not in PRECISION_CHOICES:
+        raise UQError(f"no precision '{precision}'; {suggest(precision, PRECISION_CHOICES)}")
+    passed_over: dict[str, list[str]] = {}
+    for candidate in _GROUPS.get(name, [name]):
+        try:
+            if precision not in ("auto", *BACKENDS[candidate].precisions):
+                offered = " and ".join(BACKENDS[candidate].precisions)
+                raise BackendUnavailableError(f"it runs {offered}, not {precision}")
+            backend = BACKENDS[candidate]()
+        except BackendUnavailableError as error:
+            passed_over.setdefault(str(error), []).append(candidate)
+            continue
+        if name in _GROUPS:
+            logger.info("backend %s, the fastest that runs here%s", candidate, _why(passed_over))
+        return backend
+    raise BackendUnavailableError(f"backend {name} cannot run{_why(passed_over)}")
+
+
+def _why(passed_over: dict[str, list[str]]) -> str:
+    return "".join(f"; {' and '.join(names)}: {cause}" for cause, names in passed_over.items())
+
+
+def precisions_of(backend: Backend, bundle: Bundle) -> list[Precision]:
+    return [p for p in backend.precisions if p != "int8" or bundle.has_int8]
+
+
+def choose_precision(backend: Backend, bundle: Bundle, wanted: str) -> Precision:
+    for precision in precisions_of(backend, bundle):
+        if wanted in ("auto", precision):
+            return precision
+    raise UQError(f"the bundle has no {wanted} graph; choose fp32, or train with `int8: true`")

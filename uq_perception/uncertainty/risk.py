@@ -1,0 +1,71 @@
+"""A finite-sample bound on the share of accepted objects that is wrong.
+
+Learn-then-Test (Angelopoulos et al., 2021) with fixed-sequence testing: thresholds are tried in
+an order fixed beforehand, each with an exact binomial test, and the first failure ends the search.
+With probability `confidence`, every threshold that passed has a risk of at most `max_risk`.
+"""
+
+import math
+
+import numpy as np
+
+from uq_perception.arrays import Array
+
+_MAX_GROWTH = 100.0
+
+
+def binomial_cdf(count: int, trials: int, rate: float) -> float:
+    """P(X <= count). SciPy has it, but a robot needs SciPy for nothing else."""
+    if count >= trials:
+        return 1.0
+    k = np.arange(1, count + 1)
+    steps = np.log((trials - k + 1) / k) + math.log(rate / (1 - rate))
+    log_terms = trials * math.log1p(-rate) + np.concatenate([[0.0], np.cumsum(steps)])
+    return float(np.exp(log_terms).sum())
+
+
+def is_certified(wrong: int, accepted: int, max_risk: float, confidence: float) -> bool:
+    return binomial_cdf(wrong, accepted, max_risk) <= 1 - confidence
+
+
+def accepted_needed(wrong: int, max_risk: float, confidence: float) -> int:
+    """The fewest accepted objects among which `wrong` errors still pass."""
+    low, high = wrong, wrong + 1
+    while not is_certified(wrong, high, max_risk, confidence):
+        low, high = high, 2 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        passes = is_certified(wrong, middle, max_risk, confidence)
+        low, high = (low, middle) if passes else (middle, high)
+    return high
+
+
+def certify(
+    scores: Array, wrong: Array, candidates: Array, max_risk: float, confidence: float
+) -> float | None:
+    """The last of `candidates` before the first that fails. None if that is the first of all.
+
+    An object is accepted when its score is at most the threshold. The candidates must not
+    depend on these objects.
+    """
+    threshold = None
+    for candidate in candidates:
+        accepted = scores <= candidate
+        if not is_certified(int(wrong[accepted].sum()), int(accepted.sum()), max_risk, confidence):
+            break
+        threshold = float(candidate)
+    return threshold
+
+
+def growth_needed(wrong: int, accepted: int, max_risk: float, confidence: float) -> float | None:
+    """By what factor the data must grow to pass at its present error rate; None if none will do."""
+    if not accepted or wrong / accepted >= max_risk:
+        return None
+    if not wrong:
+        return accepted_needed(0, max_risk, confidence) / accepted
+    factor = 1.0
+    while factor < _MAX_GROWTH:
+        factor *= 1.05
+        if is_certified(math.ceil(wrong * factor), int(accepted * factor), max_risk, confidence):
+            return factor
+    return None

@@ -1,0 +1,104 @@
+"""sensor_msgs images as arrays. It takes any object with the message's fields, so needs no ROS."""
+
+import re
+from typing import Any
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.errors import FrameError
+from uq_perception.vision.image_files import check_pixel_count, decode_image
+
+# Encoding, without its bit depth: channels, and OpenCV's conversion to RGB.
+_INTERLEAVED: dict[str, tuple[int, int | None]] = {
+    "rgb": (3, None),
+    "bgr": (3, cv2.COLOR_BGR2RGB),
+    "rgba": (4, cv2.COLOR_RGBA2RGB),
+    "bgra": (4, cv2.COLOR_BGRA2RGB),
+    "mono": (1, cv2.COLOR_GRAY2RGB),
+    # ROS names a Bayer pattern by its first two rows, OpenCV by its second and third.
+    "bayer_rggb": (1, cv2.COLOR_BayerBG2RGB),
+    "bayer_bggr": (1, cv2.COLOR_BayerRG2RGB),
+    "bayer_gbrg": (1, cv2.COLOR_BayerGR2RGB),
+    "bayer_grbg": (1, cv2.COLOR_BayerGB2RGB),
+}
+_PACKED_YUV = {
+    "yuv422": cv2.COLOR_YUV2RGB_UYVY,
+    "uyvy": cv2.COLOR_YUV2RGB_UYVY,
+    "yuv422_yuy2": cv2.COLOR_YUV2RGB_YUY2,
+    "yuyv": cv2.COLOR_YUV2RGB_YUY2,
+}
+_PLANAR_YUV = {"nv21": cv2.COLOR_YUV2RGB_NV21, "nv12": cv2.COLOR_YUV2RGB_NV12}
+_OPENCV_TYPES = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8"}
+_DEPTH = {"16uc1": ("u2", 0.001), "32fc1": ("f4", 1.0)}
+_DEPTH_HEADER_BYTES = 12
+_PNG = b"\x89PNG"
+
+
+def is_depth(message: Any) -> bool:
+    """For an Image or a CompressedImage."""
+    if not hasattr(message, "format"):
+        return message.encoding.lower() in _DEPTH
+    start = bytes(message.data[: _DEPTH_HEADER_BYTES + len(_PNG)])
+    if start.startswith(b"\xff\xd8"):  # a JPEG is never depth, whatever `format` says
+        return False
+    named = re.search("compresseddepth|16uc1|32fc1", message.format.lower())
+    return start[_DEPTH_HEADER_BYTES:] == _PNG or bool(named)
+
+
+def decode_colour(message: Any) -> Image:
+    """An Image or a CompressedImage as RGB. An rgb8 image is not copied."""
+    compressed = hasattr(message, "format")
+    if is_depth(message):
+        kind = message.format if compressed else message.encoding
+        raise FrameError(f"this is a depth topic ({kind}); give the camera's colour topic")
+    if compressed:
+        return decode_image(bytes(message.data))
+    encoding = _OPENCV_TYPES.get(message.encoding.lower(), message.encoding.lower())
+    if encoding in _PACKED_YUV:
+        _require_even(message, message.width)
+        return cv2.cvtColor(_pixels(message, "u1", 2), _PACKED_YUV[encoding])
+    if encoding in _PLANAR_YUV:
+        _require_even(message, message.width | message.height)
+        planes = _pixels(message, "u1", 1, rows=message.height * 3 // 2)
+        return cv2.cvtColor(planes, _PLANAR_YUV[encoding])
+    parts = re.fullmatch(r"([a-z_]+)(8|16)", encoding)
+    if not parts or parts[1] not in _INTERLEAVED:
+        raise FrameError(f"unknown encoding '{message.encoding[:40]}'; have the camera send rgb8")
+    channels, conversion = _INTERLEAVED[parts[1]]
+    pixels = _pixels(message, "u1" if parts[2] == "8" else "u2", channels)
+    if parts[2] == "16":
+        pixels = (pixels >> 8).astype(np.uint8)
+    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+
+
+def decode_depth(message: Any) -> Array:
+    """Metres as float32, with NaN for holes."""
+    if message.encoding.lower() not in _DEPTH:
+        raise FrameError(f"depth must be 16UC1 or 32FC1, not '{message.encoding[:40]}'")
+    kind, unit = _DEPTH[message.encoding.lower()]
+    with np.errstate(invalid="ignore"):  # a signalling NaN is a hole like any other
+        depth = _pixels(message, kind, 1)[..., 0].astype(np.float32) * np.float32(unit)
+        return np.where((depth > 0) & (depth < 1000), depth, np.float32(np.nan))
+
+
+def _pixels(message: Any, kind: str, channels: int, rows: int | None = None) -> Array:
+    """rows x width x channels, read by `step` and in the sender's byte order."""
+    width, step = message.width, message.step
+    check_pixel_count(width, message.height)
+    rows = rows or message.height
+    dtype = np.dtype((">" if message.is_bigendian else "<") + kind)
+    row_bytes = width * channels * dtype.itemsize
+    what = f"a {width}x{message.height} {message.encoding} image"
+    if step < row_bytes:
+        raise FrameError(f"{what} needs a step of {row_bytes} bytes, but has {step}")
+    if len(message.data) < rows * step:
+        raise FrameError(f"{what} needs {rows * step} bytes, but has {len(message.data)}")
+    table = np.frombuffer(message.data, np.uint8, rows * step).reshape(rows, step)
+    return np.ascontiguousarray(table[:, :row_bytes]).view(dtype).reshape(rows, width, channels)
+
+
+def _require_even(message: Any, sides: int) -> None:
+    if sides % 2:
+        raise FrameError(f"{message.encoding} needs even sides, not {message.width}x{message.height}")
