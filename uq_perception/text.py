@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 
 from uq_perception.errors import UQError, suggest
 
@@ -42,9 +43,18 @@ def validated(schema: type[SchemaT], data: object, source: object) -> SchemaT:
         problem = error.errors()[0]
         where = ".".join(str(part) for part in problem["loc"])
         message = problem["msg"].removeprefix("Value error, ")
+        field = schema.model_fields.get(where)
+        if field and problem["type"].startswith(("greater", "less")) and all_limits(field):
+            message = "must be from {:g} to {:g}".format(*all_limits(field))
         if isinstance(problem["input"], str | int | float):
             message += f", not {problem['input']!r}"
         raise UQError(f"{source}: {where}{': ' if where else ''}{message}") from None
+
+
+def all_limits(field: FieldInfo) -> tuple[float, ...]:
+    """A number's least and greatest value, or nothing unless it has both."""
+    limits = [getattr(m, name) for name in ("ge", "le") for m in field.metadata if hasattr(m, name)]
+    return tuple(limits) if len(limits) == 2 else ()
 
 
 def read_text(path: Path) -> str:

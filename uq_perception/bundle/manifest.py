@@ -26,7 +26,7 @@ class CalibrationGoal(Schema):
 
     max_risk: float = Field(default=0.05, gt=0, lt=1)  # the share of accepted objects that is wrong
     confidence: float = Field(default=0.9, gt=0, lt=1)
-    known_kept: float = Field(default=0.97, gt=0, le=1)  # by the novelty threshold
+    known_kept: float = Field(default=0.99, gt=0, le=1)  # by the novelty threshold
     score: ScoreName = "entropy"
     recalibration: RecalibrationName | None = None
 
@@ -48,8 +48,10 @@ class Thresholds(Schema):
     schedule: tuple[int, ...] = Field(min_length=1)  # passes run so far, after each stage
     novelty: float  # above it an object is unknown
     score: float  # above it an object is ambiguous
-    settled_novelty: float  # with both below these, no further passes are run
-    settled_score: float
+    familiar_novelty: float  # three quarters of known objects lie below it
+    expected_score: float  # where `score` was expected to fall, before validation
+    score_margin: float  # a decision within these of its limits takes further passes
+    novelty_margin: float
     score_ranges: dict[ScoreName, tuple[float, float]]
     certificate: Certificate
 

@@ -25,6 +25,10 @@ def load_dataset(path: Path) -> Dataset:
     return _read_class_folders(path)
 
 
+def is_yolo(path: Path) -> bool:
+    return path.is_file() or any((path / name).exists() for name in _CONFIG_NAMES)
+
+
 def load_unlabelled(folder: Path) -> list[Sample]:
     """Images of things that are none of the classes."""
     images = list_images(folder) if folder.is_dir() else []

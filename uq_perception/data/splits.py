@@ -5,6 +5,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from uq_perception.data.dataset import Dataset, Sample
@@ -14,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 HELD_OUT_EVERY = 7
 VAL_EVERY = 3
-MAX_HELD_OUT = 2000
+MAX_SET_ASIDE = 2000  # about; more would only be missed in training
 _LONGEST_RUN = 3
 _FEW_OBJECTS = 3
 
@@ -25,6 +26,14 @@ class Partition:
     held_out: list[Sample]  # fixes every setting but one
     val: list[Sample]  # certifies that one
 
+    @cached_property
+    def digest(self) -> str:
+        """Of the images and labels that fit the weights."""
+        total = hashlib.sha256()
+        for sample in self.fit:
+            total.update(_digest(sample) + repr(sample.annotations).encode())
+        return total.hexdigest()
+
 
 def partition(dataset: Dataset) -> Partition:
     """The same files always give the same parts. A test split is never touched."""
@@ -32,8 +41,9 @@ def partition(dataset: Dataset) -> Partition:
     if not train and not val:
         raise UQError(f"{dataset.name} has only a test split, which is kept for measuring")
     if not train or not val:
-        train, val = _set_aside(train or val, VAL_EVERY)
-    every = max(HELD_OUT_EVERY, len(train) // MAX_HELD_OUT)
+        train = train or val
+        train, val = _set_aside(train, max(VAL_EVERY, len(train) // MAX_SET_ASIDE))
+    every = max(HELD_OUT_EVERY, len(train) // MAX_SET_ASIDE)
     fit, held_out = _set_aside(train, every)
     if not all(_label_counts(part) for part in (fit, held_out, val)):
         raise UQError(
@@ -44,8 +54,8 @@ def partition(dataset: Dataset) -> Partition:
 
 
 def warn_of_weaknesses(dataset: Dataset, parts: Partition) -> None:
-    seen = {digest(sample) for sample in parts.fit + parts.held_out}
-    repeated = [sample.name for sample in parts.val if digest(sample) in seen]
+    seen = {_digest(sample) for sample in parts.fit + parts.held_out}
+    repeated = [sample.name for sample in parts.val if _digest(sample) in seen]
     if repeated:
         logger.warning(
             "%d images are in both train and val (such as %s), so the risk bound will be too "
@@ -84,7 +94,7 @@ def _label_counts(samples: Sequence[Sample]) -> Counter[str]:
     return Counter(annotation.label for sample in samples for annotation in sample.annotations)
 
 
-def digest(sample: Sample) -> bytes:
+def _digest(sample: Sample) -> bytes:
     source = sample.source
     try:
         return hashlib.sha1(

@@ -16,14 +16,11 @@ _FASTEST_FIRST: tuple[type[Backend], ...] = (TensorRt, TensorRtRtx, OpenVino, On
 BACKENDS = {backend.name: backend for backend in _FASTEST_FIRST}
 _GROUPS = {"auto": list(BACKENDS), "cpu": [OpenVino.name, OnnxRuntime.name]}
 BACKEND_CHOICES = (*_GROUPS, *BACKENDS)
-PRECISION_CHOICES = ("auto", "fp32", "fp16", "int8")
 
 
 def choose_backend(name: str, precision: str = "auto") -> Backend:
     if name not in BACKEND_CHOICES:
         raise UQError(f"no backend '{name}'; {suggest(name, BACKEND_CHOICES)}")
-    if precision not in PRECISION_CHOICES:
-        raise UQError(f"no precision '{precision}'; {suggest(precision, PRECISION_CHOICES)}")
     passed_over: dict[str, list[str]] = {}
     for candidate in _GROUPS.get(name, [name]):
         try:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,10 @@ from uq_perception.engine.backend import Backend, Graph, require
 from uq_perception.engine.tensorrt_build import Compiler, read_cached
 from uq_perception.errors import BackendUnavailableError, UQError
 from uq_perception.files import cache_folder
+
+
+def engine_folder() -> Path:
+    return cache_folder() / "engines"
 
 
 class Gpu:
@@ -109,7 +114,7 @@ class TensorRt(Backend):
 
     def load(self, graph: Graph, threads: int) -> TensorRtRunner:
         compiler = self._compiler
-        path = compiler.cache_path(graph, self._gpu.name, cache_folder() / "engines")
+        path = compiler.cache_path(graph, self._gpu.name, engine_folder())
         with self._gpu.current():
             runtime = compiler.trt.Runtime(compiler.log)
             cached = read_cached(path)

@@ -10,7 +10,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from uq_perception.data.dataset import Dataset
-from uq_perception.data.splits import digest, partition
+from uq_perception.data.splits import partition
 from uq_perception.errors import UQError
 from uq_perception.synthesis.stock import Stock
 from uq_perception.training import finder
@@ -36,13 +36,6 @@ class Trainer:
         self._checkpoints = checkpoints
         self._normaliser = Normaliser(recipe.network.mean, recipe.network.std)
         self._viewer = Viewer(recipe.crop.size)
-
-    @cached_property
-    def data_digest(self) -> str:
-        total = hashlib.sha256(repr(self.dataset.classes).encode())
-        for sample in self.parts.fit:
-            total.update(digest(sample) + repr(sample.annotations).encode())
-        return total.hexdigest()
 
     @cached_property
     def stock(self) -> Stock:
@@ -111,5 +104,5 @@ class Trainer:
 
     def _checkpoint(self, name: str, settings: object) -> Path:
         """Named by the data and the settings, so that a change to either starts afresh."""
-        key = hashlib.sha256(f"{self.data_digest}{settings}".encode()).hexdigest()
+        key = hashlib.sha256(f"{self.dataset.classes}{self.parts.digest}{settings}".encode()).hexdigest()
         return self._checkpoints / f"{name}-{key[:12]}.pt"

@@ -62,6 +62,11 @@ class Scores:
         return Scores(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @classmethod
+    def empty(cls, classes: int) -> "Scores":
+        none = np.empty(0)
+        return cls(np.empty((0, classes)), none, none, none, none, none, none > 0, none)
+
+    @classmethod
     def joined(cls, parts: "list[Scores]") -> "Scores":
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 

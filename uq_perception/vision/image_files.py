@@ -28,6 +28,18 @@ def check_pixel_count(width: int, height: int) -> None:
         )
 
 
+def as_rgb(image: Image) -> Image:
+    """An array that a user's program gave us, checked."""
+    image = np.asarray(image)
+    if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
+        raise FrameError(
+            "the image must be uint8, and height x width x 3 (RGB) or height x width (grey), "
+            f"not {image.dtype} of shape {image.shape}"
+        )
+    check_pixel_count(*image.shape[1::-1])
+    return np.dstack([image] * 3) if image.ndim == 2 else np.ascontiguousarray(image)
+
+
 def read_image(path: Path) -> Image:
     try:
         return _decode(path)

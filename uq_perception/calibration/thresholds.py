@@ -1,0 +1,133 @@
+"""Fits the flag's settings on held-out objects, then certifies one threshold on validation ones."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.bundle.manifest import CalibrationGoal, Certificate, Precision, Thresholds
+from uq_perception.perception.observations import Observations
+from uq_perception.uncertainty import risk
+from uq_perception.uncertainty.drift import FAMILIAR_QUANTILE
+from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule
+from uq_perception.uncertainty.flag import Flag
+from uq_perception.uncertainty.scores import SCORE_NAMES, Scores
+
+# Under ln 2, the entropy of a coin toss: however few errors the data shows, a toss is not accepted.
+MAX_ENTROPY = 0.6
+_CANDIDATES = 40
+_MARGIN_QUANTILE = 0.95
+_MOST_DECOYS_PASSED = 0.02
+_LEAST_KNOWN_KEPT = 0.9
+
+
+@dataclass(frozen=True)
+class Witnessed:
+    """Observations with the evidence of all passes, from which any schedule can be replayed."""
+
+    seen: Observations
+    evidence: Evidence
+
+    def scores(self, scorer: Scorer, rule: StopRule) -> Scores:
+        return scorer.staged(self.evidence.part, self.seen.sizes, rule)
+
+
+def fit_thresholds(
+    held_out: Witnessed,
+    val: Witnessed,
+    decoy_novelty: Array,
+    scorer: Scorer,
+    goal: CalibrationGoal,
+    *,
+    precision: Precision,
+    schedule: tuple[int, ...],
+) -> Thresholds:
+    known, truth = held_out.seen.known, held_out.seen.truth
+    full = held_out.scores(scorer, StopRule(schedule[-1:]))[known]
+    first = held_out.scores(scorer, StopRule(schedule[:1]))[known]
+    novelty = _novelty_limit(full.novelty, decoy_novelty, goal)
+    candidates = _candidates(full, goal, len(val.seen))
+    roots = (np.sqrt(scores.named(goal.score)) for scores in (first, full))
+    rule = StopRule(
+        schedule,
+        goal.score,
+        _expected_limit(full.named(goal.score), full.predicted != truth[known], candidates, goal),
+        _margin(*roots),
+        novelty,
+        _margin(first.novelty, full.novelty),
+    )
+
+    # Everything above is now fixed. Only from here on do the validation objects count.
+    scores = val.scores(scorer, rule)
+    flag = Flag(goal.score, math.inf, novelty)
+    eligible, wrong = flag.accepts(scores), scores.predicted != val.seen.truth
+    limit = risk.certify(
+        scores.named(goal.score)[eligible],
+        wrong[eligible],
+        candidates,
+        goal.max_risk,
+        goal.confidence,
+    )
+    flag = replace(flag, score_limit=float(candidates[0]) if limit is None else limit)
+    accepted = flag.accepts(scores)
+    counts = int(wrong[accepted].sum()), int(accepted.sum())
+    growth = None if limit is not None else risk.growth_needed(*counts, goal.max_risk, goal.confidence)
+    labelled = scores[val.seen.known] if val.seen.known.any() else scores
+    return Thresholds(
+        precision=precision,
+        schedule=schedule,
+        novelty=novelty,
+        score=flag.score_limit,
+        familiar_novelty=float(np.quantile(full.novelty, FAMILIAR_QUANTILE)),
+        expected_score=rule.score_limit,
+        score_margin=rule.score_margin,
+        novelty_margin=rule.novelty_margin,
+        score_ranges={
+            name: (float(values.min()), float(values.max()))
+            for name in SCORE_NAMES
+            if np.isfinite(values := labelled.named(name)).all()
+        },
+        certificate=Certificate(
+            certified=limit is not None,
+            images=val.seen.images,
+            wrong=counts[0],
+            accepted=counts[1],
+            more_images=math.ceil(val.seen.images * (growth - 1)) if growth else None,
+        ),
+    )
+
+
+def _novelty_limit(known: Array, decoys: Array, goal: CalibrationGoal) -> float:
+    """Keeps `known_kept` of new known objects. The user's decoys may tighten it, up to a point."""
+    limit = np.quantile(known, goal.known_kept, method="weibull")
+    if len(decoys):
+        floor = np.quantile(known, min(_LEAST_KNOWN_KEPT, goal.known_kept))
+        below_decoys = np.quantile(decoys, _MOST_DECOYS_PASSED, method="lower") - 1e-3
+        limit = min(limit, max(below_decoys, floor))
+    return float(limit)
+
+
+def _candidates(held_out: Scores, goal: CalibrationGoal, val_objects: int) -> Array:
+    """Rising thresholds. The first accepts enough objects to survive one error, if any can."""
+    values = held_out.named(goal.score)
+    last = MAX_ENTROPY
+    if goal.score != "entropy":  # as strict, by the share that it accepts
+        last = np.quantile(values, (held_out.entropy <= MAX_ENTROPY).mean())
+    needed = 1.15 * risk.accepted_needed(1, goal.max_risk, goal.confidence)
+    first = min(np.quantile(values, np.clip(needed / val_objects, 0.25, 0.9)), last)
+    return np.linspace(math.sqrt(first), math.sqrt(last), _CANDIDATES) ** 2
+
+
+def _expected_limit(values: Array, wrong: Array, candidates: Array, goal: CalibrationGoal) -> float:
+    """The stop rule needs a threshold to aim at before there is one."""
+    allowed = [
+        limit
+        for limit in candidates
+        if wrong[values <= limit].sum() <= 0.8 * goal.max_risk * (values <= limit).sum()
+    ]
+    return float(allowed[-1] if allowed else candidates[0])
+
+
+def _margin(early: Array, final: Array) -> float:
+    return float(np.quantile(np.abs(early - final), _MARGIN_QUANTILE))

@@ -1,0 +1,52 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from uq_perception.bundle.manifest import CalibrationGoal
+from uq_perception.bundle.store import MANIFEST, check_replaceable, load_bundle
+from uq_perception.calibration.calibrate import calibrate, summary
+from uq_perception.cli import options as shared
+from uq_perception.data.loading import load_unlabelled
+from uq_perception.engine.selection import BACKEND_CHOICES
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_data(parser)
+    parser.add_argument("--out", metavar="BUNDLE", type=Path, required=True)
+    shared.add_model(parser, "--out if that is a bundle, or else stations")
+    parser.add_argument(
+        "--unknown",
+        metavar="DIR",
+        type=Path,
+        action="append",
+        default=[],
+        help="photos of decoys, one to an image; may be repeated",
+    )
+    parser.add_argument(
+        "--backend",
+        choices=BACKEND_CHOICES,
+        default="auto",
+        help="calibrate its precisions as well as the CPU's",
+    )
+    shared.add_goal(parser)
+    shared.add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    check_replaceable(options.out)
+    in_place = (options.out / MANIFEST).exists()
+    bundle = load_bundle(options.model or (options.out.resolve() if in_place else None))
+    previous = bundle.manifest.calibration
+    bundle = calibrate(
+        bundle,
+        shared.open_dataset(options.data),
+        shared.goal_of(options, previous.goal if previous else CalibrationGoal()),
+        decoys=[sample for folder in options.unknown for sample in load_unlabelled(folder)],
+        backend=options.backend,
+    )
+    bundle.save(options.out)
+    calibration = bundle.manifest.calibration
+    assert calibration
+    if options.json:
+        shared.print_json({"bundle": str(options.out), **calibration.model_dump()})
+    else:
+        print(f"{summary(calibration)}\nWrote {options.out}.")

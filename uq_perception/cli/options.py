@@ -1,0 +1,108 @@
+"""Options that several commands share."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+from uq_perception.bundle.manifest import CalibrationGoal
+from uq_perception.bundle.store import load_bundle
+from uq_perception.data.dataset import Dataset
+from uq_perception.data.loading import load_dataset
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.settings import Settings
+from uq_perception.text import validated
+from uq_perception.uncertainty.recalibration import RECALIBRATION_NAMES
+from uq_perception.uncertainty.scores import SCORE_NAMES
+
+_STANDARD_DATASETS = ("cifar10", "cifar100", "svhn", "mnist", "fashion-mnist")
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ArgumentTypeError(f"must be a whole number of at least {least}, not '{text}'")
+        return int(text)
+
+    return whole_number
+
+
+def add_model(parser: ArgumentParser, default: str = "stations") -> None:
+    parser.add_argument(
+        "--model", metavar="BUNDLE", help=f"a bundle's folder, stations or sim (default: {default})"
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print only JSON")
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content), flush=True)
+
+
+def add_settings(parser: ArgumentParser, default_model: str = "stations") -> None:
+    """`--model`, and an option for each field of `Settings`."""
+    add_model(parser, default_model)
+    for name, field in Settings.model_fields.items():
+        if field.annotation is bool:
+            kind: dict[str, Any] = {"action": BooleanOptionalAction}
+        else:
+            choices = get_args(field.annotation)
+            kind = {"choices": choices} if choices else {"type": field.annotation}
+        parser.add_argument(f"--{name}", help=field.description, **kind)
+
+
+def settings_of(options: Namespace, **defaults: object) -> Settings:
+    given = _given(options, Settings.model_fields)
+    if "threshold" in given:
+        defaults["rule"] = "threshold"
+    return validated(Settings, defaults | given, "option")
+
+
+def load_perception(options: Namespace, **defaults: object) -> Perception:
+    return Perception(load_bundle(options.model), settings_of(options, **defaults))
+
+
+def add_goal(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-risk", type=float, help="the share of accepted objects that may be wrong (0.05)"
+    )
+    parser.add_argument("--confidence", type=float, help="with which that must hold (0.9)")
+    parser.add_argument(
+        "--known-kept", type=float, help="the share of known objects that novelty lets pass (0.99)"
+    )
+    parser.add_argument("--score", choices=SCORE_NAMES, help="the score to certify (entropy)")
+    parser.add_argument("--recalibration", choices=RECALIBRATION_NAMES)
+
+
+def goal_of(options: Namespace, base: CalibrationGoal) -> CalibrationGoal:
+    given = _given(options, CalibrationGoal.model_fields)
+    return validated(CalibrationGoal, base.model_dump() | given, "option")
+
+
+def add_data(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        help=f"class folders, a YOLO dataset, or NAME:FOLDER for {', '.join(_STANDARD_DATASETS)}",
+    )
+
+
+def is_standard(data: str) -> bool:
+    name, colon, _ = data.partition(":")
+    return bool(colon) and name in _STANDARD_DATASETS
+
+
+def open_dataset(data: str) -> Dataset:
+    if not is_standard(data):
+        return load_dataset(Path(data))
+    from uq_perception.training.standard_datasets import load_standard
+
+    name, _, folder = data.partition(":")
+    return load_standard(name, Path(folder).expanduser())
+
+
+def _given(options: Namespace, names: Any) -> dict[str, object]:
+    return {name: value for name in names if (value := getattr(options, name, None)) is not None}

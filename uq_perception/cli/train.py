@@ -1,0 +1,68 @@
+import logging
+import shutil
+import time
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from uq_perception.bundle.store import check_replaceable
+from uq_perception.calibration.calibrate import summary
+from uq_perception.cli import options as shared
+from uq_perception.training.bundling import train_bundle
+from uq_perception.training.cluster import joined_cluster
+from uq_perception.training.method import method_names
+from uq_perception.training.recipe import Recipe, load_recipe
+from uq_perception.training.trainer import Trainer
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_recipe(parser)
+    parser.add_argument("--out", metavar="BUNDLE", type=Path, required=True)
+    parser.add_argument("--method", choices=method_names(), help="default: mcd-tta")
+    parser.add_argument(
+        "--checkpoints",
+        metavar="DIR",
+        type=Path,
+        help="keep checkpoints here, for other methods to share (default: beside BUNDLE until done)",
+    )
+    shared.add_json(parser)
+
+
+def add_recipe(parser: ArgumentParser) -> None:
+    shared.add_data(parser)
+    parser.add_argument("--recipe", help="a YAML file, or the name of one in config/recipes")
+    parser.add_argument("--epochs", type=shared.at_least(1))
+    parser.add_argument("--seed", type=shared.at_least(0))
+    shared.add_goal(parser)
+
+
+def recipe_of(options: Namespace) -> Recipe:
+    recipe = load_recipe(options.recipe)
+    if options.epochs:
+        recipe = recipe.with_epochs(options.epochs)
+    seed = recipe.seed if options.seed is None else options.seed
+    return recipe.model_copy(update={"seed": seed, "goal": shared.goal_of(options, recipe.goal)})
+
+
+def run(options: Namespace) -> None:
+    start, out = time.monotonic(), options.out.resolve()
+    check_replaceable(out)
+    recipe, dataset = recipe_of(options), shared.open_dataset(options.data)
+    checkpoints = options.checkpoints or out.with_name(f"{out.name}.checkpoints")
+    checkpoints.mkdir(parents=True, exist_ok=True)  # so that a bad --out fails before training
+    with joined_cluster() as cluster:
+        logger.info("training on %s; after an interruption, the same command goes on", cluster.device)
+        bundle = train_bundle(Trainer(dataset, recipe, checkpoints, cluster), options.method)
+    if bundle is None:
+        return
+    bundle.save(out)
+    if not options.checkpoints:
+        shutil.rmtree(checkpoints)
+    calibration = bundle.manifest.calibration
+    assert calibration
+    if options.json:
+        shared.print_json({"bundle": str(out), **calibration.model_dump()})
+    else:
+        minutes = (time.monotonic() - start) / 60
+        print(f"{summary(calibration)}\nWrote {options.out} in {minutes:.1f} minutes.")

@@ -1,0 +1,166 @@
+"""The figures of one bundle on one dataset. docs/results.md defines each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.bundle.manifest import Thresholds
+from uq_perception.errors import UQError, suggest
+from uq_perception.evaluation import metrics
+from uq_perception.evaluation.rate import Rate
+from uq_perception.evaluation.trial import ImageSet, Trial, run_trial, time_per_object
+from uq_perception.perception.pipeline import Perception
+from uq_perception.uncertainty.drift import has_drifted
+from uq_perception.uncertainty.flag import Flag
+
+Figures = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    method: str
+    passes: int
+    classes: tuple[str, ...]
+    flag: Flag
+    thresholds: Thresholds
+    known: Trial
+    unknown: list[Trial]
+    ms_per_object: float | None
+    defect: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.method}, {self.passes} pass{'es' if self.passes > 1 else ''}"
+
+    def doubt(self, trial: Trial) -> Array:
+        """The score that the flag looks at, with NaN as the greatest doubt."""
+        return np.nan_to_num(trial.scores.named(self.flag.score), nan=1e9)
+
+    @cached_property
+    def figures(self) -> Figures:
+        trial, known = self.known, self.known.seen.known
+        right, accepted = trial.right, trial.accepted
+        familiar = trial.scores.novelty <= self.thresholds.familiar_novelty
+        studied = self._study_accepts(trial)
+        figures: Figures = {
+            "method": self.method,
+            "passes": self.passes,
+            "images": trial.seen.images,
+            "found": Rate(int(known.sum()), trial.seen.labelled),
+            "accuracy": Rate.of(right[known]),
+            "coverage": Rate(int((accepted & right).sum()), trial.seen.labelled),
+            "wrong_accepts": Rate.of(~right[accepted]),
+            "errors_caught": Rate.of(~accepted[known & ~right]),
+            "correct_flagged": Rate.of(~accepted[right]),
+            "study_errors_caught": Rate.of(~studied[known & ~right]),
+            "study_flagged": Rate.of(~studied[known]),
+            "certified": self.thresholds.certificate.certified,
+            "drift": has_drifted(familiar.tolist()),
+            "mean_passes": float(trial.scores.passes.mean()) if len(trial.seen) else None,
+            "ms_per_object": self.ms_per_object,
+        }
+        if known.any():
+            figures |= self._probabilistic_figures()
+        if self.defect:
+            defective, missed = self._defects()
+            figures["defects_missed"] = Rate.of((missed & accepted)[defective])
+            figures["sent_to_person"] = Rate.of(~accepted)
+        figures["unknown"] = {other.name: self._unknown_figures(other) for other in self.unknown}
+        return figures
+
+    @property
+    def refused(self) -> Rate:
+        """Over all unknown sets."""
+        rates = [figures["refused"] for figures in self.figures["unknown"].values()]
+        return Rate(sum(rate.count for rate in rates), sum(rate.total for rate in rates))
+
+    def reliability(self) -> metrics.Reliability:
+        known = self.known.seen.known
+        confidence = np.nan_to_num(self.known.scores.confidence)
+        return metrics.reliability(confidence[known], self.known.right[known])
+
+    def inspection_curve(self) -> metrics.Curve:
+        defective, missed = self._defects()
+        doubt = np.where(self.flag.is_unknown(self.known.scores), np.inf, self.doubt(self.known))
+        return metrics.inspection_curve(doubt, missed, int(defective.sum()))
+
+    def _defects(self) -> tuple[Array, Array]:
+        index = self.classes.index(self.defect)
+        defective = self.known.seen.truth == index
+        return defective, defective & (self.known.scores.predicted != index)
+
+    def _study_accepts(self, trial: Trial) -> Array:
+        limits = self.thresholds.score_ranges["entropy"]
+        return Flag.rank_histogram("entropy", *limits).accepts(trial.scores)
+
+    def _probabilistic_figures(self) -> Figures:
+        known = self.known.seen.known
+        probabilities = np.nan_to_num(self.known.scores.probabilities[known])
+        labels = self.known.seen.truth[known]
+        doubt, wrong = self.doubt(self.known)[known], ~self.known.right[known]
+        return {
+            "nll": metrics.nll(probabilities, labels),
+            "brier": metrics.brier(probabilities, labels),
+            "ece": self.reliability().ece,
+            "mce": self.reliability().mce,
+            "aurc": metrics.aurc(doubt, wrong),
+            "e_aurc": metrics.excess_aurc(doubt, wrong),
+        }
+
+    def _unknown_figures(self, trial: Trial) -> Figures:
+        """An image counts as refused when nothing in it is accepted."""
+
+        def refused(accepted: Array) -> Rate:
+            passed = {trial.seen.sources[row] for row in np.flatnonzero(accepted)}
+            return Rate(trial.seen.images - len(passed), trial.seen.images)
+
+        figures: Figures = {
+            "refused": refused(trial.accepted),
+            "accepted_objects": int(trial.accepted.sum()),
+            "study_refused": refused(self._study_accepts(trial)),
+        }
+        known = self.known.seen.known
+        if known.any() and len(trial.seen):
+            ours, theirs = (np.nan_to_num(t.scores.novelty, nan=1e9) for t in (self.known, trial))
+            figures["auroc_novelty"] = metrics.auroc(ours[known], theirs)
+            figures["auroc_score"] = metrics.auroc(self.doubt(self.known)[known], self.doubt(trial))
+            figures["fpr_at_95_tpr"] = metrics.fpr_at_95_tpr(ours[known], theirs)
+        return figures
+
+
+def evaluate(
+    perception: Perception, known: ImageSet, unknown: Sequence[ImageSet], defect: str | None = None
+) -> Result:
+    manifest = perception.bundle.manifest
+    if defect and defect not in manifest.classes:
+        raise UQError(f"no class '{defect}' to be the defect; {suggest(defect, manifest.classes)}")
+    trial = run_trial(perception, known)
+    return Result(
+        manifest.method,
+        manifest.passes,
+        manifest.classes,
+        perception.judge.flag,
+        perception.judge.thresholds,
+        trial,
+        [run_trial(perception, images) for images in unknown],
+        time_per_object(perception, trial.seen),
+        defect,
+    )
+
+
+def plain(figures: Any) -> Any:
+    """For JSON."""
+    if isinstance(figures, dict):
+        return {name: plain(value) for name, value in figures.items()}
+    return figures.as_dict() if isinstance(figures, Rate) else figures
+
+
+def flattened(figures: Figures) -> Figures:
+    """With each unknown set's figures under `set: figure`."""
+    nested = figures["unknown"].items()
+    extra = {f"{name}: {key}": value for name, inner in nested for key, value in inner.items()}
+    return {name: value for name, value in figures.items() if name != "unknown"} | extra

@@ -1,0 +1,74 @@
+"""Runs the deployed pipeline over labelled and unknown images."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.data.dataset import Sample
+from uq_perception.errors import UQError
+from uq_perception.perception.observations import Observations, observe
+from uq_perception.perception.pipeline import Perception
+from uq_perception.synthesis.textures import to_uint8
+from uq_perception.uncertainty.scores import Scores
+
+_NOISE_IMAGES = 200
+_TIMED_OBJECTS, _TIMED_CALLS = 4, 10
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    name: str
+    samples: Sequence[Sample]
+    scenes: bool  # whether objects have to be found, or each image is one
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    seen: Observations
+    scores: Scores
+    accepted: Array
+
+    @property
+    def right(self) -> Array:
+        return np.asarray(self.scores.predicted == self.seen.truth)
+
+
+def run_trial(perception: Perception, images: ImageSet) -> Trial:
+    manifest = perception.bundle.manifest
+    finder = perception.finder if images.scenes else None
+    seen = observe(images.samples, manifest, finder)
+    if not seen.images:
+        raise UQError(f"none of the images in {images.name} can be read")
+    if len(seen):
+        scores = perception.judge.scores(seen.crops, seen.sizes)
+    else:
+        scores = Scores.empty(len(manifest.classes))
+    return Trial(images.name, seen, scores, perception.judge.flag.accepts(scores))
+
+
+def time_per_object(perception: Perception, seen: Observations) -> float | None:
+    """Median milliseconds from crop to flag, four objects at a time."""
+    times = []
+    for call in range(_TIMED_CALLS if len(seen) else 0):
+        rows = (call * _TIMED_OBJECTS + np.arange(_TIMED_OBJECTS)) % len(seen)
+        start = time.perf_counter()
+        perception.judge.scores(seen.crops[rows], seen.sizes[rows])
+        times.append(time.perf_counter() - start)
+    return float(np.median(times)) * 1000 / _TIMED_OBJECTS if times else None
+
+
+def noise_sets(side: int) -> list[ImageSet]:
+    rng = np.random.default_rng(0)
+    shape = (_NOISE_IMAGES, side, side, 3)
+    kinds = {
+        "Gaussian noise": rng.normal(127.5, 64, shape),
+        "uniform noise": rng.uniform(0, 255, shape),
+    }
+    return [
+        ImageSet(name, [Sample(f"{name} {i}", to_uint8(x)) for i, x in enumerate(images)], False)
+        for name, images in kinds.items()
+    ]

@@ -1,0 +1,32 @@
+"""What a user can choose about perception: the same in Python, on the command line and in ROS."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from uq_perception.perception.finders import FinderName
+from uq_perception.text import Schema
+from uq_perception.uncertainty.flag import RuleName
+
+
+class Settings(Schema):
+    backend: Literal["auto", "cpu", "tensorrt", "tensorrt-rtx", "openvino", "onnxruntime"] = Field(
+        default="auto", description="What runs the networks; auto takes the fastest that works."
+    )
+    precision: Literal["auto", "fp32", "fp16", "int8"] = Field(
+        default="auto", description="auto is fp16 on a GPU, and int8 on a CPU if the bundle has it."
+    )
+    threads: int = Field(
+        default=0, ge=0, le=256, description="CPU threads; 0 for one a core, up to four."
+    )
+    finder: FinderName = Field(default="learned", description="How objects are found.")
+    rule: RuleName = Field(default="risk-bound", description="How the flag is set.")
+    score: Literal["calibrated", "entropy", "mutual_information", "variance"] = Field(
+        default="calibrated", description="The score that the rule looks at."
+    )
+    threshold: float = Field(
+        default=0.3, ge=0, le=20, description="The largest score that the threshold rule accepts."
+    )
+    adaptive: bool = Field(
+        default=True, description="Stop once a decision is clear; false runs every pass."
+    )

@@ -1,0 +1,149 @@
+"""From trained networks to a calibrated bundle, and from a bundle back to its PyTorch graph."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from uq_perception.arrays import Array
+from uq_perception.bundle.manifest import FinderSpec
+from uq_perception.bundle.store import MEMORY, Bundle
+from uq_perception.calibration.calibrate import calibrate
+from uq_perception.calibration.memory import memorise, packed
+from uq_perception.data.dataset import Dataset, Sample, readable
+from uq_perception.data.splits import Partition
+from uq_perception.engine.engine import Engine
+from uq_perception.errors import UQError
+from uq_perception.synthesis.crops import known_crop, unknown_crop
+from uq_perception.text import validated
+from uq_perception.training.export import Inputs, export, round_weights, stored_state
+from uq_perception.training.method import make_method
+from uq_perception.training.passes import PassGraph
+from uq_perception.training.recipe import Recipe
+from uq_perception.training.trainer import Trainer
+from uq_perception.uncertainty.size import SizeModel, fit_ranges
+from uq_perception.vision.crop import crop, letterbox
+
+logger = logging.getLogger(__name__)
+
+_MAX_REAL_CROPS = 2048
+_MAX_COMPOSED_CROPS = 1200
+_INT8_BATCHES, _INT8_BATCH_SIZE = 12, 8
+
+
+def train_bundle(trainer: Trainer, method_name: str | None = None) -> Bundle | None:
+    """None in every process of a cluster but the first."""
+    recipe = trainer.recipe.model_copy(update={"method": method_name or trainer.recipe.method})
+    graph = trainer.graph(make_method(recipe, len(trainer.dataset.classes)))
+    finder = trainer.finder
+    if not trainer.cluster.leads:
+        return None
+    for module in filter(None, (graph, finder)):
+        round_weights(module)
+    composed = _composed_crops(trainer) if recipe.examples == "composed" else {}
+    facts = {"recipe": recipe.model_dump(mode="json")}
+    return make_bundle(graph, finder, trainer.dataset, trainer.parts, recipe, composed, facts)
+
+
+def make_bundle(
+    graph: PassGraph,
+    finder: nn.Module | None,
+    dataset: Dataset,
+    parts: Partition,
+    recipe: Recipe,
+    composed: dict[str, Array],
+    facts: dict[str, Any],
+) -> Bundle:
+    """`composed` holds generated crops for the memory, under `known` and `decoys`."""
+    logger.info("exporting and calibrating")
+    real, sizes = _real_crops(parts.fit, dataset, recipe)
+    spec = None
+    int8_inputs = {"classifier": _classifier_inputs([real, *composed.values()], graph.passes)}
+    if finder and recipe.finder:
+        spec = FinderSpec(width=recipe.finder.width, height=recipe.finder.height)
+        int8_inputs["finder"] = [
+            {"images": letterbox(image, spec.width, spec.height)[0][None]}
+            for _, image in readable(_spread(parts.fit, 2 * _INT8_BATCHES))
+        ]
+    bundle = export(
+        graph,
+        finder,
+        crop=recipe.crop,
+        finder_spec=spec,
+        int8_inputs=int8_inputs if recipe.int8 else {},
+        method=recipe.method,
+        classes=dataset.classes,
+        colour=bool((real != real[..., :1]).any()),
+        size=SizeModel(
+            ranges=fit_ranges(sizes),
+            frame_width_mm=recipe.frame_width_mm,
+            same_shape=recipe.twins_among(dataset.classes),
+        ),
+        training={"data": dataset.name, "data_sha256": parts.digest, "seed": recipe.seed, **facts},
+    )
+    engine = Engine(bundle, "cpu", "fp32")
+    remembered = {**composed, "known": np.concatenate([real, composed.get("known", real[:0])])}
+    memory = {name: memorise(engine, crops) for name, crops in remembered.items()}
+    return calibrate(bundle.changed({MEMORY: packed(memory)}), dataset, recipe.goal)
+
+
+def rebuild(bundle: Bundle) -> PassGraph:
+    """The PyTorch reference of a bundle that `train` wrote."""
+    if "recipe" not in bundle.manifest.training:
+        raise UQError("the bundle was made from your own network, which only you can build")
+    settings = bundle.manifest.training["recipe"]
+    settings = {**settings, "network": {**settings["network"], "pretrained": False}}
+    recipe = validated(Recipe, settings, "the bundle's recipe")
+    method = make_method(recipe, len(bundle.manifest.classes))
+    images = torch.zeros(2, 3, recipe.crop.size, recipe.crop.size)
+    graph = method.graph(
+        lambda _run: [method.network() for _ in range(recipe.members)],
+        iter([images] * recipe.passes),
+    )
+    graph.load_state_dict(stored_state(bundle, "classifier"))
+    return graph
+
+
+def _spread(samples: Sequence[Sample], most: int) -> list[Sample]:
+    rows = np.unique(np.linspace(0, len(samples) - 1, most).astype(int))
+    return [samples[row] for row in rows]
+
+
+def _real_crops(
+    samples: Sequence[Sample], dataset: Dataset, recipe: Recipe
+) -> tuple[Array, dict[str, list[float]]]:
+    crops = []
+    sizes: dict[str, list[float]] = {name: [] for name in dataset.classes}
+    for sample, image in readable(_spread(samples, _MAX_REAL_CROPS)):
+        for annotation in sample.annotations:
+            box = annotation.box(image)
+            crops.append(crop(image, box, recipe.crop))
+            if not box.touches_edge(image):
+                sizes[annotation.label].append(box.diagonal / image.shape[1])
+    return np.stack(crops), sizes
+
+
+def _composed_crops(trainer: Trainer) -> dict[str, Array]:
+    stock, spec = trainer.stock, trainer.recipe.crop
+    rng = np.random.default_rng(trainer.recipe.seed)
+    count = min(_MAX_COMPOSED_CROPS, 4 * trainer.examples.count)
+    labels = [label for label, patches in enumerate(stock.patches) if patches]
+    known = [known_crop(stock, labels[i % len(labels)], spec, rng) for i in range(count)]
+    if not trainer.recipe.unknown_share:
+        return {"known": np.stack(known)}
+    decoys = [unknown_crop(stock, spec, rng) for _ in range(count)]
+    return {"known": np.stack(known), "decoys": np.stack(decoys)}
+
+
+def _classifier_inputs(groups: Sequence[Array], passes: int) -> list[Inputs]:
+    rng, crops = np.random.default_rng(0), np.concatenate(groups)
+    return [
+        {
+            "crops": crops[rng.integers(len(crops), size=_INT8_BATCH_SIZE)],
+            "passes": rng.integers(passes, size=2, dtype=np.int32),
+        }
+        for _ in range(_INT8_BATCHES)
+    ]
