@@ -11,7 +11,7 @@ from uq_perception.bundle.store import MEMORY, Bundle
 from uq_perception.calibration.memory import memorise, packed
 from uq_perception.calibration.recalibrate import fit_recalibration
 from uq_perception.calibration.thresholds import Witnessed, fit_thresholds
-from uq_perception.data.dataset import Dataset, Sample
+from uq_perception.data.dataset import DECOY, Dataset, Sample
 from uq_perception.data.splits import Partition, partition, warn_of_weaknesses
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.selection import choose_backend, precisions_of
@@ -119,7 +119,7 @@ def _name(precision: Precision, schedule: tuple[int, ...]) -> str:
 def _check(bundle: Bundle, dataset: Dataset, goal: CalibrationGoal) -> None:
     classes = bundle.manifest.classes
     used = {a.label for split in dataset.splits.values() for s in split for a in s.annotations}
-    for name in sorted(used - set(classes)):
+    for name in sorted(used - {DECOY, *classes}):
         raise UQError(
             f"the bundle has no class '{name}' ({suggest(name, classes)}); `train` adds classes, "
             "and decoys go in a folder named _unknown"

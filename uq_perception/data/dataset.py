@@ -17,7 +17,7 @@ SPLIT_NAMES = {
     "val": ("val", "valid", "validation"),
     "test": ("test", "testing"),
 }
-UNKNOWN_FOLDER = "_unknown"  # a class folder of this name holds decoys, and is no class
+DECOY = "_unknown"  # a class folder or a YOLO class of this name holds decoys, and is no class
 
 
 @dataclass(frozen=True)

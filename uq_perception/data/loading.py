@@ -3,7 +3,7 @@
 import unicodedata
 from pathlib import Path
 
-from uq_perception.data.dataset import SPLIT_NAMES, UNKNOWN_FOLDER, Annotation, Dataset, Sample
+from uq_perception.data.dataset import SPLIT_NAMES, DECOY, Annotation, Dataset, Sample
 from uq_perception.data.yolo import read_yolo
 from uq_perception.errors import UQError
 from uq_perception.vision.image_files import is_junk, list_images, natural_order
@@ -49,7 +49,7 @@ def _read_class_folders(root: Path) -> Dataset:
     labels = {sample.annotations[0].label for samples in splits.values() for sample in samples}
     if not labels:
         raise UQError(f"{root} has no labelled images; put them in one folder per class")
-    decoys = list_images(split_folders.get("train", root) / UNKNOWN_FOLDER)
+    decoys = list_images(split_folders.get("train", root) / DECOY)
     return Dataset(
         root.resolve().name,
         tuple(sorted(labels, key=natural_order)),
@@ -64,7 +64,7 @@ def _class_samples(root: Path) -> list[Sample]:
         # macOS stores accents decomposed, so the same name would make two classes.
         Sample(str(image), image, (Annotation(unicodedata.normalize("NFC", folder.name)),))
         for folder in _subfolders(root)
-        if folder.name not in (UNKNOWN_FOLDER, UNSORTED_FOLDER)
+        if folder.name not in (DECOY, UNSORTED_FOLDER)
         for image in list_images(folder)
     ]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from uq_perception.data.dataset import SPLIT_NAMES, Annotation, Dataset, Sample
+from uq_perception.data.dataset import DECOY, SPLIT_NAMES, Annotation, Dataset, Sample
 from uq_perception.errors import UQError
 from uq_perception.files import atomic_file
 from uq_perception.text import read_text, read_yaml
@@ -37,6 +37,7 @@ def read_yolo(config_path: Path) -> Dataset:
             splits[split] = _samples(images, classes)
     if not splits:
         raise UQError(f"{config_path}: no images; give `train: images/train`, or val, or test")
+    classes = tuple(name for name in classes if name != DECOY)
     return Dataset(config_path.resolve().parent.name, classes, has_scenes=True, splits=splits)
 
 

@@ -16,6 +16,7 @@ _CANVAS = 160
 _CENTRE = (_CANVAS / 2, _CANVAS / 2)
 _PASTED_SHARE = 0.35
 _BARE_SHARE = 0.3
+_MAX_REAL_DECOY_SHARE = 0.7
 
 
 def known_crop(stock: Stock, label: int, spec: CropSpec, rng: Rng) -> Image:
@@ -28,6 +29,9 @@ def known_crop(stock: Stock, label: int, spec: CropSpec, rng: Rng) -> Image:
 
 
 def unknown_crop(stock: Stock, spec: CropSpec, rng: Rng) -> Image:
+    real = stock.real_decoys
+    if real and rng.random() < min(_MAX_REAL_DECOY_SHARE, len(real) / 500):
+        return _photograph(real[rng.integers(len(real))], spec, rng)
     kinds, weights = zip(
         (_invented, 0.36),
         (_altered, 0.14),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from uq_perception.arrays import Image, Rng
-from uq_perception.data.dataset import Sample, readable
+from uq_perception.data.dataset import DECOY, Sample, readable
 from uq_perception.synthesis import decoys, textures
 from uq_perception.synthesis.sprites import Sprite, cut_out
 from uq_perception.vision.box import Box
@@ -57,6 +57,7 @@ class Stock:
     scenes: list[Scene] = field(default_factory=list)
     textures: list[Image] = field(default_factory=list)
     decoys: list[Sprite] = field(default_factory=list)
+    real_decoys: list[Patch] = field(default_factory=list)
     false_boxes: list[Patch] = field(default_factory=list)
 
     @classmethod
@@ -67,7 +68,10 @@ class Stock:
         for sample, image in readable(samples):
             boxes = [annotation.box(image) for annotation in sample.annotations]
             for annotation, box in zip(sample.annotations, boxes, strict=True):
-                stock._add(classes.index(annotation.label), image, box, has_scenes)
+                if annotation.label == DECOY:
+                    stock.real_decoys.append(Patch.of(image, box))
+                else:
+                    stock._add(classes.index(annotation.label), image, box, has_scenes)
             if has_scenes:
                 factor = min(1.0, _SCENE_WIDTH / image.shape[1])
                 small = resize(image, *(round(n * factor) for n in image.shape[1::-1]))

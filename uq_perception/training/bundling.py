@@ -118,7 +118,7 @@ def _real_crops(
     crops = []
     sizes: dict[str, list[float]] = {name: [] for name in dataset.classes}
     for sample, image in readable(_spread(samples, _MAX_REAL_CROPS)):
-        for annotation in sample.annotations:
+        for annotation in (a for a in sample.annotations if a.label in sizes):
             box = annotation.box(image)
             crops.append(crop(image, box, recipe.crop))
             if not box.touches_edge(image):

@@ -70,6 +70,7 @@ class PlainCrops:
             (crop(image, annotation.box(image), recipe.crop), classes.index(annotation.label))
             for sample, image in readable(samples)
             for annotation in sample.annotations
+            if annotation.label in classes
         ]
         self._crops = np.stack([image for image, _ in pairs])
         self._labels = np.array([label for _, label in pairs])

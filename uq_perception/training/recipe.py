@@ -18,9 +18,9 @@ class Schedule(Schema):
 
     epochs: int = Field(default=24, ge=1)
     epoch_size: int = Field(default=3072, ge=0)  # examples drawn; 0 for the dataset's own size
-    batch_size: int = Field(default=64, ge=2)
+    batch_size: int = Field(default=48, ge=2)
     optimiser: Literal["adamw", "adam", "sgd"] = "adamw"
-    learning_rate: float = Field(default=2e-3, gt=0)
+    learning_rate: float = Field(default=2.5e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
     decay_at: tuple[float, ...] | None = None  # shares of the run; None for a cosine
     decay_factor: float = Field(default=0.1, gt=0, le=1)
@@ -49,13 +49,13 @@ class NetworkRecipe(Schema):
 
 
 class FinderSchedule(Schedule):
-    epoch_size: int = Field(default=160, ge=0)
+    epoch_size: int = Field(default=320, ge=0)
     batch_size: int = Field(default=8, ge=2)
 
 
 class FinderRecipe(Schema):
-    width: int = Field(default=256, ge=64, multiple_of=16)
-    height: int = Field(default=192, ge=64, multiple_of=16)
+    width: int = Field(default=192, ge=64, multiple_of=16)
+    height: int = Field(default=144, ge=64, multiple_of=16)
     network: NetworkRecipe = NetworkRecipe(stages=2, dropout=0)
     schedule: FinderSchedule = FinderSchedule()
 

@@ -1,0 +1,141 @@
+"""The RoboCup@Work objects, built from their dimensions, and things that are none of them."""
+
+import numpy as np
+
+from uq_perception.arrays import Rng
+from uq_perception.data.dataset import DECOY
+from uq_perception.sim.solids import Colour, Part, Solid, blob, box, disc, rod
+
+BLACK, DARK, GREY = (0.09, 0.09, 0.1), (0.22, 0.22, 0.23), (0.45, 0.45, 0.46)
+STEEL, ALUMINIUM, WHITE = (0.6, 0.6, 0.6), (0.74, 0.75, 0.77), (0.92, 0.92, 0.9)
+RED, ORANGE, YELLOW = (0.75, 0.08, 0.08), (0.95, 0.45, 0.08), (0.9, 0.75, 0.2)
+GREEN = (0.1, 0.45, 0.15)
+
+
+def _profile(name: str, side: float, colour: Colour, groove: Colour) -> Solid:
+    """Four corner bars around a core, which leaves a slot along each face."""
+    bar, offset = 0.37 * side, 0.315 * side
+    bars = [box((100, bar, bar), colour, (0, y * offset, z * offset)) for y in (-1, 1) for z in (-1, 1)]
+    return Solid(name, (box((99, 0.6 * side, 0.6 * side), groove), *bars), shiny=True)
+
+
+def _thread(start: float, end: float, diameter: float, colour: Colour) -> list[Part]:
+    return [rod(x, x + 1.6, diameter, colour) for x in np.arange(start, end - 1, 3.2).tolist()]
+
+
+OFFICIAL = (
+    _profile("F20_20_B", 20, (0.16, 0.16, 0.17), (0.02, 0.02, 0.02)),
+    _profile("F20_20_G", 20, ALUMINIUM, (0.36, 0.36, 0.38)),
+    _profile("S40_40_B", 40, (0.16, 0.16, 0.17), (0.02, 0.02, 0.02)),
+    _profile("S40_40_G", 40, ALUMINIUM, (0.36, 0.36, 0.38)),
+    Solid(
+        "M20_100",
+        (
+            rod(-56, -44, 30, DARK, sides=6),
+            rod(-44, 10, 20, DARK),
+            rod(10, 56, 17, BLACK),
+            *_thread(10, 56, 20, (0.3, 0.3, 0.31)),
+        ),
+        shiny=True,
+    ),
+    Solid("M20", (disc(30, 18, STEEL, sides=6, bore=18),), shiny=True),
+    Solid("M30", (disc(46, 25, STEEL, sides=6, bore=27),), shiny=True),
+    Solid("R20", (rod(-22.5, 22.5, 30, (0.13, 0.13, 0.14), bore=20),)),
+    Solid("BEARING_BOX", (Part("turned", (50, 45, 25), ALUMINIUM, sides=4, bore=32),), shiny=True),
+    Solid(
+        "BEARING",
+        (disc(32, 13, STEEL, bore=27), disc(27, 11, BLACK, bore=19), disc(19, 13, STEEL, bore=15)),
+        shiny=True,
+    ),
+    Solid(
+        "AXIS",
+        (rod(-48, -18, 15, STEEL), rod(-18, -8, 27, STEEL), rod(-8, 28, 15, STEEL), rod(28, 48, 10, STEEL)),
+        shiny=True,
+    ),
+    Solid("DISTANCE_TUBE", (disc(32, 10, ALUMINIUM, bore=28),), shiny=True),
+    Solid(
+        "MOTOR",
+        (rod(-43, -35, 40, BLACK), rod(-35, 22, 42, STEEL), rod(22, 29, 20, YELLOW), rod(29, 44, 6, STEEL)),
+        shiny=True,
+    ),
+)
+
+# Episodes alone use these. Nothing is trained or calibrated on them.
+FOREIGN = (
+    Solid(
+        "carrot",
+        (
+            blob((22, 28, 28), ORANGE, (-32, 0, 0)),
+            rod(-32, 14, 28, ORANGE, taper=0.75),
+            rod(14, 56, 21, ORANGE, taper=0.2),
+            *(blob((22, 5, 5), GREEN, (-50, y, 0)) for y in (-5, 0, 5)),
+        ),
+    ),
+    Solid(
+        "beer can",
+        (
+            rod(-52, -46, 47, ALUMINIUM),
+            rod(-46, 42, 53, (0.04, 0.38, 0.16)),
+            rod(-18, 16, 53.4, WHITE),
+            rod(-22, -18, 53.6, YELLOW),
+            rod(16, 20, 53.6, YELLOW),
+            blob((20, 22, 5), RED, (-1, 0, 25.2)),
+            rod(42, 52, 53, ALUMINIUM, taper=0.82),
+        ),
+        shiny=True,
+    ),
+    Solid(
+        "black marker",
+        (rod(-52, 18, 17, BLACK), rod(18, 52, 19, BLACK, taper=0.8), box((26, 4, 3), DARK, (32, 0, 10))),
+    ),
+    Solid(
+        "battery",
+        (rod(-24, 8, 26, BLACK), rod(8, 24, 26, (0.65, 0.4, 0.2)), rod(24, 26, 7, STEEL)),
+        shiny=True,
+    ),
+    Solid(
+        "spanner",
+        (
+            box((66, 12, 7), STEEL),
+            disc(24, 9, STEEL, (42, 0, 0), bore=14),
+            box((8, 26, 9), STEEL, (-35, 0, 0)),
+            *(box((16, 7, 9), STEEL, (-45, y, 0)) for y in (-9.5, 9.5)),
+        ),
+        shiny=True,
+    ),
+    Solid(
+        "black lighter",
+        (box((62, 23, 12), BLACK), box((14, 21, 11), STEEL, (38, 0, 0)), box((8, 9, 12), RED, (35, 6, 1))),
+    ),
+    Solid("pebble", (blob((52, 36, 24), GREY), blob((30, 30, 20), GREY, (10, 5, -2)))),
+    Solid("grey eraser", (box((58, 24, 13), GREY), box((32, 24.6, 13.6), DARK, (8, 0, 0)))),
+    Solid("bottle cap", (disc(30, 12, DARK), disc(24, 13, DARK))),
+    Solid("screwdriver", (rod(-55, -5, 22, RED, sides=6), rod(-5, 4, 13, BLACK), rod(4, 55, 7, STEEL))),
+)
+
+
+def clutter(rng: Rng) -> Solid:
+    """Random parts in a row, which teach the network what a thing of no class looks like."""
+    parts: list[Part] = []
+    count, x, colour = int(rng.integers(1, 4)), 0.0, _random_colour(rng)
+    scale = rng.uniform(25, 110) / count
+    for _ in range(count):
+        length, width = scale * rng.uniform(0.6, 1.3), rng.uniform(12, 48)
+        size, centre = (length, width, rng.uniform(9, 35)), (x + length / 2, 0, 0)
+        colour = _random_colour(rng) if rng.random() < 0.5 else colour
+        sides = int(rng.choice([6, 24, 24]))
+        choices = (
+            box(size, colour, centre),
+            blob(size, colour, centre),
+            rod(x, x + length, width, colour, taper=float(rng.choice([1, rng.uniform(0.3, 0.9)]))),
+            disc(min(length, 50), size[2], colour, (x + min(length, 50) / 2, 0, 0), sides=sides),
+        )
+        parts.append(choices[rng.integers(len(choices))])
+        x += 0.9 * parts[-1].size[0]
+    return Solid(DECOY, tuple(parts), shiny=bool(rng.random() < 0.5))
+
+
+def _random_colour(rng: Rng) -> Colour:
+    red, green, blue = rng.random(3).tolist()
+    grey = 0.05 + 0.8 * red**1.5
+    return (grey, grey, grey) if rng.random() < 0.7 else (red, green, blue)

@@ -1,0 +1,61 @@
+"""Renders a YOLO dataset of the official objects, boxed by the depth finder."""
+
+from pathlib import Path
+
+import numpy as np
+from tqdm import trange
+
+from uq_perception.arrays import Array
+from uq_perception.behaviour import kinematics
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.data.dataset import DECOY
+from uq_perception.data.yolo import write_config, write_labels
+from uq_perception.errors import UQError
+from uq_perception.sim.catalogue import OFFICIAL, clutter
+from uq_perception.sim.episode import Episode, arranged
+from uq_perception.sim.scene import CAMERA
+from uq_perception.sim.world import World
+from uq_perception.vision.box import Box
+from uq_perception.vision.image_files import write_image
+from uq_perception.vision.tabletop import Tabletop
+
+CLASSES = (*(solid.name for solid in OFFICIAL), DECOY)
+_TOOLS, _CLUTTER = 6, 3
+_BEARINGS = (-0.7, 0.0, 0.7)
+_VAL_EVERY = 6
+_SAME_PLACE = 0.02  # metres
+
+
+def render_dataset(folder: Path, tables: int, seed: int) -> None:
+    """Three views of each table. Foreign decoys never appear."""
+    if folder.exists() and any(folder.iterdir()):
+        raise UQError(f"{folder} is not empty; choose a new folder")
+    settings, rng = BehaviourSettings(), np.random.default_rng(seed)
+    for number in trange(tables, desc="rendering", mininterval=2):
+        tools = [OFFICIAL[index] for index in rng.permutation(len(OFFICIAL))[:_TOOLS]]
+        world = World(arranged(tools, [clutter(rng) for _ in range(_CLUTTER)], rng))
+        split = "val" if number % _VAL_EVERY == 1 else "train"
+        for view, bearing in enumerate(_BEARINGS):
+            joints = kinematics.facing(settings.looks[0], bearing + rng.uniform(-0.25, 0.25))
+            world.teleport(joints)
+            image, depth = world.photograph()
+            table = Tabletop.seen(CAMERA, np.where(depth > 0, depth / 1000, np.nan), None)
+            assert table
+            camera = kinematics.forward(joints) @ kinematics.transform(*settings.camera_mount)
+            boxes = []
+            for box in table.boxes():
+                placement = table.place(image, box.rounded().intersection(Box.of(image)))
+                if placement:
+                    name = _name_at(camera @ [*placement.position, 1], world.episode)
+                    boxes += [(CLASSES.index(name), box)] if name else []
+            stem = f"{split}/{number:04d}_{view}"
+            write_image(folder / f"images/{stem}.jpg", image)
+            write_labels(folder / f"labels/{stem}.txt", boxes, CAMERA.width, CAMERA.height)
+        world.close()
+    write_config(folder, CLASSES, ("train", "val"))
+
+
+def _name_at(position: Array, episode: Episode) -> str | None:
+    distances = [np.hypot(item.x - position[0], item.y - position[1]) for item in episode.items]
+    nearest = int(np.argmin(distances))
+    return episode.items[nearest].solid.name if distances[nearest] < _SAME_PLACE else None

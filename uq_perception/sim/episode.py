@@ -1,0 +1,107 @@
+"""What lies where on the workstation, and how an episode is scored."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Rng
+from uq_perception.behaviour.kinematics import ORIGINS
+from uq_perception.sim.catalogue import FOREIGN, OFFICIAL
+from uq_perception.sim.solids import Solid
+
+_REACH = (0.205, 0.295)  # metres: decoys too lie where the arm can grasp them
+_MAX_BEARING = math.radians(62)
+_GAP = 0.02  # between objects, as in the rulebook
+_TARGETS, _FOREIGN_DECOYS, _OFFICIAL_DECOYS = 5, 3, 1
+
+
+@dataclass(frozen=True)
+class Item:
+    solid: Solid
+    x: float
+    y: float
+    yaw: float
+    is_target: bool = False
+
+
+@dataclass(frozen=True)
+class Episode:
+    items: tuple[Item, ...]
+    look: int  # seeds the surface and the light
+
+    @property
+    def labels(self) -> list[str]:
+        """What the robot is asked for."""
+        return sorted({item.solid.name for item in self.items if item.is_target})
+
+
+@dataclass(frozen=True)
+class Score:
+    targets: int = 0
+    targets_picked: int = 0  # lying on the tray
+    decoys: int = 0
+    decoys_grasped: int = 0  # held between both fingers at any time
+    points: int = 0
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+
+def score_item(item: Item, grasped: bool, on_tray: bool, lost: bool) -> Score:
+    """By the rulebook: 100 each for a right grasp and placement, -50 each for wrong ones, and
+    -100 for an object that ends neither on the table nor on the tray."""
+    penalty = 100 * lost
+    if item.is_target:
+        return Score(targets=1, targets_picked=on_tray, points=200 * on_tray - penalty)
+    return Score(decoys=1, decoys_grasped=grasped, points=-50 * (grasped + on_tray) - penalty)
+
+
+def random_episode(seed: int, number: int) -> Episode:
+    rng = np.random.default_rng([seed, number])
+    official = [OFFICIAL[index] for index in rng.permutation(len(OFFICIAL))]
+    decoys = [FOREIGN[index] for index in rng.permutation(len(FOREIGN))[:_FOREIGN_DECOYS]]
+    return arranged(official[:_TARGETS], official[-_OFFICIAL_DECOYS:] + decoys, rng)
+
+
+def demo_episode() -> Episode:
+    """Three tools, a carrot and a beer can, all in the first view."""
+    solids = {solid.name: solid for solid in OFFICIAL + FOREIGN}
+    items = (
+        Item(solids["M20_100"], 0.275, 0.118, 0.35, is_target=True),
+        Item(solids["M30"], 0.225, -0.005, 0.3, is_target=True),
+        Item(solids["F20_20_G"], 0.235, -0.112, -0.95, is_target=True),
+        Item(solids["carrot"], 0.325, 0.035, 0.6),
+        Item(solids["beer can"], 0.335, -0.078, -1.2),
+    )
+    return Episode(items, look=0)
+
+
+def arranged(targets: Sequence[Solid], decoys: Sequence[Solid], rng: Rng) -> Episode:
+    largest_first = sorted([*targets, *decoys], key=lambda s: -s.bounds[1][:2].prod())
+    while True:
+        items: list[Item] = []
+        for solid in largest_first:
+            tries = (_anywhere(solid, solid in targets, rng) for _ in range(200))
+            free = next((t for t in tries if not any(_crowds(t, other) for other in items)), None)
+            if free is None:
+                break
+            items.append(free)
+        else:
+            return Episode(tuple(items), int(rng.integers(2**31)))
+
+
+def _anywhere(solid: Solid, is_target: bool, rng: Rng) -> Item:
+    reach, bearing = rng.uniform(*_REACH), rng.uniform(-_MAX_BEARING, _MAX_BEARING)
+    x, y = ORIGINS[0, 0] + reach * math.cos(bearing), reach * math.sin(bearing)
+    return Item(solid, x, y, rng.uniform(-math.pi, math.pi), is_target)
+
+
+def _crowds(first: Item, second: Item) -> bool:
+    one, other = (
+        ((i.x * 1e3, i.y * 1e3), tuple((i.solid.bounds[1][:2] + _GAP) * 1e3), math.degrees(i.yaw))
+        for i in (first, second)
+    )
+    return bool(cv2.rotatedRectangleIntersection(one, other)[0] != cv2.INTERSECT_NONE)

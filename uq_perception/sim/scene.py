@@ -1,0 +1,182 @@
+"""Writes an episode as a MuJoCo model. The origin is the arm's base plate."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Image, Rng
+from uq_perception.behaviour import kinematics
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.sim.episode import Episode, Item
+from uq_perception.sim.solids import Part, mesh_of
+from uq_perception.synthesis import textures
+from uq_perception.vision.geometry import Camera, to_quaternion
+
+TABLE_TOP, TRAY_TOP, FLOOR = -0.04, -0.02, -0.14
+GRIPPER_STROKE = 0.035
+CAMERA = Camera(640, 480, 460.0, 460.0, 319.5, 239.5)
+
+_ORANGE, _DARK = 'rgba=".95 .42 .05 1"', 'rgba=".13 .13 .14 1"'
+_SURFACES = (  # darkest and lightest colour, and how far the grain is drawn out
+    ((165, 125, 85), (215, 185, 140), 12.0),  # wood
+    ((30, 75, 25), (95, 150, 60), 1.0),  # grass
+    ((70, 60, 85), (135, 115, 130), 2.0),  # rug
+    ((200, 200, 198), (222, 222, 220), 1.0),  # laminate
+    ((75, 95, 135), (95, 115, 155), 1.0),  # mat
+)
+
+
+def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
+    """The XML, and the files that it names."""
+    rng = np.random.default_rng(episode.look)
+    surface = cv2.imencode(".png", _surface(episode.look, rng)[..., ::-1])[1].tobytes()
+    light = rng.uniform(0.4, 0.65) * rng.uniform(0.92, 1, 3)
+    meshes = {
+        part: None for item in episode.items for part in item.solid.parts if part.shape == "turned"
+    }
+    names = {part: f"mesh{index}" for index, part in enumerate(meshes)}
+    xml = f"""
+<mujoco model="workstation">
+  <compiler angle="radian"/>
+  <option timestep="0.004" integrator="implicitfast" cone="elliptic" impratio="10"/>
+  <visual>
+    <global offwidth="{CAMERA.width}" offheight="{CAMERA.height}"/>
+    <quality shadowsize="2048" offsamples="0" numslices="16" numstacks="8"/>
+    <headlight ambient="{_text([rng.uniform(0.3, 0.45)] * 3)}" diffuse=".2 .2 .2" specular="0 0 0"/>
+    <map znear="0.02" zfar="8"/>
+  </visual>
+  <statistic extent="0.7" center="0.1 0 0"/>
+  <default>
+    <geom contype="0" conaffinity="0" density="0"/>
+    <default class="solid">
+      <geom contype="1" conaffinity="1" condim="4" friction="1.2 0.02 0.001" solref="0.01 1"/>
+    </default>
+  </default>
+  <asset>
+    <texture name="surface" type="2d" file="surface.png"/>
+    <material name="surface" texture="surface" specular="0.05"/>
+    <material name="matt" specular="0.1" shininess="0.2"/>
+    <material name="shiny" specular="0.45" shininess="0.5"/>
+    {"".join(_mesh(name, part) for part, name in names.items())}
+  </asset>
+  <worldbody>
+    <light directional="true" pos="0.1 0 1" dir="{_text([*rng.uniform(-0.5, 0.5, 2), -1])}"
+           diffuse="{_text(light)}"/>
+    <camera name="spectator" pos="0.74 -0.56 0.5" xyaxes="0.68 0.73 0 -0.35 0.33 0.88" fovy="42"/>
+    <geom class="solid" type="plane" size="4 4 1" pos="0 0 {FLOOR}" rgba=".8 .82 .85 1"/>
+    <geom name="table" class="solid" type="box" size="0.22 0.42 0.05"
+          pos="0.285 0 {TABLE_TOP - 0.05}" material="surface"/>
+    {_platform()}
+    {_arm()}
+    {"".join(_item(index, item, names) for index, item in enumerate(episode.items))}
+  </worldbody>
+  <equality>
+    <joint joint1="{kinematics.FINGER_JOINTS[0]}" joint2="{kinematics.FINGER_JOINTS[1]}"/>
+  </equality>
+  <actuator>
+    {"".join(f'<position joint="{name}" kp="600" kv="30"/>' for name in kinematics.ARM_JOINTS)}
+    {"".join(_finger_motor(name) for name in kinematics.FINGER_JOINTS)}
+  </actuator>
+</mujoco>"""
+    return xml, {"surface.png": surface}
+
+
+def _text(values: Iterable[float]) -> str:
+    return " ".join(f"{value:.5g}" for value in values)
+
+
+def _surface(look: int, rng: Rng) -> Image:
+    kind = look % (len(_SURFACES) + 1)
+    if kind == len(_SURFACES):  # foil
+        grey = textures.crumpled(rng, 512).mean(axis=2, keepdims=True)
+        return textures.to_uint8((grey - grey.mean() + 165).repeat(3, axis=2))
+    dark, light, stretch = _SURFACES[kind]
+    grain = 0.5 + 0.2 * textures.fractal(rng, 512, stretch) + rng.normal(0, 0.1, (512, 512))
+    return textures.to_uint8(dark + grain[..., None] * (np.array(light) - dark))
+
+
+def _platform() -> str:
+    wheels = "".join(
+        f'<geom type="cylinder" size=".047 .02" pos="{x} {y} {FLOOR + 0.047}" zaxis="0 1 0" {_DARK}/>'
+        for x in (0.005, -0.42)
+        for y in (-0.17, 0.17)
+    )
+    return f"""{wheels}
+    <geom type="box" size=".27 .145 .035" pos="-.21 0 -.08" {_ORANGE}/>
+    <geom type="cylinder" size=".055 .023" pos="0 0 -.023" {_DARK}/>
+    <geom name="tray" class="solid" type="box" size=".125 .28 .006" pos="-.19 0 {TRAY_TOP - 0.006}"
+          rgba=".55 .58 .62 1"/>
+    <geom type="box" size=".1 .1 .008" pos="-.19 0 -.04" {_DARK}/>"""
+
+
+def _arm() -> str:
+    mount = kinematics.transform(*BehaviourSettings().camera_mount)
+    x, y, z, w = to_quaternion(mount[:3, :3] * [1, -1, -1])  # MuJoCo's cameras look along -z
+    place = f'pos="{_text(mount[:3, 3])}" quat="{_text([w, x, y, z])}"'
+    field_of_view = np.degrees(2 * np.arctan(CAMERA.height / 2 / CAMERA.fy))
+    hinge = f'<geom type="cylinder" size="{{}} {{}}" zaxis="0 1 0" {_DARK}/>'
+    limb = f'<geom type="capsule" size="{{}}" fromto="0 0 0 0 0 {{}}" {_ORANGE}/>'
+    shapes = [
+        f'<geom type="cylinder" size=".045 .03" pos="0 0 -.02" {_ORANGE}/>',
+        hinge.format(0.032, 0.04) + limb.format(0.028, 0.155),
+        hinge.format(0.029, 0.035) + limb.format(0.025, 0.135),
+        hinge.format(0.026, 0.031) + limb.format(0.023, 0.1),
+        f"""<geom type="box" size=".016 .042 .023" pos="0 0 .023" {_DARK}/>
+        <body {place} gravcomp="1">
+          <camera name="wrist" fovy="{field_of_view:.4f}"/>
+          <geom type="box" size=".045 .012 .012" pos="0 0 .014" rgba=".75 .76 .78 1"/>
+        </body>
+        <geom type="box" size=".025 .01 .003" pos=".025 0 0" {_DARK}/>
+        {"".join(map(_finger, kinematics.FINGER_JOINTS, (1, -1)))}""",
+    ]
+    links = "".join(
+        f"""<body pos="{_text(kinematics.ORIGINS[i])}" gravcomp="1"
+              axisangle="{_text([*kinematics.AXES[i], kinematics.OFFSETS[i]])}">
+        <inertial mass="0.7" pos="0 0 0.04" diaginertia="0.002 0.002 0.001"/>
+        <joint name="{name}" axis="{_text(kinematics.AXES[i] * kinematics.SIGNS[i])}" armature="0.2"
+               range="{_text([kinematics.LOWER[i], kinematics.UPPER[i]])}"/>{shapes[i]}"""
+        for i, name in enumerate(kinematics.ARM_JOINTS)
+    )
+    base = f'<geom type="cylinder" size=".05 .024" pos=".024 0 .024" {_ORANGE}/>'
+    return base + links + "</body>" * len(shapes)
+
+
+def _finger(name: str, side: int) -> str:
+    return f"""<body pos="0 0 0.046" gravcomp="1">
+      <joint name="{name}" type="slide" axis="0 {side} 0" range="-0.001 {GRIPPER_STROKE + 0.001}"
+             armature="0.5" damping="20"/>
+      <geom name="{name}" class="solid" contype="2" type="box" size=".008 .0025 .0275" mass="0.03"
+            pos="0 {side * 0.0025} .0275" rgba=".8 .8 .82 1"/>
+    </body>"""
+
+
+def _finger_motor(name: str) -> str:
+    return f'<position joint="{name}" kp="2000" kv="40" forcerange="-15 15"/>'
+
+
+def _mesh(name: str, part: Part) -> str:
+    vertices, triangles = mesh_of(part)
+    faces = " ".join(map(str, triangles.ravel()))
+    return f'<mesh name="{name}" inertia="shell" vertex="{_text(vertices.ravel())}" face="{faces}"/>'
+
+
+def _item(index: int, item: Item, meshes: dict[Part, str]) -> str:
+    """Its parts are what the camera sees. For contact it is the box around them."""
+    centre, size = item.solid.bounds
+    material = "shiny" if item.solid.shiny else "matt"
+    geoms = []
+    for part in item.solid.parts:
+        shape = f'type="{part.shape}" size="{_text(np.array(part.size) / 2000)}"'
+        if part in meshes:
+            shape = f'type="mesh" mesh="{meshes[part]}"'
+        position = _text(np.array(part.centre) / 1000 - centre)
+        colour = _text([*part.colour, 1])
+        geoms.append(f'<geom {shape} pos="{position}" material="{material}" rgba="{colour}"/>')
+    upright_disc = all(p.shape == "turned" and not p.lying and p.sides > 4 for p in item.solid.parts)
+    contact = f'type="cylinder" size="{_text(size[1:] / 2)}"' if upright_disc else f'type="box" size="{_text(size / 2)}"'
+    return f"""<body name="item{index}" euler="0 0 {item.yaw}"
+          pos="{_text([item.x, item.y, TABLE_TOP + size[2] / 2])}">
+      <freejoint/>{"".join(geoms)}
+      <geom name="item{index}" class="solid" {contact} density="1500" group="3"/>
+    </body>"""

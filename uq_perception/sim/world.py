@@ -1,0 +1,111 @@
+"""The simulated robot and workstation: physics, the cameras, and the referee."""
+
+import os
+
+os.environ.setdefault("MUJOCO_GL", "osmesa")  # read on import; it needs no GPU and no display
+
+import mujoco
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.behaviour.arm import Trajectory
+from uq_perception.behaviour.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.sim import scene
+from uq_perception.sim.episode import Episode, Score, score_item
+
+JOINTS = ARM_JOINTS + FINGER_JOINTS
+
+_CONTROL_PERIOD = 0.02  # seconds
+_STILL = 0.01  # radians, or metres, a second
+_DEPTH_NOISE = 0.0006  # metres
+_DEPTH_HOLES = 0.01  # of the pixels
+_NOISE_FIELDS = 3
+
+
+class World:
+    def __init__(self, episode: Episode) -> None:
+        self.episode = episode
+        self._model = mujoco.MjModel.from_xml_string(*scene.build_model(episode))
+        self._data = mujoco.MjData(self._model)
+        self._renderer = mujoco.Renderer(self._model, scene.CAMERA.height, scene.CAMERA.width)
+        self._rng = np.random.default_rng(episode.look)
+        shape = (_NOISE_FIELDS, scene.CAMERA.height, scene.CAMERA.width)
+        self._noise = self._rng.standard_normal(shape, np.float32)
+        self._motions: dict[int, tuple[Array, Array]] = {}  # by joint: times and positions
+        self._grasped: set[int] = set()
+        self._items = [self._model.geom(f"item{i}").id for i in range(len(episode.items))]
+        self._fingers = [self._model.geom(name).id for name in FINGER_JOINTS]
+        self.teleport(BehaviourSettings().looks[0])
+
+    @property
+    def time(self) -> float:
+        return float(self._data.time)
+
+    @property
+    def positions(self) -> Array:
+        """Of JOINTS."""
+        return np.array(self._data.qpos[: len(JOINTS)])
+
+    @property
+    def is_commanded(self) -> bool:
+        return bool(self._motions)
+
+    @property
+    def is_still(self) -> bool:
+        return not self._motions and np.abs(self._data.qvel[: len(ARM_JOINTS)]).max() < _STILL
+
+    def teleport(self, joints: Array) -> None:
+        self._data.qpos[: len(joints)] = self._data.ctrl[: len(joints)] = joints
+        mujoco.mj_forward(self._model, self._data)
+
+    def follow(self, trajectory: Trajectory) -> None:
+        """In place of any earlier one for the same joints."""
+        times = self.time + np.concatenate([[0], trajectory.times])
+        for name, positions in zip(trajectory.joints, trajectory.positions.T, strict=True):
+            joint = JOINTS.index(name)
+            self._motions[joint] = times, np.concatenate([[self._data.ctrl[joint]], positions])
+
+    def advance(self, seconds: float) -> None:
+        for _ in range(round(seconds / _CONTROL_PERIOD)):
+            for joint, (times, positions) in list(self._motions.items()):
+                self._data.ctrl[joint] = np.interp(self.time + _CONTROL_PERIOD, times, positions)
+                if self.time >= times[-1]:
+                    del self._motions[joint]
+            mujoco.mj_step(self._model, self._data, round(_CONTROL_PERIOD / self._model.opt.timestep))
+        left, right = map(self._touching, self._fingers)
+        self._grasped |= left & right
+
+    def photograph(self) -> tuple[Image, Array]:
+        """From the wrist: RGB, and depth as uint16 millimetres with 0 for a hole."""
+        self._renderer.update_scene(self._data, "wrist")
+        colour = self._renderer.render()
+        self._renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = False
+        self._renderer.enable_depth_rendering()
+        depth = self._renderer.render()
+        self._renderer.disable_depth_rendering()
+        self._renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = True
+        grain, error, holes = np.roll(self._noise, self._rng.integers(self._noise.size))
+        colour = (colour + (1.5 * grain)[..., None]).clip(0, 255).astype(np.uint8)
+        millimetres = np.rint((depth + _DEPTH_NOISE * error) * 1000).astype(np.uint16)
+        millimetres[np.abs(holes) < _DEPTH_HOLES * np.sqrt(np.pi / 2)] = 0
+        return colour, millimetres
+
+    def spectate(self) -> Image:
+        self._renderer.update_scene(self._data, "spectator")
+        return np.asarray(self._renderer.render())
+
+    def score(self) -> Score:
+        on_table, on_tray = (self._touching(self._model.geom(n).id) for n in ("table", "tray"))
+        total = Score()
+        for geom, item in zip(self._items, self.episode.items, strict=True):
+            lost = geom not in on_table | on_tray
+            total += score_item(item, geom in self._grasped, geom in on_tray, lost)
+        return total
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _touching(self, geom: int) -> set[int]:
+        pairs = self._data.contact.geom
+        return set(pairs[(pairs == geom).any(axis=1)].ravel().tolist()) - {geom}
