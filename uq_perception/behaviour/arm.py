@@ -1,4 +1,4 @@
-"""Commands the arm and watches that it follows. Its waits are generators: the caller has the clock."""
+"""Commands the arm and watches that it follows. Waits are generators: the caller has a clock."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence

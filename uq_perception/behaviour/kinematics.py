@@ -12,10 +12,12 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.vision.geometry import from_quaternion
 
-ARM_JOINTS = tuple(f"arm_joint_{number}" for number in range(1, 6))
-FINGER_JOINTS = ("gripper_finger_joint_l", "gripper_finger_joint_r")
+ARM_JOINTS: tuple[str, ...] = tuple(f"arm_joint_{number}" for number in range(1, 6))
+FINGER_JOINTS: tuple[str, ...] = ("gripper_finger_joint_l", "gripper_finger_joint_r")
 
-ORIGINS = np.array([[0.024, 0, 0.096], [0.033, 0, 0.019], [0, 0, 0.155], [0, 0, 0.135], [-0.002, 0, 0.13]])
+ORIGINS = np.array(
+    [[0.024, 0, 0.096], [0.033, 0, 0.019], [0, 0, 0.155], [0, 0, 0.135], [-0.002, 0, 0.13]]
+)
 AXES = np.array([[0.0, 0, 1], [0, 1, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1]])
 SIGNS = np.array([-1, 1, 1, 1, -1])
 OFFSETS = np.radians([170, -65, 146, -102.5, 167.5])

@@ -82,7 +82,7 @@ class Pick:
         if self.report.outcome:
             return
         if now < self._last_step:
-            self._end(ARM_FAULT, "the clock jumped back, so the arm's state cannot be trusted")
+            self.fault("the clock jumped back, so the arm's state cannot be trusted")
             return
         self._arm.now = self._last_step = now
         try:
@@ -92,11 +92,14 @@ class Pick:
         except _Stop as stop:
             self._end(*stop.args)
         except ArmFaultError as fault:
-            self._end(ARM_FAULT, str(fault))
+            self.fault(str(fault))
 
     def cancel(self) -> None:
         if not self.report.outcome:
             self._end(CANCELLED, "cancelled; the arm holds its position")
+
+    def fault(self, cause: str) -> None:
+        self._end(ARM_FAULT, cause)
 
     def _end(self, outcome: str, message: str) -> None:
         if outcome not in (DONE, TRAY_FULL):
@@ -175,7 +178,9 @@ class Pick:
             if found.has_pose and np.isfinite([*numbers, size.y, size.z]).all():
                 pose = camera @ kinematics.transform(*numbers)
                 reason = self._gate.reason(found, self._labels)
-                sightings.append(Sighting(found, reason, pose[:3, 3], math.atan2(pose[1, 0], pose[0, 0])))
+                sightings.append(
+                    Sighting(found, reason, pose[:3, 3], math.atan2(pose[1, 0], pose[0, 0]))
+                )
         return sightings
 
     def _try(self, thing: Thing) -> Steps[bool]:

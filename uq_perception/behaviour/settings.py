@@ -1,4 +1,4 @@
-"""The parameters of `grasp_behaviour`. Lengths are in metres, angles in radians, times in seconds."""
+"""The parameters of `grasp_behaviour`. The units are metres, radians and seconds."""
 
 import math
 from typing import Any

@@ -50,7 +50,9 @@ def calibrate(
     if parts.digest != bundle.manifest.training.get("data_sha256"):
         venue = observe(parts.fit, bundle.manifest, None)
         memory["venue_known"] = memorise(engines["fp32"], venue.crops[venue.known])
-        bundle = bundle.changed(size=_rescaled(bundle.manifest.size, bundle.manifest.classes, venue))
+        bundle = bundle.changed(
+            size=_rescaled(bundle.manifest.size, bundle.manifest.classes, venue)
+        )
     if len(decoy_crops):  # half are remembered, and the others test the threshold
         memory["venue_decoys"] = memorise(engines["fp32"], decoy_crops[::2])
     own_finder = dataset.has_scenes and bundle.manifest.finder is not None

@@ -11,7 +11,9 @@ _BINS = 15
 _FIX = "pip install scikit-learn"
 
 
-def fit_recalibration(name: RecalibrationName, probabilities: Array, labels: Array) -> Recalibration:
+def fit_recalibration(
+    name: RecalibrationName, probabilities: Array, labels: Array
+) -> Recalibration:
     """`probabilities` is objects x classes."""
     if name == "temperature":
         return _temperature(probabilities, labels)

@@ -17,7 +17,7 @@ from uq_perception.uncertainty.scores import SCORE_NAMES, Scores
 # Under ln 2, the entropy of a coin toss: however few errors the data shows, a toss is not accepted.
 MAX_ENTROPY = 0.6
 _CANDIDATES = 40
-_MARGIN_QUANTILE = 0.95
+_MARGIN_QUANTILE = 0.85
 _MOST_DECOYS_PASSED = 0.02
 _LEAST_KNOWN_KEPT = 0.9
 
@@ -72,7 +72,9 @@ def fit_thresholds(
     flag = replace(flag, score_limit=float(candidates[0]) if limit is None else limit)
     accepted = flag.accepts(scores)
     counts = int(wrong[accepted].sum()), int(accepted.sum())
-    growth = None if limit is not None else risk.growth_needed(*counts, goal.max_risk, goal.confidence)
+    growth = (
+        None if limit is not None else risk.growth_needed(*counts, goal.max_risk, goal.confidence)
+    )
     labelled = scores[val.seen.known] if val.seen.known.any() else scores
     return Thresholds(
         precision=precision,

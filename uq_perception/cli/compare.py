@@ -79,7 +79,11 @@ def trained_or_reused(trainer: Trainer, method: str, folder: Path) -> Bundle:
 
 
 def measured(
-    bundle: Bundle, trainer: Trainer, known: ImageSet, unknown: Sequence[ImageSet], options: Namespace
+    bundle: Bundle,
+    trainer: Trainer,
+    known: ImageSet,
+    unknown: Sequence[ImageSet],
+    options: Namespace,
 ) -> list[Result]:
     """Each number of passes gets thresholds of its own."""
     fewer = [

@@ -32,7 +32,11 @@ def add_measuring(parser: ArgumentParser, out: str) -> None:
     parser.add_argument("--noise", action="store_true", help="add Gaussian and uniform noise")
     parser.add_argument("--defect", metavar="CLASS", help="for inspection: the class not to miss")
     parser.add_argument(
-        "--out", metavar="DIR", type=Path, default=Path(out), help=f"for the report (default: {out})"
+        "--out",
+        metavar="DIR",
+        type=Path,
+        default=Path(out),
+        help=f"for the report (default: {out})",
     )
     shared.add_json(parser)
 

@@ -62,7 +62,9 @@ def _dispatch(arguments: list[str]) -> int:
     if name not in COMMANDS and not name.startswith("-"):
         raise UQError(f"no command '{name}'; {suggest(name, COMMANDS)}")
     for other, job in COMMANDS.items():
-        command_parser = commands.add_parser(other, help=job, description=f"{job[0].upper()}{job[1:]}.")
+        command_parser = commands.add_parser(
+            other, help=job, description=f"{job[0].upper()}{job[1:]}."
+        )
         if other == name:  # only this one is imported: some need torch, and some ROS
             command = importlib.import_module(f"uq_perception.cli.{name}")
             command.add_arguments(command_parser)

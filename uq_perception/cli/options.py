@@ -10,6 +10,7 @@ from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.bundle.store import load_bundle
 from uq_perception.data.dataset import Dataset
 from uq_perception.data.loading import load_dataset
+from uq_perception.engine.selection import choose_backend
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.text import validated
@@ -106,3 +107,23 @@ def open_dataset(data: str) -> Dataset:
 
 def _given(options: Namespace, names: Any) -> dict[str, object]:
     return {name: value for name in names if (value := getattr(options, name, None)) is not None}
+
+
+def add_topic(parser: ArgumentParser) -> None:
+    parser.add_argument("--topic", help="the image topic, for a bag that has several")
+
+
+def add_recording(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--record", metavar="BAG", type=Path, help="write an MCAP bag to this folder"
+    )
+    parser.add_argument("--video", metavar="FILE", type=Path, help="write an annotated video")
+
+
+def node_parameters(options: Namespace, model: str, **defaults: object) -> dict[str, object]:
+    """For a node in another process. A bad bundle or backend is refused here, in one line."""
+    settings, model = settings_of(options, **defaults), options.model or model
+    load_bundle(model)
+    if settings.backend != "auto":
+        choose_backend(settings.backend, settings.precision)
+    return {**settings.model_dump(), "model": model, "reliability": "reliable"}

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--checkpoints",
         metavar="DIR",
         type=Path,
-        help="keep checkpoints here, for other methods to share (default: beside BUNDLE until done)",
+        help="keep them here, for other methods to share (default: beside BUNDLE until done)",
     )
     shared.add_json(parser)
 
@@ -52,7 +52,9 @@ def run(options: Namespace) -> None:
     checkpoints = options.checkpoints or out.with_name(f"{out.name}.checkpoints")
     checkpoints.mkdir(parents=True, exist_ok=True)  # so that a bad --out fails before training
     with joined_cluster() as cluster:
-        logger.info("training on %s; after an interruption, the same command goes on", cluster.device)
+        logger.info(
+            "training on %s; after an interruption, the same command goes on", cluster.device
+        )
         bundle = train_bundle(Trainer(dataset, recipe, checkpoints, cluster), options.method)
     if bundle is None:
         return

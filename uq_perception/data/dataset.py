@@ -18,12 +18,13 @@ SPLIT_NAMES = {
     "test": ("test", "testing"),
 }
 DECOY = "_unknown"  # a class folder or a YOLO class of this name holds decoys, and is no class
+_WHOLE_IMAGE = Box(0, 0, 1, 1)
 
 
 @dataclass(frozen=True)
 class Annotation:
     label: str
-    fractions: Box = Box(0, 0, 1, 1)  # of the image's width and height
+    fractions: Box = _WHOLE_IMAGE  # of the image's width and height
 
     def box(self, image: Image) -> Box:
         height, width = image.shape[:2]

@@ -3,7 +3,7 @@
 import unicodedata
 from pathlib import Path
 
-from uq_perception.data.dataset import SPLIT_NAMES, DECOY, Annotation, Dataset, Sample
+from uq_perception.data.dataset import DECOY, SPLIT_NAMES, Annotation, Dataset, Sample
 from uq_perception.data.yolo import read_yolo
 from uq_perception.errors import UQError
 from uq_perception.vision.image_files import is_junk, list_images, natural_order

@@ -41,6 +41,10 @@ def read_yolo(config_path: Path) -> Dataset:
     return Dataset(config_path.resolve().parent.name, classes, has_scenes=True, splits=splits)
 
 
+def read_class_names(config_path: Path) -> tuple[str, ...]:
+    return _class_names(read_yaml(config_path, as_text=True), config_path)
+
+
 def _class_names(config: dict[str, Any], path: Path) -> tuple[str, ...]:
     names = config.get("names")
     if isinstance(names, dict):

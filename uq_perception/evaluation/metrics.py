@@ -1,4 +1,4 @@
-"""Metrics of a set of predictions. Probabilities are objects x classes; a score rises with doubt."""
+"""Metrics of many predictions. Probabilities are objects x classes; a score rises with doubt."""
 
 from typing import NamedTuple
 
@@ -47,7 +47,9 @@ def reliability(confidence: Array, correct: Array) -> Reliability:
     bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
     counts = np.bincount(bins)
     filled = counts > 0
-    stated, observed = (np.bincount(bins, w)[filled] / counts[filled] for w in (confidence, correct))
+    stated, observed = (
+        np.bincount(bins, w)[filled] / counts[filled] for w in (confidence, correct)
+    )
     return Reliability(stated, observed, counts[filled] / len(bins))
 
 

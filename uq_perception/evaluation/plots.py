@@ -111,6 +111,8 @@ def _svg(draw: Callable[[Axes], None], width: float, height: float) -> str:
         figure = Figure((width, height), layout="constrained")
         draw(figure.add_subplot())
         text = io.StringIO()
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type", "Format")))
+        figure.savefig(
+            text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type", "Format"))
+        )
     svg = text.getvalue()
     return svg[svg.index("<svg") :]

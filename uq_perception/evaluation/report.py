@@ -94,7 +94,9 @@ def _page(dataset: str, results: Sequence[Result], best: Result, advice: str) ->
         f"<h1>Uncertainty on {escape(dataset)}</h1><p class=advice>{escape(advice)}</p>",
         "<h2>Known objects</h2><p class=note>Coverage is the share of labelled objects that is "
         "found, accepted and rightly named. Under each rate: its counts and 95% interval.</p>",
-        _table(columns.values(), [[r.figures.get(k) for k in columns] for r in results], results, best),
+        _table(
+            columns.values(), [[r.figures.get(k) for k in columns] for r in results], results, best
+        ),
     ]
     if best.unknown:
         names = [trial.name for trial in best.unknown]

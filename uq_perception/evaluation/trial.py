@@ -14,7 +14,6 @@ from uq_perception.perception.pipeline import Perception
 from uq_perception.synthesis.textures import to_uint8
 from uq_perception.uncertainty.scores import Scores
 
-_NOISE_IMAGES = 200
 _TIMED_OBJECTS, _TIMED_CALLS = 4, 10
 
 
@@ -61,9 +60,9 @@ def time_per_object(perception: Perception, seen: Observations) -> float | None:
     return float(np.median(times)) * 1000 / _TIMED_OBJECTS if times else None
 
 
-def noise_sets(side: int) -> list[ImageSet]:
+def noise_sets(side: int, count: int = 200) -> list[ImageSet]:
     rng = np.random.default_rng(0)
-    shape = (_NOISE_IMAGES, side, side, 3)
+    shape = (count, side, side, 3)
     kinds = {
         "Gaussian noise": rng.normal(127.5, 64, shape),
         "uniform noise": rng.uniform(0, 255, shape),

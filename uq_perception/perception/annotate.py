@@ -18,10 +18,10 @@ def annotate(image: Image, detections: Sequence[Detection]) -> Image:
     scale = max(image.shape[1] / 1300, 0.35)
     for found in detections:
         corners = _corners(found.box)
-        cv2.rectangle(canvas, *corners, _style(found)[0], max(1, round(4 * scale)), cv2.LINE_AA)
+        cv2.rectangle(canvas, *corners, style(found)[0], max(1, round(4 * scale)), cv2.LINE_AA)
     taken: list[Box] = []
     for found in detections:
-        colour, text = _style(found)
+        colour, text = style(found)
         (width, height), _ = cv2.getTextSize(text, _FONT, scale, 1)
         width, height = width + 8, round(height * 1.7)
         left = max(0, min(found.box.x - 1, image.shape[1] - width))
@@ -45,7 +45,7 @@ def caption(
     cv2.putText(canvas, text, origin, _FONT, scale, WHITE, 1, cv2.LINE_AA)
 
 
-def _style(found: Detection) -> tuple[tuple[int, int, int], str]:
+def style(found: Detection) -> tuple[tuple[int, int, int], str]:
     if not found.uncertain:
         return GREEN, f"{found.label} {found.confidence:.0%}"
     if AMBIGUOUS in found.reasons:

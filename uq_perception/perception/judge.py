@@ -34,7 +34,9 @@ class Witness:
 
     def evidence(self, crops: Array, passes: Array) -> Evidence:
         starts = range(0, len(crops), _OBJECTS_AT_ONCE)
-        parts = [self._evidence(crops[start : start + _OBJECTS_AT_ONCE], passes) for start in starts]
+        parts = [
+            self._evidence(crops[start : start + _OBJECTS_AT_ONCE], passes) for start in starts
+        ]
         return Evidence(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _evidence(self, crops: Array, passes: Array) -> Evidence:

@@ -54,5 +54,10 @@ def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None
         sources += [sample.name] * len(boxes)
         images, labelled = images + 1, labelled + sum(label >= 0 for label in labels)
     return Observations(
-        np.concatenate(crops), np.concatenate(sizes), np.array(truth, int), sources, images, labelled
+        np.concatenate(crops),
+        np.concatenate(sizes),
+        np.array(truth, int),
+        sources,
+        images,
+        labelled,
     )

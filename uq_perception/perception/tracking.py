@@ -57,8 +57,7 @@ class Track:
         past.reuses += 1
         return past.scores
 
-    def miss(self) -> None:
-        self.missed += 1
+    def forget(self) -> None:
         self._judgement = None
 
 
@@ -67,9 +66,12 @@ class Tracker:
         self._tracks: list[Track] = []
         self._ids = itertools.count(1)
 
-    def clear(self) -> None:
-        """Ids are not given out again."""
-        self._tracks = []
+    def clear(self, keep_ids: bool = False) -> None:
+        """Forget all scores, and unless told otherwise all tracks. No id is given out twice."""
+        for track in self._tracks:
+            track.forget()
+        if not keep_ids:
+            self._tracks = []
 
     def update(self, boxes: Sequence[Box]) -> list[Track]:
         """One track for each box."""
@@ -82,7 +84,8 @@ class Tracker:
             track.box, track.missed = box, 0
         hidden = [t for index, t in enumerate(self._tracks) if index not in pairs.values()]
         for track in hidden:
-            track.miss()
+            track.missed += 1
+            track.forget()
         self._tracks = seen + [track for track in hidden if track.missed <= _MAX_MISSED]
         return seen
 

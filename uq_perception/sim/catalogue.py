@@ -15,7 +15,9 @@ GREEN = (0.1, 0.45, 0.15)
 def _profile(name: str, side: float, colour: Colour, groove: Colour) -> Solid:
     """Four corner bars around a core, which leaves a slot along each face."""
     bar, offset = 0.37 * side, 0.315 * side
-    bars = [box((100, bar, bar), colour, (0, y * offset, z * offset)) for y in (-1, 1) for z in (-1, 1)]
+    bars = [
+        box((100, bar, bar), colour, (0, y * offset, z * offset)) for y in (-1, 1) for z in (-1, 1)
+    ]
     return Solid(name, (box((99, 0.6 * side, 0.6 * side), groove), *bars), shiny=True)
 
 
@@ -49,13 +51,23 @@ OFFICIAL = (
     ),
     Solid(
         "AXIS",
-        (rod(-48, -18, 15, STEEL), rod(-18, -8, 27, STEEL), rod(-8, 28, 15, STEEL), rod(28, 48, 10, STEEL)),
+        (
+            rod(-48, -18, 15, STEEL),
+            rod(-18, -8, 27, STEEL),
+            rod(-8, 28, 15, STEEL),
+            rod(28, 48, 10, STEEL),
+        ),
         shiny=True,
     ),
     Solid("DISTANCE_TUBE", (disc(32, 10, ALUMINIUM, bore=28),), shiny=True),
     Solid(
         "MOTOR",
-        (rod(-43, -35, 40, BLACK), rod(-35, 22, 42, STEEL), rod(22, 29, 20, YELLOW), rod(29, 44, 6, STEEL)),
+        (
+            rod(-43, -35, 40, BLACK),
+            rod(-35, 22, 42, STEEL),
+            rod(22, 29, 20, YELLOW),
+            rod(29, 44, 6, STEEL),
+        ),
         shiny=True,
     ),
 )
@@ -86,7 +98,11 @@ FOREIGN = (
     ),
     Solid(
         "black marker",
-        (rod(-52, 18, 17, BLACK), rod(18, 52, 19, BLACK, taper=0.8), box((26, 4, 3), DARK, (32, 0, 10))),
+        (
+            rod(-52, 18, 17, BLACK),
+            rod(18, 52, 19, BLACK, taper=0.8),
+            box((26, 4, 3), DARK, (32, 0, 10)),
+        ),
     ),
     Solid(
         "battery",
@@ -105,12 +121,18 @@ FOREIGN = (
     ),
     Solid(
         "black lighter",
-        (box((62, 23, 12), BLACK), box((14, 21, 11), STEEL, (38, 0, 0)), box((8, 9, 12), RED, (35, 6, 1))),
+        (
+            box((62, 23, 12), BLACK),
+            box((14, 21, 11), STEEL, (38, 0, 0)),
+            box((8, 9, 12), RED, (35, 6, 1)),
+        ),
     ),
     Solid("pebble", (blob((52, 36, 24), GREY), blob((30, 30, 20), GREY, (10, 5, -2)))),
     Solid("grey eraser", (box((58, 24, 13), GREY), box((32, 24.6, 13.6), DARK, (8, 0, 0)))),
     Solid("bottle cap", (disc(30, 12, DARK), disc(24, 13, DARK))),
-    Solid("screwdriver", (rod(-55, -5, 22, RED, sides=6), rod(-5, 4, 13, BLACK), rod(4, 55, 7, STEEL))),
+    Solid(
+        "screwdriver", (rod(-55, -5, 22, RED, sides=6), rod(-5, 4, 13, BLACK), rod(4, 55, 7, STEEL))
+    ),
 )
 
 

@@ -42,7 +42,7 @@ def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
   <option timestep="0.004" integrator="implicitfast" cone="elliptic" impratio="10"/>
   <visual>
     <global offwidth="{CAMERA.width}" offheight="{CAMERA.height}"/>
-    <quality shadowsize="2048" offsamples="0" numslices="16" numstacks="8"/>
+    <quality shadowsize="1024" offsamples="0" numslices="16" numstacks="8"/>
     <headlight ambient="{_text([rng.uniform(0.3, 0.45)] * 3)}" diffuse=".2 .2 .2" specular="0 0 0"/>
     <map znear="0.02" zfar="8"/>
   </visual>
@@ -63,7 +63,8 @@ def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
   <worldbody>
     <light directional="true" pos="0.1 0 1" dir="{_text([*rng.uniform(-0.5, 0.5, 2), -1])}"
            diffuse="{_text(light)}"/>
-    <camera name="spectator" pos="0.74 -0.56 0.5" xyaxes="0.68 0.73 0 -0.35 0.33 0.88" fovy="42"/>
+    <camera name="spectator" pos="0.66 -0.5 0.56"
+            xyaxes="0.68 0.73 0 -0.4 0.375 0.835" fovy="44"/>
     <geom class="solid" type="plane" size="4 4 1" pos="0 0 {FLOOR}" rgba=".8 .82 .85 1"/>
     <geom name="table" class="solid" type="box" size="0.22 0.42 0.05"
           pos="0.285 0 {TABLE_TOP - 0.05}" material="surface"/>
@@ -98,7 +99,7 @@ def _surface(look: int, rng: Rng) -> Image:
 
 def _platform() -> str:
     wheels = "".join(
-        f'<geom type="cylinder" size=".047 .02" pos="{x} {y} {FLOOR + 0.047}" zaxis="0 1 0" {_DARK}/>'
+        f'<geom type="cylinder" size=".047 .02" pos="{x} {y} -.093" zaxis="0 1 0" {_DARK}/>'
         for x in (0.005, -0.42)
         for y in (-0.17, 0.17)
     )
@@ -158,7 +159,9 @@ def _finger_motor(name: str) -> str:
 def _mesh(name: str, part: Part) -> str:
     vertices, triangles = mesh_of(part)
     faces = " ".join(map(str, triangles.ravel()))
-    return f'<mesh name="{name}" inertia="shell" vertex="{_text(vertices.ravel())}" face="{faces}"/>'
+    return (
+        f'<mesh name="{name}" inertia="shell" vertex="{_text(vertices.ravel())}" face="{faces}"/>'
+    )
 
 
 def _item(index: int, item: Item, meshes: dict[Part, str]) -> str:
@@ -173,8 +176,14 @@ def _item(index: int, item: Item, meshes: dict[Part, str]) -> str:
         position = _text(np.array(part.centre) / 1000 - centre)
         colour = _text([*part.colour, 1])
         geoms.append(f'<geom {shape} pos="{position}" material="{material}" rgba="{colour}"/>')
-    upright_disc = all(p.shape == "turned" and not p.lying and p.sides > 4 for p in item.solid.parts)
-    contact = f'type="cylinder" size="{_text(size[1:] / 2)}"' if upright_disc else f'type="box" size="{_text(size / 2)}"'
+    upright_disc = all(
+        p.shape == "turned" and not p.lying and p.sides > 4 for p in item.solid.parts
+    )
+    contact = (
+        f'type="cylinder" size="{_text(size[1:] / 2)}"'
+        if upright_disc
+        else f'type="box" size="{_text(size / 2)}"'
+    )
     return f"""<body name="item{index}" euler="0 0 {item.yaw}"
           pos="{_text([item.x, item.y, TABLE_TOP + size[2] / 2])}">
       <freejoint/>{"".join(geoms)}

@@ -4,6 +4,7 @@ import os
 
 os.environ.setdefault("MUJOCO_GL", "osmesa")  # read on import; it needs no GPU and no display
 
+import cv2
 import mujoco
 import numpy as np
 
@@ -21,6 +22,8 @@ _STILL = 0.01  # radians, or metres, a second
 _DEPTH_NOISE = 0.0006  # metres
 _DEPTH_HOLES = 0.01  # of the pixels
 _NOISE_FIELDS = 3
+_SPECKLE = np.ones((5, 5), np.uint8)
+_SHADOW_DEPTH = 0.25
 
 
 class World:
@@ -72,19 +75,18 @@ class World:
                 self._data.ctrl[joint] = np.interp(self.time + _CONTROL_PERIOD, times, positions)
                 if self.time >= times[-1]:
                     del self._motions[joint]
-            mujoco.mj_step(self._model, self._data, round(_CONTROL_PERIOD / self._model.opt.timestep))
+            mujoco.mj_step(
+                self._model, self._data, round(_CONTROL_PERIOD / self._model.opt.timestep)
+            )
         left, right = map(self._touching, self._fingers)
         self._grasped |= left & right
 
     def photograph(self) -> tuple[Image, Array]:
         """From the wrist: RGB, and depth as uint16 millimetres with 0 for a hole."""
-        self._renderer.update_scene(self._data, "wrist")
-        colour = self._renderer.render()
-        self._renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = False
+        colour = self._render("wrist")
         self._renderer.enable_depth_rendering()
         depth = self._renderer.render()
         self._renderer.disable_depth_rendering()
-        self._renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = True
         grain, error, holes = np.roll(self._noise, self._rng.integers(self._noise.size))
         colour = (colour + (1.5 * grain)[..., None]).clip(0, 255).astype(np.uint8)
         millimetres = np.rint((depth + _DEPTH_NOISE * error) * 1000).astype(np.uint16)
@@ -92,8 +94,7 @@ class World:
         return colour, millimetres
 
     def spectate(self) -> Image:
-        self._renderer.update_scene(self._data, "spectator")
-        return np.asarray(self._renderer.render())
+        return self._render("spectator")
 
     def score(self) -> Score:
         on_table, on_tray = (self._touching(self._model.geom(n).id) for n in ("table", "tray"))
@@ -105,6 +106,18 @@ class World:
 
     def close(self) -> None:
         self._renderer.close()
+
+    def _render(self, camera: str) -> Image:
+        """Without a GPU, MuJoCo's shadows come with speckle. Keep their shapes only, softened."""
+        self._renderer.update_scene(self._data, camera)
+        renders = []
+        for shadows in (True, False):
+            self._renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
+            renders.append(self._renderer.render())
+        shaded, plain = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in renders)
+        shadow = cv2.morphologyEx((shaded < plain).astype(np.uint8), cv2.MORPH_OPEN, _SPECKLE)
+        light = 1 - _SHADOW_DEPTH * cv2.GaussianBlur(shadow.astype(np.float32), (0, 0), 2)
+        return np.asarray((renders[1] * light[..., None]).astype(np.uint8))
 
     def _touching(self, geom: int) -> set[int]:
         pairs = self._data.contact.geom

@@ -79,7 +79,8 @@ class Stock:
         # Small datasets get a small stock, so that a first trial takes seconds.
         richness = min(1.0, sum(map(len, stock.patches)) / 300)
         stock.textures = [
-            textures.random_texture(rng, _TEXTURE_SIZE) for _ in range(8 + int(_TEXTURES * richness))
+            textures.random_texture(rng, _TEXTURE_SIZE)
+            for _ in range(8 + int(_TEXTURES * richness))
         ]
         stock.decoys = [decoys.invented(rng) for _ in range(8 + int(_DECOYS * richness))]
         return stock

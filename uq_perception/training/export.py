@@ -23,7 +23,7 @@ from uq_perception.vision.crop import CropSpec, resize
 
 OPSET = 17  # the newest that TensorRT 8.5 reads
 TOLERANCES: dict[Precision, float] = {"fp32": 2e-3, "fp16": 0.06}
-_INT8_HEADROOM = 3.0  # over the error seen here, for other processors' rounding
+_INT8_HEADROOM = 2.0  # over the error seen here, for other processors' rounding
 _REFERENCE_CROPS = 4
 _SMALL = 1024  # values; smaller tensors are not worth halving
 
@@ -128,7 +128,9 @@ def _to_onnx(module: nn.Module, inputs: Inputs, outputs: list[str], fold: bool) 
             )
         except RuntimeError as error:
             cause = str(error).splitlines()[0]
-            raise UQError(f"the network cannot be exported to ONNX opset {OPSET}: {cause}") from None
+            raise UQError(
+                f"the network cannot be exported to ONNX opset {OPSET}: {cause}"
+            ) from None
     return onnx.load_from_string(file.getvalue())
 
 

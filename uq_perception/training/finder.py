@@ -44,7 +44,9 @@ class FinderNetwork(nn.Module):
         self.merge = _conv(_CHANNELS)
         self.head = nn.Conv2d(_CHANNELS, 5, 3, padding=1)
         self.head.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 0, 0]))  # most cells are empty
-        rows, columns = (np.indices((recipe.height // STRIDE, recipe.width // STRIDE)) + 0.5) * STRIDE
+        rows, columns = (
+            np.indices((recipe.height // STRIDE, recipe.width // STRIDE)) + 0.5
+        ) * STRIDE
         centres = torch.tensor(np.stack([columns, rows, columns, rows]), dtype=torch.float32)
         self.register_buffer("centres", centres, persistent=False)
         outwards = torch.tensor([-1.0, -1, 1, 1]).reshape(4, 1, 1) * 2 * STRIDE
@@ -103,7 +105,8 @@ def false_boxes(network: nn.Module, stock: Stock, recipe: FinderRecipe) -> list[
         for found in heatmap.decode(*maps, _FAINT_SCORE)[: len(scene.boxes) + 3]:
             box = found.scaled(1 / factor)
             on_object = any(
-                box.intersection(true).area > 0.25 * min(box.area, true.area) for true in scene.boxes
+                box.intersection(true).area > 0.25 * min(box.area, true.area)
+                for true in scene.boxes
             )
             if box.diagonal > 8 and not on_object:
                 patches.append(Patch.of(scene.image, box))

@@ -49,7 +49,12 @@ class Adapter(nn.Module):
 
 
 def bundle_network(
-    network: nn.Module, classes: Sequence[str], images: Labelled, recipe: Recipe, mean: Sequence[float], std: Sequence[float]
+    network: nn.Module,
+    classes: Sequence[str],
+    images: Labelled,
+    recipe: Recipe,
+    mean: Sequence[float],
+    std: Sequence[float],
 ) -> Bundle:
     adapter = Adapter(copy.deepcopy(network).cpu().float().eval())
     normaliser = Normaliser(tuple(mean), tuple(std))

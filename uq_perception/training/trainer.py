@@ -54,7 +54,9 @@ class Trainer:
             finder.ComposedScenes(self.stock, recipe),
             recipe.schedule,
             seed=(self.recipe.seed,),
-            checkpoint=self._checkpoint("finder", self.recipe.model_dump(include={"finder", "seed"})),
+            checkpoint=self._checkpoint(
+                "finder", self.recipe.model_dump(include={"finder", "seed"})
+            ),
         )
         return fit(run, self.cluster)[-1]
 
@@ -104,5 +106,7 @@ class Trainer:
 
     def _checkpoint(self, name: str, settings: object) -> Path:
         """Named by the data and the settings, so that a change to either starts afresh."""
-        key = hashlib.sha256(f"{self.dataset.classes}{self.parts.digest}{settings}".encode()).hexdigest()
+        key = hashlib.sha256(
+            f"{self.dataset.classes}{self.parts.digest}{settings}".encode()
+        ).hexdigest()
         return self._checkpoints / f"{name}-{key[:12]}.pt"

@@ -37,7 +37,9 @@ class Recalibration(Schema):
             relative = probabilities / probabilities.max(axis=1, keepdims=True)
             mapped = np.maximum(relative.astype(np.float64), TINY) ** self.slope
         elif self.name == "platt":
-            mapped = 0.5 + 0.5 * np.tanh((self.slope * log_odds(probabilities) + self.intercept) / 2)
+            mapped = 0.5 + 0.5 * np.tanh(
+                (self.slope * log_odds(probabilities) + self.intercept) / 2
+            )
         elif self.name == "isotonic":
             mapped = np.interp(probabilities, self.knots, self.values)
         else:

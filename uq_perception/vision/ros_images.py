@@ -101,4 +101,6 @@ def _pixels(message: Any, kind: str, channels: int, rows: int | None = None) -> 
 
 def _require_even(message: Any, sides: int) -> None:
     if sides % 2:
-        raise FrameError(f"{message.encoding} needs even sides, not {message.width}x{message.height}")
+        raise FrameError(
+            f"{message.encoding} needs even sides, not {message.width}x{message.height}"
+        )

@@ -41,7 +41,7 @@ class Tabletop:
 
     @classmethod
     def seen(cls, camera: Camera, depth: Array | None, plane: Plane | None) -> "Tabletop | None":
-        """`depth` is aligned with the image, in metres, with NaN for holes. It wins over `plane`."""
+        """`depth` is aligned with the image, in metres, NaN for holes. It wins over `plane`."""
         if depth is not None:
             step = max(1, depth.shape[1] // _WORKING_WIDTH)
             rays = ray_grid(camera.resized(*depth.shape[1::-1]))[::step, ::step]
@@ -66,7 +66,9 @@ class Tabletop:
 
     def metres_per_pixel(self, box: Box) -> float:
         """On the table under `box`; NaN above the horizon."""
-        return float(self.plane.meet(self.camera.rays(np.array([box.centre])))[0, 2] / self.camera.fx)
+        return float(
+            self.plane.meet(self.camera.rays(np.array([box.centre])))[0, 2] / self.camera.fx
+        )
 
     def place(self, image: Image, box: Box) -> Placement | None:
         """None for an object that the frame cuts off: its centre is not known."""

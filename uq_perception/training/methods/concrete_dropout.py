@@ -35,7 +35,9 @@ class ConcreteLayer(nn.Module):
     def penalty(self, weight: Tensor) -> Tensor:
         rate = self.logit.sigmoid()
         entropy = -rate * rate.log() - (1 - rate) * (1 - rate).log()
-        return _PRIOR_LENGTH_SCALE**2 * weight.square().sum() / (1 - rate) - 2 * self.units * entropy
+        return (
+            _PRIOR_LENGTH_SCALE**2 * weight.square().sum() / (1 - rate) - 2 * self.units * entropy
+        )
 
 
 class ConcreteDropout(Method):

@@ -1,0 +1,43 @@
+"""What Gaussian noise on Fashion-MNIST does to each bundle's accuracy, novelty and scale."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+import uq_perception
+from uq_perception.evaluation.metrics import auroc
+from uq_perception.synthesis.textures import to_uint8
+from uq_perception.training.standard_datasets import load_standard
+from uq_perception.uncertainty.size import unknown_sizes
+
+IMAGES = 2000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("fashion_mnist", type=Path)
+    parser.add_argument("bundles", type=Path, nargs="+")
+    options = parser.parse_args()
+    dataset = load_standard("fashion-mnist", options.fashion_mnist)
+    samples = dataset.splits["test"][:IMAGES]
+    clean = np.stack([sample.read() for sample in samples])
+    labels = [dataset.classes.index(sample.annotations[0].label) for sample in samples]
+    noise = np.random.default_rng(0).standard_normal((*clean.shape[:3], 1))
+    print(
+        "| Method | Noise | Accuracy | Unknown | AUROC against clean | Scale |\n" + "|---" * 6 + "|"
+    )
+    for bundle in options.bundles:
+        judge = uq_perception.load(bundle, backend="cpu", adaptive=False).judge
+        before = judge.scores(clean, unknown_sizes(IMAGES))
+        for sigma in (0, 0.05, 0.2):
+            scores = judge.scores(to_uint8(clean + 255 * sigma * noise), unknown_sizes(IMAGES))
+            print(
+                f"| {bundle.name} | {sigma} | {(scores.predicted == labels).mean():.1%} "
+                f"| {judge.flag.is_unknown(scores).mean():.1%} "
+                f"| {auroc(before.novelty, scores.novelty):.2f} | {scores.aleatoric.mean():.3f} |"
+            )
+
+
+if __name__ == "__main__":
+    main()

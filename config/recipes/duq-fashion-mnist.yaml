@@ -1,0 +1,18 @@
+# van Amersfoort et al. (2020): DUQ's small CNN on Fashion-MNIST.
+method: duq
+examples: plain
+int8: false
+members: 3
+crop: {size: 28, window: box}
+network: {name: duq-cnn, dropout: 0, mean: [0.286, 0.286, 0.286], std: [0.353, 0.353, 0.353]}
+schedule:
+  epochs: 30
+  epoch_size: 0
+  batch_size: 128
+  optimiser: sgd
+  learning_rate: 0.05
+  weight_decay: 0.0001
+  decay_at: [0.3333, 0.6667]  # epochs 10 and 20
+  decay_factor: 0.2
+duq: {length_scale: 0.1, momentum: 0.999, centroid_size: 256, penalty_weight: 0.05}
+views: {mirror: false, degrees: 0, shift: 0, zoom: 0, brightness: 0, contrast: 0}

@@ -1,0 +1,61 @@
+# Every parameter, with its default. Copy this file, change it, and give it as params_file.
+# Lengths are in metres, angles in radians and times in seconds.
+
+uq_perception:
+  ros__parameters:
+    # These are read when the node is configured.
+    model: stations          # a bundle's folder, or a shipped one: stations or sim
+    backend: auto            # auto, cpu, tensorrt, tensorrt-rtx, openvino or onnxruntime
+    precision: auto          # fp32, fp16 (GPU) or int8 (CPU); auto takes the fastest
+    threads: 0               # for a CPU backend; 0 for one a core, up to four
+    finder: learned          # learned, depth or whole-frame
+    rule: risk-bound         # risk-bound, rank-histogram or threshold
+    score: calibrated        # or entropy, mutual_information or variance
+    threshold: 0.3           # the largest score that the threshold rule accepts
+    adaptive: true           # stop once a decision is clear; false runs every pass
+    autostart: true          # false leaves the lifecycle to your manager
+    transport: auto          # raw or compressed; auto takes raw if both are offered
+    reliability: best_effort # reliable resends images lost on a network, if the camera offers it
+    crop_folder: ""          # save flagged crops here; empty for nowhere
+    crop_folder_mb: 200.0    # and stop at this size
+
+    # These can change at any time.
+    reuse: true              # keep an object's scores while its pixels stay the same
+    silence_timeout: 2.0     # without an image, before diagnostics report it
+    # For poses without depth: a, b, c, d of ax + by + cz + d = 0 in the image's frame.
+    # This one is for a camera that looks straight down from 0.3 m. The default is none.
+    # table_plane: [0.0, 0.0, -1.0, 0.3]
+
+grasp_behaviour:
+  ros__parameters:
+    # All can change at any time but during a pick.
+    max_age: 0.5                 # an older image gives no grasp
+    max_future: 0.05             # nor does a stamp further ahead of our clock
+    graspable_classes: ["*"]     # names or patterns
+    never_grasp: ["CONTAINER*"]  # exceptions to those; [""] for none
+
+    move_arm: false              # accept pick goals; do the hand-eye check first (docs/picking.md)
+    joint_speed: 1.0             # the fastest joint's mean; its peak is half as much again
+    perception_timeout: 20.0     # how long a pick waits for results before it gives up
+
+    # The camera's optical frame in the frame of link 5: x, y, z, qx, qy, qz, qw.
+    camera_mount: [0.06, 0.0, 0.0, -0.3536, 0.3536, -0.6124, 0.6124]
+    gripper_offset: 0.096        # along link 5, to between the fingertips
+    gripper_stroke: 0.0115       # of each finger; the stock gripper's
+    gripper_gap: 0.0             # between the closed fingers
+    min_grasp_height: 0.008      # above the table
+    max_tilt: 0.14               # of the gripper from the vertical, at a grasp
+    approach_height: 0.07        # above an object or a slot
+
+    # Five joint positions each, as the driver counts them.
+    look_poses: [2.967, 1.484, -2.112, 3.098, 2.923,
+                 2.234, 1.484, -2.112, 3.098, 2.923,
+                 3.7, 1.484, -2.112, 3.098, 2.923]
+    carry_pose: [2.967, 1.309, -1.326, 3.36, 2.923]  # between table and tray; joint 1 is ignored
+    second_looks: [0.15, -0.15]  # an ambiguous object gets one look from each turn off its bearing
+
+    # x, y, z on the tray's surface, in the frame of the arm's base plate, in order of use.
+    tray_slots: [-0.227, 0.067, -0.02, -0.227, -0.067, -0.02,
+                 -0.206, 0.122, -0.02, -0.206, -0.122, -0.02,
+                 -0.172, 0.171, -0.02, -0.172, -0.171, -0.02,
+                 -0.129, 0.21, -0.02, -0.129, -0.21, -0.02]

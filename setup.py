@@ -1,0 +1,71 @@
+from collections import defaultdict
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+NAME = "uq_perception"
+REPORT = ["matplotlib>=3.6", "scikit-learn>=1.1", "scipy>=1.8"]
+TRAIN = ["onnx>=1.14", "timm>=1.0", "torch>=2.6", "torchvision>=0.21", *REPORT]
+
+
+def shared_files() -> list[tuple[str, list[str]]]:
+    by_folder = defaultdict(list)
+    for top in ("config", "launch", "models"):
+        for path in sorted(Path(top).rglob("*.*")):
+            if path.is_file() and path.suffix not in (".pyc", ".pt"):
+                by_folder[f"share/{NAME}/{path.parent}"].append(str(path))
+    return [
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        # Where `ros2 run` and `ros2 launch` look for executables.
+        (f"lib/{NAME}", sorted(map(str, Path("scripts/nodes").iterdir()))),
+        *by_folder.items(),
+    ]
+
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="Stops a robot from grasping what it does not recognise",
+    license="Apache-2.0",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["py.typed"]},
+    data_files=shared_files(),
+    install_requires=[
+        "backports.zstd; python_version < '3.14'",
+        "lz4",
+        "numpy>=1.21",
+        "onnxruntime>=1.17",
+        "opencv-python-headless>=4.8",
+        "openvino>=2024.4; platform_machine == 'x86_64'",
+        "pillow>=10",
+        "pydantic>=2.6",
+        "pyyaml>=5.4",
+        "rosbags>=0.11",
+        "safetensors>=0.4",
+        "tqdm",
+    ],
+    extras_require={
+        "gpu": ["onnx>=1.14", "pycuda", "sympy"],
+        "report": REPORT,
+        "sim": ["mujoco>=3.2"],
+        "train": TRAIN,
+        "dev": [
+            *TRAIN,
+            "hypothesis",
+            "import-linter",
+            "lightning",  # torch-uncertainty imports it
+            "mapie",
+            "mypy",
+            "pytest",
+            "pytest-timeout",
+            "pytorch-ood",
+            "ruff",
+            "tensorrt-rtx-cu13; platform_machine == 'x86_64'",
+            "torch-uncertainty",
+            "types-PyYAML",
+            "types-tqdm",
+        ],
+    },
+    entry_points={"console_scripts": [f"uq-perception = {NAME}.cli.main:main"]},
+)

@@ -1,0 +1,129 @@
+import json
+import logging
+import os
+import signal
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+from samples import TINY_RECIPE, write_class_folders
+
+import uq_perception
+from uq_perception.cli.main import main
+from uq_perception.vision.image_files import read_image
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(autouse=True)
+def _own_surroundings(tmp_path, monkeypatch):
+    """Commands change the environment and the signal handlers, and write where they stand."""
+    environment = dict(os.environ)
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    monkeypatch.setattr("uq_perception.engine.tensorrt_backend.cache_folder", lambda: tmp_path)
+    monkeypatch.chdir(tmp_path)
+    yield
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+
+
+@pytest.fixture
+def warnings_logged():
+    """caplog sees nothing once a command has taken over the package's log."""
+    messages = []
+    handler = logging.Handler(logging.WARNING)
+    handler.emit = lambda record: messages.append(record.getMessage())
+    logger = logging.getLogger("uq_perception")
+    logger.handlers = [handler]
+    yield messages
+    logger.handlers = []
+
+
+@pytest.fixture
+def cli(capfd):
+    def run(*arguments):
+        capfd.readouterr()
+        status = main([str(argument) for argument in arguments])
+        out, err = capfd.readouterr()
+        parsed = [json.loads(line) for line in out.splitlines()] if "--json" in arguments else None
+        return SimpleNamespace(status=status, out=out, err=err, json=parsed)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The real images, which are not part of the project."""
+    folder = Path(os.environ.get("UQ_DATA", ROOT.parent / "shared/data"))
+    if not (folder / "stations").is_dir():
+        reason = f"the real images are not in {folder}; set UQ_DATA"
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return uq_perception.load(backend="cpu")
+
+
+@pytest.fixture(scope="session")
+def rendered():
+    """The demo's table from the simulator: `image`, `depth` in millimetres, and the `episode`."""
+    from uq_perception.sim.episode import demo_episode
+    from uq_perception.sim.world import World
+
+    world = World(demo_episode())
+    image, depth = world.photograph()
+    joints = world.positions[:5]
+    world.close()
+    return SimpleNamespace(image=image, depth=depth, episode=world.episode, joints=joints)
+
+
+@pytest.fixture(scope="session")
+def scene(data):
+    return read_image(sorted((data / "stations/images/val").iterdir())[-1])
+
+
+@pytest.fixture(scope="session")
+def shapes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shapes")
+    write_class_folders(folder / "train", 60, seed=0)
+    write_class_folders(folder / "test", 10, seed=1)
+    (folder / "tiny.yaml").write_text(TINY_RECIPE)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny(shapes, tmp_path_factory):
+    """A small trained bundle's folder. Copy it before changing it."""
+    from uq_perception.data.loading import load_dataset
+    from uq_perception.training.bundling import train_bundle
+    from uq_perception.training.cluster import joined_cluster
+    from uq_perception.training.recipe import load_recipe
+    from uq_perception.training.trainer import Trainer
+
+    folder, recipe = tmp_path_factory.mktemp("tiny"), load_recipe(str(shapes / "tiny.yaml"))
+    with joined_cluster() as cluster:
+        bundle = train_bundle(
+            Trainer(load_dataset(shapes), recipe, folder / "checkpoints", cluster)
+        )
+    bundle.save(folder / "bundle")
+    return folder / "bundle"
+
+
+@pytest.fixture
+def ros():
+    from ros_harness import Harness
+
+    from uq_perception.ros.runtime import isolate, running
+
+    isolate()
+    with running() as executor:
+        yield Harness(executor)

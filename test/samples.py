@@ -1,0 +1,76 @@
+"""Small generated inputs."""
+
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+from rosbags import rosbag1, rosbag2
+from rosbags.typesys import Stores, get_typestore
+
+from uq_perception.vision.image_files import write_image
+
+COLOURS = {"1": (220, 40, 40), "2": (40, 200, 40), "10": (40, 40, 220)}
+TINY_RECIPE = """
+examples: plain
+int8: false
+passes: 5
+members: 2
+crop: {size: 16, window: box}
+network: {name: mini-xception, width: 0.25, dropout: 0.1}
+schedule: {epochs: 4, epoch_size: 320, batch_size: 16, learning_rate: 0.01}
+duq: {centroid_size: 8, length_scale: 0.3, momentum: 0.9, penalty_weight: 0.01}
+"""
+
+
+def shape_image(colour, rng):
+    image = rng.integers(100, 140, (24, 24, 3), dtype=np.uint8)
+    return cv2.circle(image, rng.integers(10, 15, 2).tolist(), int(rng.integers(7, 10)), colour, -1)
+
+
+def write_class_folders(folder, each, seed, colours=COLOURS):
+    rng = np.random.default_rng(seed)
+    for name, colour in colours.items():
+        for index in range(each):
+            write_image(folder / name / f"{index}.png", shape_image(colour, rng))
+
+
+def raw(pixels, encoding, **changes):
+    """A stand-alone record with the fields of sensor_msgs/Image."""
+    fields = {
+        "height": pixels.shape[0],
+        "width": pixels.shape[1],
+        "encoding": encoding,
+        "is_bigendian": 0,
+        "step": pixels[0].nbytes,
+        "data": pixels.tobytes(),
+    }
+    return SimpleNamespace(**fields | changes)
+
+
+def write_bag(path, images, topics=("/camera/image",), kind="mcap", compressed=False):
+    """`images` holds RGB arrays, or `raw` records. They lie a second apart, from 100 s."""
+    store = get_typestore(Stores.ROS1_NOETIC if kind == "bag" else Stores.ROS2_HUMBLE)
+    if kind == "bag":
+        writer, serialize, extra = rosbag1.Writer(path), store.serialize_ros1, {"seq": 0}
+    else:
+        plugin = rosbag2.StoragePlugin.MCAP if kind == "mcap" else rosbag2.StoragePlugin.SQLITE3
+        writer = rosbag2.Writer(path, version=8, storage_plugin=plugin)
+        serialize, extra = store.serialize_cdr, {}
+    name = f"sensor_msgs/msg/{'CompressedImage' if compressed else 'Image'}"
+    with writer:
+        connections = [writer.add_connection(topic, name, typestore=store) for topic in topics]
+        for second, image in enumerate(images, start=100):
+            if compressed:
+                fields = {
+                    "format": "png",
+                    "data": cv2.imencode(".png", image[..., ::-1])[1].tobytes(),
+                }
+            else:
+                fields = dict(vars(raw(image, "rgb8") if isinstance(image, np.ndarray) else image))
+            fields["data"] = np.frombuffer(fields["data"], np.uint8)
+            stamp = store.types["builtin_interfaces/msg/Time"](sec=second, nanosec=0)
+            header = store.types["std_msgs/msg/Header"](stamp=stamp, frame_id="camera", **extra)
+            for connection in connections:
+                content = serialize(store.types[name](header=header, **fields), name)
+                writer.write(connection, second * 10**9, content)
+    return path

@@ -1,0 +1,230 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.action import ActionClient
+from rclpy.parameter import Parameter
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+from uq_perception_msgs.action import Pick
+from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, GraspDecisionArray
+from visualization_msgs.msg import MarkerArray
+
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.errors import UQError
+from uq_perception.files import shipped
+from uq_perception.ros.behaviour_node import BehaviourNode
+from uq_perception.ros.messages import image_message, time_message
+from uq_perception.ros.parameter_files import rewrite
+from uq_perception.ros.perception_node import PerceptionNode
+from uq_perception.ros.perception_parameters import PerceptionParameters
+from uq_perception.ros.sim_node import CAMERA_TOPICS, SimNode
+from uq_perception.text import read_yaml
+
+GREY = np.full((48, 64, 3), 128, np.uint8)
+NUT = ClassifiedObject(label="M20", confidence=0.9, uncertain=False)
+
+
+@pytest.fixture
+def perception(ros, tiny):
+    def start(**parameters):
+        defaults = {"model": str(tiny), "finder": "whole-frame", "reliability": "reliable"}
+        return ros.start(PerceptionNode, **defaults | parameters), ros.listen(
+            ClassifiedObjectArray, "objects"
+        )
+
+    return start
+
+
+def diagnosed(ros, text):
+    heard = ros.listen(DiagnosticArray, "/diagnostics")
+    return ros.wait(lambda: [m.status[0] for m in heard if text in m.status[0].message])[0]
+
+
+def test_a_bad_frame_is_reported_and_the_next_works(ros, perception):
+    _, results = perception()
+    camera, bad = ros.speak(Image, "image"), image_message(ros.header(), GREY)
+    bad.step = 5
+    refused = ros.ask(camera, bad, results)
+    assert not refused.frame_ok and "step of 192 bytes, but has 5" in refused.frame_error
+    assert diagnosed(ros, "step of 192")
+    annotated = ros.listen(Image, "uq_perception/annotated")
+    good = ros.ask(camera, image_message(ros.header(), GREY), results)
+    assert good.frame_ok and good.class_names == ["1", "2", "10"] and len(good.objects) == 1
+    assert ros.wait(lambda: annotated)[0].header == good.header
+
+
+def test_an_empty_table_gives_an_empty_array_from_a_compressed_camera(ros, perception):
+    _, results = perception(model="stations", finder="learned")
+    content = cv2.imencode(".jpg", np.full((480, 640, 3), 128, np.uint8))[1].tobytes()
+    message = CompressedImage(header=ros.header(), format="jpeg", data=content)
+    result = ros.ask(ros.speak(CompressedImage, "image/compressed"), message, results)
+    assert result.frame_ok and not result.objects
+
+
+def test_only_the_newest_frame_is_processed_and_drops_are_counted(ros, perception, rendered):
+    _, results = perception(model="stations", adaptive=False, reuse=False, precision="fp32")
+    camera = ros.speak(Image, "image")
+    for _ in range(60):
+        camera.publish(image_message(ros.header(), rendered.image))
+        ros.executor.spin_once(timeout_sec=0.01)
+    ros.ask(camera, image_message(ros.header(), GREY), results)
+    assert len(results) < 40
+    assert int({v.key: v.value for v in diagnosed(ros, "").values}["frames_dropped"]) > 0
+
+
+def test_a_silent_topic_and_incompatible_qos_are_diagnosed(ros, perception):
+    perception(silence_timeout=0.2)
+    assert diagnosed(ros, "nothing publishes /image").level == b"\x02"
+    ros.node.create_publisher(Image, "image", qos_profile_sensor_data)
+    assert diagnosed(ros, "incompatible QoS: /image")
+
+
+def test_drift_is_diagnosed_and_flagged_crops_are_saved(ros, perception):
+    _, results = perception(crop_folder="crops")
+    camera, rng = ros.speak(Image, "image"), np.random.default_rng(0)
+    for second in range(100, 80, -1):  # time runs back, so each is a new object
+        strange = np.full((24, 24, 3), (255, 255, rng.integers(256)), np.uint8)
+        ros.ask(camera, image_message(Header(stamp=time_message(second * 10**9)), strange), results)
+    assert len({result.objects[0].id for result in results}) == 20
+    assert diagnosed(ros, "drift") and list(Path("crops/_unsorted").glob("*.png"))
+
+
+def test_lifecycle(ros, tiny):
+    node = ros.start(
+        PerceptionNode,
+        autostart=False,
+        model="nowhere",
+        finder="whole-frame",
+        reliability="reliable",
+    )
+    assert node.trigger_configure().name == "FAILURE" and diagnosed(ros, "nowhere is not a bundle")
+    assert node.set_parameters([Parameter("model", value=str(tiny))])[0].successful
+    for _ in range(2):
+        node.trigger_configure()
+        assert not ros.node.count_subscribers("image")
+        node.trigger_activate()
+        results, camera = ros.listen(ClassifiedObjectArray, "objects"), ros.speak(Image, "image")
+        assert ros.ask(camera, image_message(ros.header(), GREY), results).frame_ok
+        assert "cleanup" in node.set_parameters([Parameter("finder", value="depth")])[0].reason
+        node.trigger_deactivate()
+        ros.wait(lambda: not ros.node.count_subscribers("image"))
+        node.trigger_cleanup()
+
+
+def test_the_simulators_objects_get_poses_and_markers(ros):
+    remaps = [word for name, topic in CAMERA_TOPICS.items() for word in ("-r", f"{name}:={topic}")]
+    arguments = ["--ros-args", *remaps, "-p", "model:=sim", "-p", "finder:=depth"]
+    ros.executor.add_node(PerceptionNode(cli_args=arguments))
+    markers = ros.listen(MarkerArray, "uq_perception/markers")
+    ros.start(SimNode)
+    drawn = ros.wait(lambda: [m for m in markers if len(m.markers) == 11])[0].markers
+    assert sum(marker.text == "unknown" for marker in drawn) == 2
+    assert all(0.2 < marker.pose.position.z < 0.3 for marker in drawn[1:])
+
+
+def test_bad_parameters_are_refused_with_the_range(ros):
+    with pytest.raises(UQError, match=r"max_age: must be from 0\.01 to 60, not -1"):
+        ros.start(BehaviourNode, max_age=-1.0)
+    with pytest.raises(UQError, match="did you mean 'move_arm'"):
+        ros.start(BehaviourNode, move_amr=True)
+    node = ros.start(BehaviourNode, max_age=2)
+    for value in (100.0, 100, "soon"):
+        (answer,) = node.set_parameters([Parameter("max_age", value=value)])
+        assert not answer.successful and ("60" in answer.reason or "number" in answer.reason)
+    assert node.get_parameter("max_age").value == 2
+    assert node.describe_parameter("max_age").floating_point_range[0].to_value == 60
+
+
+@pytest.mark.parametrize(
+    ("node", "schema"),
+    [("uq_perception", PerceptionParameters), ("grasp_behaviour", BehaviourSettings)],
+)
+def test_the_yaml_lists_every_parameter_with_its_default(node, schema):
+    listed = read_yaml(shipped("config/uq_perception.yaml"))[node]["ros__parameters"]
+    assert schema(**listed) == schema()
+    assert set(schema.model_fields) - set(listed) <= {"table_plane"}  # which is there as a comment
+    assert all(field.description for field in schema.model_fields.values())
+
+
+def test_a_parameter_file_as_people_save_it(ros):
+    text = "grasp_behaviour:\r\n\tros__parameters:\r\n"
+    text += "\t\tsecond_looks: [0, 0.5]\r\n\t\tnever_grasp: []\r\n"
+    Path("mine.yaml").write_bytes(text.encode("utf-8-sig"))
+    rewrite(Path("mine.yaml"), Path("clean.yaml"))
+    node = BehaviourNode(cli_args=["--ros-args", "--params-file", "clean.yaml"])
+    ros.executor.add_node(node)
+    assert [node.get_parameter(name).value for name in ("second_looks", "never_grasp")] == [
+        [0, 0.5],
+        [],
+    ]
+    for wrong, right in (
+        ("ros_parameters", "ros__parameters"),
+        ("grasp_behavior", "grasp_behaviour"),
+    ):
+        Path("mine.yaml").write_text(text.replace(right, wrong))
+        with pytest.raises(UQError, match=f"did you mean '{right}'"):
+            rewrite(Path("mine.yaml"), Path("clean.yaml"))
+
+
+def test_the_behaviour_fails_closed(ros, capfd):
+    ros.start(BehaviourNode)
+    heard, source = (
+        ros.listen(GraspDecisionArray, "grasp_decisions"),
+        ros.speak(ClassifiedObjectArray, "objects"),
+    )
+
+    def decided(header, objects, frame_ok=True):
+        message = ClassifiedObjectArray(header=header, objects=objects, frame_ok=frame_ok)
+        return [(d.grasp, d.reason) for d in ros.ask(source, message, heard).decisions]
+
+    assert decided(Header(stamp=time_message(10**11)), [NUT]) == [(False, "stale")]
+    assert "use_sim_time:=true and play it with --clock" in capfd.readouterr().err
+    assert decided(Header(), [NUT]) == [(False, "bad_stamp")]
+    assert decided(Header(stamp=time_message(time.time_ns() + 10**10)), [NUT]) == [
+        (False, "bad_stamp")
+    ]
+    assert decided(ros.header(), [NUT], frame_ok=False) == [(False, "invalid")]
+    assert decided(ros.header(), [NUT, ClassifiedObject()]) == [
+        (True, "accepted"),
+        (False, "invalid"),
+    ]
+    assert ros.wait(
+        lambda: not heard[-1].decisions, timeout=3
+    )  # withdrawn, as perception is silent
+
+
+def test_the_arm_is_off_by_default_and_a_missing_driver_is_a_fault(ros):
+    node, client = ros.start(BehaviourNode), ActionClient(ros.node, Pick, "pick")
+    ros.wait(client.server_is_ready)
+
+    def answer(future):
+        ros.wait(future.done)
+        return future.result()
+
+    assert not answer(client.send_goal_async(Pick.Goal())).accepted
+    node.set_parameters([Parameter("move_arm", value=True)])
+    result = answer(answer(client.send_goal_async(Pick.Goal())).get_result_async()).result
+    assert result.outcome == result.OUTCOME_ARM_FAULT and "joint_states" in result.message
+    client.destroy()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_nodes_promptly_and_quietly(ros, number):
+    command = [sys.executable, "-m", "uq_perception", "run", "perception", "behaviour"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ) as process:
+        try:
+            ros.wait(lambda: ros.node.count_publishers("grasp_decisions"), timeout=60)
+            process.send_signal(number)
+            log = process.communicate(timeout=5)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 0 and "Traceback" not in log

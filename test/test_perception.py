@@ -1,0 +1,148 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import uq_perception
+from uq_perception.behaviour import kinematics
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.data.loading import load_dataset
+from uq_perception.errors import FrameError, UQError
+from uq_perception.perception.crop_store import CropStore
+from uq_perception.perception.pipeline import Stream
+from uq_perception.sim.scene import CAMERA, TABLE_TOP
+from uq_perception.vision.box import Box, match
+from uq_perception.vision.crop import resize
+from uq_perception.vision.geometry import Plane
+from uq_perception.vision.tabletop import Tabletop
+
+
+@pytest.fixture(scope="module")
+def sim_model():
+    return uq_perception.load("sim", backend="cpu", finder="depth")
+
+
+@pytest.fixture(scope="module")
+def table(rendered):
+    return Tabletop.seen(CAMERA, np.where(rendered.depth, rendered.depth / 1000, np.nan), None)
+
+
+def errors_of(placement, rendered):
+    """From the nearest true object: metres, radians, and the object."""
+    camera = kinematics.forward(rendered.joints) @ kinematics.transform(
+        *BehaviourSettings().camera_mount
+    )
+    x, y, z, _ = camera @ [*placement.position, 1]
+    along = camera[:3, :3] @ placement.rotation[:, 0]
+    item = min(rendered.episode.items, key=lambda i: np.hypot(i.x - x, i.y - y))
+    turn = abs((np.arctan2(along[1], along[0]) - item.yaw + np.pi / 2) % np.pi - np.pi / 2)
+    assert z - placement.size[2] / 2 == pytest.approx(TABLE_TOP, abs=0.002)
+    return np.hypot(item.x - x, item.y - y), turn, item.solid
+
+
+def test_depth_gives_position_yaw_and_size(sim_model, rendered, table):
+    detections = sim_model.detect(rendered.image, table)
+    assert len(detections) == len(rendered.episode.items)
+    for found in detections:
+        distance, turn, solid = errors_of(found.placement, rendered)
+        assert distance < 0.007 and (turn < 0.12 or solid.name == "M30")
+        assert found.placement.size == pytest.approx(solid.bounds[1], abs=0.012)
+        assert found.reasons == (("unknown",) if solid.name in ("carrot", "beer can") else ())
+        assert found.uncertain or found.label == solid.name
+
+
+def test_a_plane_gives_poses_without_depth(sim_model, rendered, table):
+    flat = Tabletop.seen(CAMERA, None, Plane.of(0, 0, 2, -2 * table.plane.offset))
+    (screw,) = (
+        found for found in sim_model.detect(rendered.image, table) if found.label == "M20_100"
+    )
+    distance, turn, _ = errors_of(flat.place(rendered.image, screw.box), rendered)
+    assert distance < 0.015 and turn < 0.2
+
+
+def test_the_depth_finder_refuses_a_frame_without_depth(sim_model, rendered):
+    with pytest.raises(FrameError, match="needs aligned depth"):
+        sim_model.predict(rendered.image)
+
+
+def test_scores_are_reused_only_while_the_pixels_stay(sim_model, rendered, table):
+    stream = Stream(sim_model)
+    first = stream.process(rendered.image, table, reuse=True)
+    grain = np.random.default_rng(0).integers(-2, 3, rendered.image.shape)
+    again = stream.process(
+        (rendered.image + grain).clip(0, 255).astype(np.uint8), table, reuse=True
+    )
+    assert [(d.id, d.entropy) for d in again] == [(d.id, d.entropy) for d in first]
+    assert "classify" not in sim_model.stage_ms and not stream.newcomers
+
+    nut = next(found for found in first if found.label == "M30" and not found.uncertain)
+    carrot = next(found for found in first if found.uncertain)
+    swapped = rendered.image.copy()
+    swapped[nut.box.slices] = resize(rendered.image[carrot.box.slices], *map(int, nut.box[2:]))
+    (successor,) = (
+        found for found in stream.process(swapped, table, reuse=True) if found.id == nut.id
+    )
+    assert successor.uncertain
+
+    still = stream.process(rendered.image, table, reuse=True)
+    moved = stream.process(np.roll(rendered.image, 4, axis=1), table, reuse=True)
+    assert all(a.entropy != b.entropy for a, b in zip(still, moved, strict=True))
+
+
+def test_resolution_does_not_change_the_result(shipped, scene):
+    small, large = (shipped.predict(resize(scene, 640 * k, 480 * k)) for k in (1, 2))
+    pairs = match([d.box.scaled(2) for d in small], [d.box for d in large], min_iou=0.9)
+    assert small and len(pairs) == len(small) == len(large)
+    assert all(small[i].label == large[j].label for i, j in pairs.items())
+
+
+def test_many_objects_go_in_chunks_and_too_many_are_refused(rendered):
+    perception = uq_perception.load(backend="cpu")
+    perception.finder = lambda *_: [Box(200, 200, 90, 90)] * count
+    count = 40
+    entropies = [found.entropy for found in perception.predict(rendered.image)]
+    assert len(entropies) == 40 and np.ptp(entropies) < 1e-3
+    count = 101
+    with pytest.raises(FrameError, match="limit of 100"):
+        perception.predict(rendered.image)
+
+
+def test_a_users_threshold_and_the_studys_rule(rendered, table):
+    def accepted(**settings):
+        model = uq_perception.load("sim", backend="cpu", finder="depth", **settings)
+        return [found for found in model.detect(rendered.image, table) if not found.uncertain]
+
+    assert len(accepted(rule="threshold", threshold=5)) == 3  # novelty still stops the decoys
+    assert not accepted(rule="threshold", threshold=0)
+    assert all(
+        d.scaled_entropy <= 0.01 and d.passes_used == 15 for d in accepted(rule="rank-histogram")
+    )
+    with pytest.raises(UQError, match="did you mean 'threshold'"):
+        accepted(treshold=1)
+
+
+def test_a_grey_image_is_warned_of_once(rendered, warnings_logged):
+    perception = uq_perception.load(backend="cpu")
+    for _ in range(2):
+        perception.predict(rendered.image[..., 0])
+    assert ["no colour" in message for message in warnings_logged] == [True]
+
+
+def test_saved_crops_are_distinct_capped_and_trainable_once_sorted(sim_model, rendered, table):
+    flagged = [found for found in sim_model.detect(rendered.image, table) if found.uncertain]
+    store = CropStore(Path("crops"), 1e6)
+    assert [store.save(rendered.image, found, "id") for found in flagged * 2] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert not CropStore(Path("crops"), 1e6).save(rendered.image, flagged[0], "id")
+    picture = next(Path("crops/_unsorted").glob("*.png"))
+    assert json.loads(picture.with_suffix(".json").read_text())["reasons"] == ["unknown"]
+    Path("crops/carrot").mkdir()
+    picture.rename("crops/carrot/a.png")
+    assert load_dataset(Path("crops")).classes == ("carrot",)
+    small = CropStore(Path("small"), 1000)
+    assert not small.save(rendered.image, flagged[0], "id") and small.full

@@ -1,0 +1,80 @@
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from rosbags.highlevel import AnyReader
+
+from uq_perception.ros.referee import Referee, start_behaviour, start_perception
+from uq_perception.ros.sim_node import SimNode
+from uq_perception.ros.sources import open_frames
+from uq_perception.sim.episode import Score, demo_episode, random_episode
+from uq_perception.sim.world import World
+
+PERCEPTION = {"model": "sim", "finder": "depth", "reliability": "reliable"}
+
+
+@pytest.fixture
+def robot(ros):
+    with ExitStack() as stack:
+        ros.keep = lambda child: stack.enter_context(closing(child))
+        children = [ros.keep(start_perception(PERCEPTION)), ros.keep(start_behaviour())]
+        ros.simulator = ros.start(SimNode, fast_forward=10.0)
+        ros.referee, ros.states = Referee(ros.executor, ros.simulator, children), []
+        ros.referee.on_feedback = lambda feedback: ros.states.append(feedback.state)
+        yield ros
+
+
+def test_an_untouched_table_scores_nothing():
+    world = World(random_episode(0, 0))
+    world.advance(2)
+    assert world.score() == Score(targets=5, decoys=4)
+    world.close()
+
+
+def test_the_demo_picks_the_tools_and_leaves_the_carrot(cli):
+    done = cli("sim", "--demo", "--video", "demo.mp4", "--record", "bag")
+    assert "picked 3 of 3 targets and 0 of 2 decoys, for 600 points" in done.out, done.err
+    assert "skip: unknown" in done.out and next(open_frames(Path("demo.mp4"))).decode().shape == (
+        480,
+        1280,
+        3,
+    )
+    with AnyReader([Path("bag")]) as reader:
+        assert {"/objects", "/grasp_decisions", "/joint_states"} < set(reader.topics)
+    first = cli("replay", "bag", "--model", "sim", "--finder", "depth", "--json").json[0]
+    assert (
+        sorted(found["reason"] for found in first["objects"]) == ["accepted"] * 3 + ["unknown"] * 2
+    )
+
+
+def test_a_random_episode(cli):
+    (score,) = cli("sim", "--episodes", 1, "--seed", 1, "--json").json
+    assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (5, 4, 0)
+    assert score["targets_picked"] >= 4 and score["points"] == 200 * score["targets_picked"]
+
+
+def test_perception_killed_mid_pick(robot):
+    goal = robot.referee.start(demo_episode(), [])
+    robot.wait(lambda: "grasping" in robot.states)
+    children = robot.referee.children
+    children.pop(0).process.kill()
+    robot.wait(lambda: "placing" in robot.states and robot.states[-1] == "looking", timeout=60)
+    robot.pause(3)
+    assert robot.states.count("grasping") == 1 and robot.simulator.world.score().targets_picked == 1
+    children.append(robot.keep(start_perception(PERCEPTION)))
+    result = robot.referee.outcome(goal)
+    assert result.outcome == "done" and [d.reason for d in result.skipped] == ["unknown"] * 2
+    assert robot.simulator.world.score() == Score(3, 3, 2, 0, 600)
+
+
+def test_a_cancel_holds_the_arm(robot):
+    goal = robot.referee.start(demo_episode(), ["M30"])
+    robot.wait(lambda: "placing" in robot.states, timeout=60)
+    goal.cancel_goal_async()
+    assert robot.referee.outcome(goal).outcome == "cancelled"
+    robot.pause(0.7)
+    stopped = robot.simulator.world.positions
+    robot.pause(1)
+    assert np.abs(robot.simulator.world.positions - stopped).max() < 0.002
+    assert robot.simulator.world.score().targets_picked == 0 and stopped[5] > 0.015  # still held

@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+import scipy.stats
+import torch
+from mapie.risk_control.methods import compute_hoeffding_bentkus_p_value
+from pytorch_ood.detector import KNN
+
+from uq_perception.bundle.manifest import CalibrationGoal
+from uq_perception.calibration.recalibrate import fit_recalibration
+from uq_perception.calibration.thresholds import Witnessed, fit_thresholds
+from uq_perception.evaluation import metrics
+from uq_perception.perception.observations import Observations
+from uq_perception.uncertainty import novelty, risk
+from uq_perception.uncertainty.drift import DriftMonitor
+from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule, doubling_schedule
+from uq_perception.uncertainty.flag import Flag
+from uq_perception.uncertainty.recalibration import RECALIBRATION_NAMES
+from uq_perception.uncertainty.size import SizeEvidence, SizeModel, unknown_sizes
+
+SCORER = Scorer(SizeEvidence(SizeModel(), ["a", "b"]))
+
+
+def evidence_of(first_class, novelties=0.0):
+    """`first_class` is objects x passes."""
+    first_class = np.array(first_class, float)
+    level = np.zeros_like(first_class) + novelties
+    return Evidence(np.dstack([first_class, 1 - first_class]), level, level)
+
+
+def scores_of(*arguments):
+    evidence = evidence_of(*arguments)
+    return SCORER.summarise(evidence, unknown_sizes(len(evidence.novelty)))
+
+
+def test_reasons_tell_ambiguous_from_unknown_and_nan_never_passes():
+    rows = [[1, 1], [0.5, 0.5], [0.5, 0.5], [np.nan, 1], [1, 1]]
+    scores = scores_of(rows, np.c_[[0, 0, 2, 0, np.nan]])
+    assert scores.entropy[0] == 0  # as from logits of 1000 and 0, or an underflow
+    expected = [(), ("ambiguous",), ("unknown",), ("invalid",), ("invalid",)]
+    assert Flag("entropy", 0.3, 1.0).reasons(scores) == expected
+
+
+def test_the_studys_rule_takes_a_hundredth_of_the_range_and_ignores_novelty():
+    scores = scores_of([[0.9999], [0.99]], 5.0)
+    assert Flag.rank_histogram("entropy", 0, 2).accepts(scores).tolist() == [True, False]
+
+
+def test_size_tells_twins_apart_and_without_it_they_are_a_toss():
+    model = SizeModel(ranges={"a": (0.13, 0.15), "b": (0.19, 0.23)}, same_shape=(("a", "b"),))
+    sizes = np.array([[0.14, 0.14], [0.21, 0.21], [0, np.inf], [0.5, 0.5]])
+    scores = Scorer(SizeEvidence(model, ["a", "b"])).summarise(evidence_of([[0.01]] * 4), sizes)
+    assert scores.probabilities[:3, 0] == pytest.approx([1, 0, 0.5], abs=0.01)
+    assert scores.wrong_size.tolist() == [False, False, False, True]
+
+
+def test_only_open_decisions_take_more_passes():
+    evidence = evidence_of([[0.999] * 15, [0.9] * 15, [0.5] * 15, [0.9] * 15], np.c_[[0, 0, 0, 9]])
+    rule = StopRule(doubling_schedule(15), "entropy", 0.325, 0.1, 1.0, 0.1)
+    scores = SCORER.staged(evidence.part, unknown_sizes(4), rule)
+    assert scores.passes.tolist() == [2, 15, 2, 2]
+    assert scores.confidence == pytest.approx([0.999, 0.9, 0.5, 0.9])
+
+
+def test_neighbour_distance_agrees_with_pytorch_ood():
+    known, queries = novelty.unit(np.random.default_rng(0).normal(size=(2, 50, 8)))
+    reference = KNN(None, k=novelty.NEIGHBOUR).fit_features(
+        torch.tensor(known), torch.zeros(50).long()
+    )
+    expected = reference.predict_features(torch.tensor(queries)).numpy().ravel()
+    assert novelty.Memory({"known": known}).novelty(queries[:, None])[:, 0] == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+def test_the_default_goal_needs_the_counts_that_the_docs_give():
+    assert [risk.accepted_needed(wrong, 0.05, 0.9) for wrong in range(3)] == [45, 77, 105]
+    assert risk.growth_needed(0, 15, 0.05, 0.9) == 3
+    assert risk.growth_needed(5, 50, 0.05, 0.9) is None
+
+
+@pytest.mark.parametrize(("wrong", "accepted"), [(0, 45), (2, 100), (3, 128), (30, 1000)])
+def test_p_values_agree_with_scipy_and_mapie(wrong, accepted):
+    ours = risk.binomial_cdf(wrong, accepted, 0.05)
+    assert ours == pytest.approx(scipy.stats.binom.cdf(wrong, accepted, 0.05))
+    theirs = compute_hoeffding_bentkus_p_value(
+        np.array([wrong / accepted]), accepted, 0.05, binary=True
+    )
+    assert ours == pytest.approx(theirs.item())
+
+
+def test_the_bound_holds_as_often_as_promised():
+    """The whole of calibration, on a model that is wrong more often than it thinks."""
+    rng, goal = np.random.default_rng(0), CalibrationGoal()
+
+    def draw(count):
+        doubt = 0.25 * rng.random(count) ** 3
+        truth = (rng.random(count) < 2.5 * doubt).astype(int)
+        passes = 1 - doubt[:, None] * rng.uniform(0.7, 1.3, (count, 4))
+        seen = Observations(np.empty(0), unknown_sizes(count), truth, [], count, count)
+        return Witnessed(seen, evidence_of(passes, rng.random((count, 1))))
+
+    world, risks = draw(40_000), []
+    for _ in range(200):
+        fitted = fit_thresholds(
+            draw(70), draw(400), np.empty(0), SCORER, goal, precision="fp32", schedule=(2, 4)
+        )
+        if fitted.certificate.certified:
+            limits = (
+                fitted.expected_score,
+                fitted.score_margin,
+                fitted.novelty,
+                fitted.novelty_margin,
+            )
+            scores = world.scores(SCORER, StopRule((2, 4), "entropy", *limits))
+            risks.append(
+                world.seen.truth[
+                    Flag("entropy", fitted.score, fitted.novelty).accepts(scores)
+                ].mean()
+            )
+    assert len(risks) > 150 and np.mean(risks) > 0.025  # so it is not met by refusing everything
+    assert np.sum(np.array(risks) > goal.max_risk) / 200 <= 1 - goal.confidence
+
+
+def test_drift_fires_on_a_new_venue_and_not_on_decoys():
+    monitor = DriftMonitor(familiar_novelty=0)
+    monitor.observe([-1, 1, 1] * 20)
+    assert not monitor.drifted
+    monitor.observe([1] * 60)
+    assert monitor.drifted
+
+
+@pytest.mark.parametrize("name", RECALIBRATION_NAMES)
+def test_recalibration_mends_an_overconfident_model(name):
+    rng = np.random.default_rng(0)
+    true = rng.dirichlet([0.6] * 3, 6000)
+    labels = (rng.random((6000, 1)) > true.cumsum(axis=1)).sum(axis=1)
+    stated = true**3 / (true**3).sum(axis=1, keepdims=True)
+    mended = fit_recalibration(name, stated[:3000], labels[:3000]).apply(stated[3000:])
+    before, after = (
+        metrics.reliability(p.max(axis=1), p.argmax(axis=1) == labels[3000:]).ece
+        for p in (stated[3000:], mended)
+    )
+    assert after < before / 3

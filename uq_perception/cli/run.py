@@ -1,0 +1,40 @@
+import importlib
+import logging
+import os
+import tempfile
+from argparse import REMAINDER, ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from uq_perception.ros.parameter_files import rewrite
+from uq_perception.ros.runtime import RosLogHandler, running
+
+_NODES = {
+    "perception": ("perception_node", "PerceptionNode"),
+    "behaviour": ("behaviour_node", "BehaviourNode"),
+    "sim": ("sim_node", "SimNode"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("nodes", nargs="+", choices=_NODES, help="several share one process")
+    parser.add_argument("--ros-args", nargs=REMAINDER, default=[], help="as for any ROS node")
+
+
+def run(options: Namespace) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = ["--ros-args", *options.ros_args]
+        for index, flag in enumerate(arguments[:-1]):
+            if flag == "--params-file":
+                clean = Path(folder, f"{index}.yaml")
+                rewrite(Path(arguments[index + 1]), clean)
+                arguments[index + 1] = os.fspath(clean)
+        with suppress(KeyboardInterrupt), running(arguments) as executor:
+            logging.getLogger("uq_perception").handlers = [RosLogHandler()]
+            for name in dict.fromkeys(options.nodes):
+                module, kind = _NODES[name]
+                executor.add_node(
+                    getattr(importlib.import_module(f"uq_perception.ros.{module}"), kind)()
+                )
+            while True:
+                executor.spin_once(timeout_sec=0.1)  # Python sees a signal only between waits

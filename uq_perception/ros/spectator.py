@@ -1,0 +1,103 @@
+"""Follows a simulated episode: says what is decided, and records a video and a bag."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image, JointState
+from uq_perception_msgs.action import Pick
+from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
+
+from uq_perception.perception.annotate import caption
+from uq_perception.ros.messages import describe
+from uq_perception.ros.recorder import Recorder
+from uq_perception.ros.sim_node import CAMERA_TOPICS, SimNode
+from uq_perception.ros.sources import VideoWriter
+from uq_perception.sim.scene import CAMERA
+from uq_perception.vision.box import Box
+from uq_perception.vision.image_files import write_image
+from uq_perception.vision.ros_images import decode_colour
+
+_RECORDED = {
+    CAMERA_TOPICS["image"]: Image,
+    CAMERA_TOPICS["depth"]: Image,
+    CAMERA_TOPICS["camera_info"]: CameraInfo,
+    "joint_states": JointState,
+    "objects": ClassifiedObjectArray,
+    "grasp_decisions": GraspDecisionArray,
+}
+_FRAME_PERIOD_NS, _VIDEO_RATE = 200_000_000, 15  # so the video plays three times as fast
+_CAPTION_COLOUR = (28, 36, 48)
+
+
+class Spectator(Node):  # type: ignore[misc]
+    def __init__(
+        self, simulator: SimNode, video: Path | None, bag: Path | None, talks: bool
+    ) -> None:
+        super().__init__("spectator")
+        self._simulator, self._talks = simulator, talks
+        self._state: str | None = None  # None before the first pick
+        self._said: set[str] = set()
+        self._video = VideoWriter(video, _VIDEO_RATE) if video else None
+        self._bag = Recorder(bag) if bag else None
+        self._poster = video.with_suffix(".png") if video else None
+        self._wrist = np.zeros((CAMERA.height, CAMERA.width, 3), np.uint8)
+        self._next_frame_ns = 0
+        self.create_subscription(GraspDecisionArray, "grasp_decisions", self._on_decisions, 10)
+        if video:
+            self.create_subscription(Image, "uq_perception/annotated", self._on_annotated, 2)
+            self.create_timer(0.005, self._film)
+        for topic, kind in _RECORDED.items() if bag else ():
+            self.create_subscription(kind, topic, partial(self._record, f"/{topic}"), 10)
+
+    def on_feedback(self, feedback: Pick.Feedback) -> None:
+        self._state = f"{feedback.state} {feedback.current.label}".strip()
+        self._said.clear()
+        self._say(self._state)
+
+    def destroy_node(self) -> None:
+        for writer in filter(None, (self._video, self._bag)):
+            writer.close()  # type: ignore[attr-defined]
+        super().destroy_node()
+
+    @property
+    def _is_looking(self) -> bool:
+        return self._state == Pick.Feedback.STATE_LOOKING
+
+    def _on_decisions(self, message: GraspDecisionArray) -> None:
+        for decision in message.decisions if self._is_looking else ():
+            key = f"{decision.object.id} {decision.reason}"
+            if decision.object.has_pose and key not in self._said:
+                self._said.add(key)
+                self._say(f"  {describe(decision)}")
+
+    def _say(self, text: str) -> None:
+        if self._talks:
+            print(f"{self._simulator.world.time:5.1f} s  {text}", flush=True)
+
+    def _on_annotated(self, message: Image) -> None:
+        if self._is_looking:
+            self._wrist = decode_colour(message)
+            if self._poster:
+                write_image(self._poster, self._picture())
+                self._poster = None
+
+    def _film(self) -> None:
+        if self._video and self._state and self._simulator.time_ns >= self._next_frame_ns:
+            self._next_frame_ns = self._simulator.time_ns + _FRAME_PERIOD_NS
+            self._video.write(self._picture())
+
+    def _picture(self) -> Any:
+        picture = np.hstack([self._simulator.world.spectate(), self._wrist])
+        for left, text in (
+            (0, f"youBot: {self._state}"),
+            (CAMERA.width, "wrist camera: last look"),
+        ):
+            caption(picture, text, Box(left + 8, CAMERA.height - 32, 230, 24), _CAPTION_COLOUR, 0.5)
+        return picture
+
+    def _record(self, topic: str, message: Any) -> None:
+        if self._bag and self._state:
+            self._bag.write(topic, message, self._simulator.time_ns)
