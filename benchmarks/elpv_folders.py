@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 from elpv_dataset.utils import load_dataset
 
 from uq_perception.vision.crop import resize
-from uq_perception.vision.image_files import write_image
 
 SIDE = 128
 
@@ -24,7 +24,8 @@ def main() -> None:
             / ("test" if is_test[index] else "train")
             / ("defect" if probability > 0.5 else "good")
         )
-        write_image(folder / f"{index:04d}.jpg", resize(image, SIDE, SIDE))
+        folder.mkdir(parents=True, exist_ok=True)
+        PIL.Image.fromarray(resize(image, SIDE, SIDE)).save(folder / f"{index:04d}.jpg", quality=85)
 
 
 if __name__ == "__main__":

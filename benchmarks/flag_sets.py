@@ -5,9 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from uq_perception.arrays import Array
 from uq_perception.data.dataset import DECOY, Annotation, Sample
 from uq_perception.data.loading import load_dataset, load_unlabelled
-from uq_perception.evaluation.trial import ImageSet, noise_sets
+from uq_perception.evaluation.trial import ImageSet, Trial, noise_sets
 from uq_perception.synthesis.sprites import blend, transformed
 from uq_perception.vision.box import Box
 
@@ -58,6 +59,13 @@ def pasted(data: Path) -> ImageSet:
         decoy = Annotation(DECOY, Box(*(np.array(box) / np.tile(size, 2))))
         samples.append(Sample(photo.name, image, (*scene.annotations, decoy)))
     return ImageSet("pasted", samples, scenes=True)
+
+
+def on_the_photo(scenes: ImageSet, trial: Trial) -> Array:
+    """Which boxes of a trial on `pasted` have their centre on the photo, be it all or a part."""
+    photos = {scene.name: scene.annotations[-1].box(scene.read()) for scene in scenes.samples}
+    pairs = zip(trial.seen.boxes, trial.seen.sources, strict=True)
+    return np.array([photos[name].intersection(box.grown(0.01)).area > 0 for box, name in pairs])
 
 
 def blank_and_noise() -> ImageSet:

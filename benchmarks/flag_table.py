@@ -15,8 +15,12 @@ from uq_perception.arrays import Array
 from uq_perception.data.loading import load_dataset
 from uq_perception.data.splits import partition
 from uq_perception.evaluation.rate import Rate
-from uq_perception.evaluation.trial import Trial, run_trial
+from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
 from uq_perception.perception.observations import Observations, observe
+from uq_perception.training.bundling import rebuild
+from uq_perception.training.export import run_module
+from uq_perception.training.passes import BankedDropout, replace_layers
+from uq_perception.uncertainty.novelty import NEIGHBOUR
 from uq_perception.uncertainty.size import SizeEvidence
 
 KNOWN_KEPT = 0.95  # by a baseline's threshold, on the validation objects
@@ -36,7 +40,7 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
             outputs["features"][:, 0]
         )
 
-    knn = KNN(None).fit_features(one_pass(fit)[1], torch.tensor(fit.truth))
+    knn = KNN(None, k=NEIGHBOUR).fit_features(one_pass(fit)[1], torch.tensor(fit.truth))
 
     def thresholded(doubt: Callable[[Array, torch.Tensor], Array]) -> Rule:
         limit = np.quantile(doubt(*one_pass(val))[val.known], KNOWN_KEPT)
@@ -65,19 +69,16 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
 
 def plain_network(perception: uq_perception.Perception) -> Callable[[Array], dict[str, Array]]:
     """The bundle's weights with no dropout and no augmentation."""
-    from uq_perception.training.bundling import rebuild
-    from uq_perception.training.export import run_module
-    from uq_perception.training.passes import BankedDropout, replace_layers
-
     graph = rebuild(perception.bundle)
     replace_layers(graph, lambda m: torch.nn.Identity() if isinstance(m, BankedDropout) else None)
     return lambda crops: run_module(graph, {"crops": crops, "passes": np.zeros(1, np.int32)})
 
 
-def cell(trial: Trial, accepted: Array, predicted: Array) -> dict[str, Rate]:
+def cell(images: ImageSet, trial: Trial, accepted: Array, predicted: Array) -> dict[str, Rate]:
     seen, right = trial.seen, predicted == trial.seen.truth
-    # In a pasted scene the tools are not on trial.
-    passed = {seen.sources[row] for row in np.flatnonzero(accepted & ~seen.known)}
+    if trial.name == "pasted":
+        accepted = accepted & flag_sets.on_the_photo(images, trial)
+    passed = {seen.sources[row] for row in np.flatnonzero(accepted)}
     if trial.name in ("stations", "cut out", "other_camera"):
         return {
             "coverage": Rate(int((accepted & right).sum()), seen.labelled),
@@ -90,9 +91,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds stations, unknown, ...")
     parser.add_argument("--model")
-    parser.add_argument("--precision", default="auto")
+    parser.add_argument("--threads", type=int, default=0)
     options = parser.parse_args()
-    data, perception = options.data, uq_perception.load(options.model, precision=options.precision)
+    data, perception = options.data, uq_perception.load(options.model, threads=options.threads)
     rules = baselines(perception, data)
     noise = flag_sets.blank_and_noise()
     print(f"| Set | Measure | {' | '.join(rules)} |\n{'|---' * (len(rules) + 2)}|")
@@ -109,7 +110,7 @@ def main() -> None:
         trial = run_trial(perception, images)
         none = np.empty(0, bool)
         cells = [
-            cell(trial, *(rule(trial) if len(trial.seen) else (none, none)))
+            cell(images, trial, *(rule(trial) if len(trial.seen) else (none, none)))
             for rule in rules.values()
         ]
         for measure in cells[0]:

@@ -40,7 +40,7 @@ def main() -> None:
             ImageSet("second half", second, False),
             flag_sets.unknown_photos(options.data),
         )
-        result = evaluate(Perception(bundle, Settings()), known, unknown)
+        result = evaluate(Perception(bundle, Settings(threads=1)), known, unknown)
         figures = (f"{key} {result.figures[key]}" for key in ("coverage", "wrong_accepts", "drift"))
         print(name, *figures, f"unknown refused {result.refused}", sep="; ")
 

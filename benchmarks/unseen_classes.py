@@ -40,7 +40,7 @@ def main() -> None:
         name: [s for s in whole.splits[name] if all(a.label in classes for a in s.annotations)]
         for name in ("train", "val")
     }
-    recipe = Recipe(finder=None).with_epochs(options.epochs)
+    recipe = Recipe(int8=False).with_epochs(options.epochs)
     with joined_cluster() as cluster:
         dataset = replace(whole, classes=classes, splits=splits)
         bundle = train_bundle(Trainer(dataset, recipe, options.checkpoints, cluster))

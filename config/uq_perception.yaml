@@ -9,7 +9,7 @@ uq_perception:
     precision: auto          # fp32, fp16 (GPU) or int8 (CPU); auto takes the fastest
     threads: 0               # for a CPU backend; 0 for one a core, up to four
     finder: learned          # learned, depth or whole-frame
-    rule: risk-bound         # risk-bound, rank-histogram or threshold
+    rule: risk-bound         # or rank-histogram, threshold, or none (accepts all; for measuring)
     score: calibrated        # or entropy, mutual_information or variance
     threshold: 0.3           # the largest score that the threshold rule accepts
     adaptive: true           # stop once a decision is clear; false runs every pass

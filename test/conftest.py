@@ -6,12 +6,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import torchvision  # noqa: F401  (loads Triton, whose LLVM crashes if OSMesa has loaded its own)
 from hypothesis import settings
 from samples import TINY_RECIPE, write_class_folders
 
 import uq_perception
 from uq_perception.cli.main import main
-from uq_perception.vision.image_files import read_image
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -84,11 +84,6 @@ def rendered():
     joints = world.positions[:5]
     world.close()
     return SimpleNamespace(image=image, depth=depth, episode=world.episode, joints=joints)
-
-
-@pytest.fixture(scope="session")
-def scene(data):
-    return read_image(sorted((data / "stations/images/val").iterdir())[-1])
 
 
 @pytest.fixture(scope="session")

@@ -27,8 +27,11 @@ def test_unknown_photos_are_refused_and_tools_given_alike_are_not(shipped, data)
 
 
 def test_unknowns_among_the_tools_are_refused(shipped, data):
-    trial = run_trial(shipped, flag_sets.pasted(data))
-    assert (trial.accepted & ~trial.seen.known).sum() <= 0.03 * trial.seen.images
+    scenes = flag_sets.pasted(data)
+    trial = run_trial(shipped, scenes)
+    assert (
+        trial.accepted & flag_sets.on_the_photo(scenes, trial)
+    ).sum() <= 0.03 * trial.seen.images
 
 
 @pytest.mark.parametrize("scenes", [False, True])

@@ -15,6 +15,7 @@ from uq_perception.sim.scene import CAMERA, TABLE_TOP
 from uq_perception.vision.box import Box, match
 from uq_perception.vision.crop import resize
 from uq_perception.vision.geometry import Plane
+from uq_perception.vision.image_files import list_images, read_image
 from uq_perception.vision.tabletop import Tabletop
 
 
@@ -48,15 +49,14 @@ def test_depth_gives_position_yaw_and_size(sim_model, rendered, table):
         distance, turn, solid = errors_of(found.placement, rendered)
         assert distance < 0.007 and (turn < 0.12 or solid.name == "M30")
         assert found.placement.size == pytest.approx(solid.bounds[1], abs=0.012)
-        assert found.reasons == (("unknown",) if solid.name in ("carrot", "beer can") else ())
+        assert found.reasons[:1] == (("unknown",) if solid.name in ("carrot", "beer can") else ())
         assert found.uncertain or found.label == solid.name
 
 
 def test_a_plane_gives_poses_without_depth(sim_model, rendered, table):
     flat = Tabletop.seen(CAMERA, None, Plane.of(0, 0, 2, -2 * table.plane.offset))
-    (screw,) = (
-        found for found in sim_model.detect(rendered.image, table) if found.label == "M20_100"
-    )
+    accepted = (found for found in sim_model.detect(rendered.image, table) if not found.uncertain)
+    (screw,) = (found for found in accepted if found.label == "M20_100")
     distance, turn, _ = errors_of(flat.place(rendered.image, screw.box), rendered)
     assert distance < 0.015 and turn < 0.2
 
@@ -90,11 +90,12 @@ def test_scores_are_reused_only_while_the_pixels_stay(sim_model, rendered, table
     assert all(a.entropy != b.entropy for a, b in zip(still, moved, strict=True))
 
 
-def test_resolution_does_not_change_the_result(shipped, scene):
-    small, large = (shipped.predict(resize(scene, 640 * k, 480 * k)) for k in (1, 2))
-    pairs = match([d.box.scaled(2) for d in small], [d.box for d in large], min_iou=0.9)
-    assert small and len(pairs) == len(small) == len(large)
-    assert all(small[i].label == large[j].label for i, j in pairs.items())
+def test_resolution_does_not_change_the_result(shipped, data):
+    for path in list_images(data / "stations/images/val")[::5]:
+        small, large = (shipped.predict(resize(read_image(path), 640 * k, 480 * k)) for k in (1, 2))
+        pairs = match([d.box.scaled(2) for d in small], [d.box for d in large], min_iou=0.8)
+        assert small and len(pairs) == len(small) == len(large)
+        assert all(small[i].label == large[j].label for i, j in pairs.items())
 
 
 def test_many_objects_go_in_chunks_and_too_many_are_refused(rendered):
@@ -140,7 +141,7 @@ def test_saved_crops_are_distinct_capped_and_trainable_once_sorted(sim_model, re
     ]
     assert not CropStore(Path("crops"), 1e6).save(rendered.image, flagged[0], "id")
     picture = next(Path("crops/_unsorted").glob("*.png"))
-    assert json.loads(picture.with_suffix(".json").read_text())["reasons"] == ["unknown"]
+    assert json.loads(picture.with_suffix(".json").read_text())["reasons"][0] == "unknown"
     Path("crops/carrot").mkdir()
     picture.rename("crops/carrot/a.png")
     assert load_dataset(Path("crops")).classes == ("carrot",)

@@ -53,6 +53,12 @@ def test_size_tells_twins_apart_and_without_it_they_are_a_toss():
     assert scores.wrong_size.tolist() == [False, False, False, True]
 
 
+def test_dimensions_from_depth_must_fit_on_some_face():
+    model = SizeModel(dimensions_mm={"tube": (45, 30, 30)})
+    sizes = (0.044, 0.027, 0.031), (0.03, 0.03, 0.045), (0.09, 0.09, 0), (0.045, 0.03, 0.026)
+    assert [model.fits("tube", size) for size in sizes] == [True, True, True, False]
+
+
 def test_only_open_decisions_take_more_passes():
     evidence = evidence_of([[0.999] * 15, [0.9] * 15, [0.5] * 15, [0.9] * 15], np.c_[[0, 0, 0, 9]])
     rule = StopRule(doubling_schedule(15), "entropy", 0.325, 0.1, 1.0, 0.1)

@@ -149,7 +149,8 @@ class Pick:
         """The things that every frame of this look showed."""
         self.report.state, self.report.current = LOOKING, None
         yield from self._move([pose])
-        after, frames = self._arm.now + _SETTLE, []
+        after = self._arm.now + _SETTLE
+        frames: list[list[Thing]] = []
         deadline = after + self._settings.perception_timeout
         while len(frames) < _FRAMES_PER_LOOK:
             if self._arm.now > deadline:

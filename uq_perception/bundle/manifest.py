@@ -26,7 +26,7 @@ class CalibrationGoal(Schema):
 
     max_risk: float = Field(default=0.05, gt=0, lt=1)  # the share of accepted objects that is wrong
     confidence: float = Field(default=0.9, gt=0, lt=1)
-    known_kept: float = Field(default=0.99, gt=0, le=1)  # by the novelty threshold
+    known_kept: float = Field(default=0.99, gt=0, lt=1)  # by the novelty threshold
     score: ScoreName = "entropy"
     recalibration: RecalibrationName | None = None
 

@@ -57,6 +57,9 @@ def calibrate(
         memory["venue_decoys"] = memorise(engines["fp32"], decoy_crops[::2])
     own_finder = dataset.has_scenes and bundle.manifest.finder is not None
 
+    # However strange the venue, what lies nearer to a decoy than to a known object is unknown.
+    is_relative = "decoys" in memory and "certainty" not in bundle.manifest.outputs
+    max_novelty = 0.0 if is_relative else np.inf
     thresholds: list[Thresholds] = []
     scorer = Scorer(SizeEvidence(bundle.manifest.size, bundle.manifest.classes))
     passes = np.arange(bundle.manifest.passes)
@@ -75,7 +78,16 @@ def calibrate(
         if len(decoy_crops) > 1:
             novelty = witness.evidence(decoy_crops[1::2], passes).novelty.mean(axis=1)
         thresholds += [
-            fit_thresholds(held_out, val, novelty, scorer, goal, precision=precision, schedule=s)
+            fit_thresholds(
+                held_out,
+                val,
+                novelty,
+                scorer,
+                goal,
+                precision=precision,
+                schedule=s,
+                max_novelty=max_novelty,
+            )
             for s in dict.fromkeys([doubling_schedule(len(passes)), (len(passes),)])
         ]
         engine.close()
@@ -155,8 +167,6 @@ def _rescaled(model: SizeModel, classes: Sequence[str], venue: Observations) -> 
     if abs(np.log(factor)) < _RESCALE_ABOVE:
         return model
     logger.info("objects look %.2f times as large as before; sizes now allow for that", factor)
-    return SizeModel(
-        ranges={name: (a * factor, b * factor) for name, (a, b) in model.ranges.items()},
-        frame_width_mm=model.frame_width_mm and model.frame_width_mm / factor,
-        same_shape=model.same_shape,
-    )
+    ranges = {name: (low * factor, high * factor) for name, (low, high) in model.ranges.items()}
+    width = model.frame_width_mm and model.frame_width_mm / factor
+    return model.model_copy(update={"ranges": ranges, "frame_width_mm": width})

@@ -16,7 +16,9 @@ from uq_perception.uncertainty.scores import SCORE_NAMES, Scores
 
 # Under ln 2, the entropy of a coin toss: however few errors the data shows, a toss is not accepted.
 MAX_ENTROPY = 0.6
+_MIN_ENTROPY = 0.01  # below it, differences are rounding
 _CANDIDATES = 40
+_TAIL_START, _ENOUGH_IN_TAIL = 0.8, 10
 _MARGIN_QUANTILE = 0.85
 _MOST_DECOYS_PASSED = 0.02
 _LEAST_KNOWN_KEPT = 0.9
@@ -42,11 +44,12 @@ def fit_thresholds(
     *,
     precision: Precision,
     schedule: tuple[int, ...],
+    max_novelty: float = math.inf,
 ) -> Thresholds:
     known, truth = held_out.seen.known, held_out.seen.truth
     full = held_out.scores(scorer, StopRule(schedule[-1:]))[known]
     first = held_out.scores(scorer, StopRule(schedule[:1]))[known]
-    novelty = _novelty_limit(full.novelty, decoy_novelty, goal)
+    novelty = min(_novelty_limit(full.novelty, decoy_novelty, goal), max_novelty)
     candidates = _candidates(full, goal, len(val.seen))
     roots = (np.sqrt(scores.named(goal.score)) for scores in (first, full))
     rule = StopRule(
@@ -62,14 +65,10 @@ def fit_thresholds(
     scores = val.scores(scorer, rule)
     flag = Flag(goal.score, math.inf, novelty)
     eligible, wrong = flag.accepts(scores), scores.predicted != val.seen.truth
-    limit = risk.certify(
-        scores.named(goal.score)[eligible],
-        wrong[eligible],
-        candidates,
-        goal.max_risk,
-        goal.confidence,
-    )
-    flag = replace(flag, score_limit=float(candidates[0]) if limit is None else limit)
+    values, errors = scores.named(goal.score)[eligible], wrong[eligible]
+    limit = risk.certify(values, errors, candidates, goal.max_risk, goal.confidence)
+    fallback = _unproven_limit(values, errors, float(candidates[0]), goal)
+    flag = replace(flag, score_limit=fallback if limit is None else limit)
     accepted = flag.accepts(scores)
     counts = int(wrong[accepted].sum()), int(accepted.sum())
     growth = (
@@ -102,12 +101,21 @@ def fit_thresholds(
 
 def _novelty_limit(known: Array, decoys: Array, goal: CalibrationGoal) -> float:
     """Keeps `known_kept` of new known objects. The user's decoys may tighten it, up to a point."""
-    limit = np.quantile(known, goal.known_kept, method="weibull")
+    limit = _upper_quantile(known, goal.known_kept)
     if len(decoys):
         floor = np.quantile(known, min(_LEAST_KNOWN_KEPT, goal.known_kept))
         below_decoys = np.quantile(decoys, _MOST_DECOYS_PASSED, method="lower") - 1e-3
         limit = min(limit, max(below_decoys, floor))
     return float(limit)
+
+
+def _upper_quantile(values: Array, share: float) -> float:
+    """Of few values a high quantile is just the largest, so fit an exponential tail instead."""
+    if share <= _TAIL_START or len(values) * (1 - share) >= _ENOUGH_IN_TAIL:
+        return float(np.quantile(values, share))
+    start = np.quantile(values, _TAIL_START)
+    scale = (values[values >= start] - start).mean()
+    return float(start + scale * math.log((1 - _TAIL_START) / (1 - share)))
 
 
 def _candidates(held_out: Scores, goal: CalibrationGoal, val_objects: int) -> Array:
@@ -118,7 +126,8 @@ def _candidates(held_out: Scores, goal: CalibrationGoal, val_objects: int) -> Ar
         last = np.quantile(values, (held_out.entropy <= MAX_ENTROPY).mean())
     needed = 1.15 * risk.accepted_needed(1, goal.max_risk, goal.confidence)
     first = min(np.quantile(values, np.clip(needed / val_objects, 0.25, 0.9)), last)
-    return np.linspace(math.sqrt(first), math.sqrt(last), _CANDIDATES) ** 2
+    candidates = np.linspace(math.sqrt(first), math.sqrt(last), _CANDIDATES) ** 2
+    return np.asarray(candidates[candidates >= _MIN_ENTROPY * (goal.score == "entropy")])
 
 
 def _expected_limit(values: Array, wrong: Array, candidates: Array, goal: CalibrationGoal) -> float:
@@ -129,6 +138,14 @@ def _expected_limit(values: Array, wrong: Array, candidates: Array, goal: Calibr
         if wrong[values <= limit].sum() <= 0.8 * goal.max_risk * (values <= limit).sum()
     ]
     return float(allowed[-1] if allowed else candidates[0])
+
+
+def _unproven_limit(values: Array, wrong: Array, first: float, goal: CalibrationGoal) -> float:
+    """With no proof to be had, go no further than the errors that were seen allow."""
+    for limit in (first, *np.sort(values[values <= first])[::-1]):
+        if wrong[values <= limit].sum() <= goal.max_risk * (values <= limit).sum():
+            return float(limit)
+    return 0.0
 
 
 def _margin(early: Array, final: Array) -> float:

@@ -40,7 +40,7 @@ def relative_error(found: Array, expected: Array) -> float:
     """The measure that a bundle's tolerances are in. NaN counts as infinitely wrong."""
     if found.shape != expected.shape or not np.isfinite(found).all():
         return np.inf
-    return float(np.linalg.norm(found - expected) / max(np.linalg.norm(expected), 1.0))
+    return float(np.linalg.norm(found - expected) / max(float(np.linalg.norm(expected)), 1.0))
 
 
 class Engine:

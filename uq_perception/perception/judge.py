@@ -122,6 +122,9 @@ def _flag(settings: Settings, thresholds: Thresholds, calibrated: ScoreName) -> 
         raise UQError(f"a method with one pass has no {score}; use entropy")
     if settings.rule == "rank-histogram":
         return Flag.rank_histogram(score, *thresholds.score_ranges[score])
+    if settings.rule == "none":
+        logger.warning("the rule is `none`: everything is accepted, decoys too")
+        return Flag(score, math.inf, None)
     if settings.rule == "threshold":
         return Flag(score, settings.threshold, thresholds.novelty)
     if score != calibrated:

@@ -27,6 +27,7 @@ class Observations:
     sources: list[str]
     images: int
     labelled: int  # objects of known classes, found or not
+    boxes: Sequence[Box] = ()
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -41,7 +42,7 @@ def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None
     index_of = {name: index for index, name in enumerate(manifest.classes)}
     side = manifest.crop.size
     crops, sizes = [np.empty((0, side, side, 3), np.uint8)], [np.empty((0, 2))]
-    truth, sources = [], []
+    truth, sources, all_boxes = [], [], []
     images = labelled = 0
     for sample, image in readable(samples):
         wanted = [annotation.box(image) for annotation in sample.annotations]
@@ -51,6 +52,7 @@ def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None
         crops.append(crop_all(image, boxes, manifest.crop))
         sizes.append(measure(boxes, image, manifest.size))
         truth += [labels[pairs[row]] if row in pairs else NO_OBJECT for row in range(len(boxes))]
+        all_boxes += boxes
         sources += [sample.name] * len(boxes)
         images, labelled = images + 1, labelled + sum(label >= 0 for label in labels)
     return Observations(
@@ -60,4 +62,5 @@ def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None
         sources,
         images,
         labelled,
+        all_boxes,
     )

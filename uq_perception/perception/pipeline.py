@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -93,12 +94,20 @@ class Perception:
         else:
             scores = self._scores(image, boxes, sizes)
         with self._stage("report"):
-            reasons = self.judge.flag.reasons(scores)
+            labels = [self.classes[index] for index in scores.predicted]
+            placements = [table.place(image, box) if table else None for box in boxes]
+            misfits = [
+                place is not None and not self.bundle.manifest.size.fits(label, place.size)
+                for label, place in zip(labels, placements, strict=True)
+            ]
+            reasons = self.judge.flag.reasons(
+                replace(scores, wrong_size=scores.wrong_size | misfits)
+            )
             scaled_entropy = scaled(scores.entropy, *self.judge.thresholds.score_ranges["entropy"])
             return [
                 Detection(
                     box=box,
-                    label=self.classes[scores.probabilities[row].argmax()],
+                    label=labels[row],
                     confidence=float(scores.probabilities[row].max()),
                     entropy=float(scores.entropy[row]),
                     reasons=reasons[row],
@@ -110,7 +119,7 @@ class Perception:
                     aleatoric=float(scores.aleatoric[row]),
                     passes_used=int(scores.passes[row]),
                     id=tracks[row].id if tracks else 0,
-                    placement=table.place(image, box) if table else None,
+                    placement=placements[row],
                 )
                 for row, box in enumerate(boxes)
             ]

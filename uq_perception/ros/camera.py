@@ -16,10 +16,15 @@ class CameraFeed:
     """Call `refresh` now and then: publishers come and go."""
 
     def __init__(
-        self, node: Node, topic: str = "image", transport: str = "auto", reliable: bool = False
+        self,
+        node: Node,
+        topic: str = "image",
+        transport: str = "auto",
+        reliable: bool = False,
+        needs_depth: bool = False,
     ) -> None:
         self.inbox = Inbox()
-        self._node, self._transport = node, transport
+        self._node, self._transport, self._needs_depth = node, transport, needs_depth
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         self._qos = QoSProfile(depth=2, reliability=policy)
         self._base = node.resolve_topic_name(topic)
@@ -35,7 +40,8 @@ class CameraFeed:
         return str(self._image.topic_name)
 
     def refresh(self) -> None:
-        self.inbox.expects_depth = self._node.count_publishers(self._depth.topic_name) > 0
+        has_depth = self._node.count_publishers(self._depth.topic_name) > 0
+        self.inbox.expects_depth = has_depth or self._needs_depth
         offer = self._best_offer()
         if offer is None and self._image is None:
             offer = (self._base, Image)

@@ -50,7 +50,13 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         assert self._worker
         values = self._settings.values
-        self._feed = CameraFeed(self, "image", values.transport, values.reliability == "reliable")
+        self._feed = CameraFeed(
+            self,
+            "image",
+            values.transport,
+            values.reliability == "reliable",
+            values.finder == "depth",
+        )
         self._worker.start(self._feed.inbox)
         self.get_logger().info(f"classifying {self._feed.topic} with {values.model}")
         return TransitionCallbackReturn.SUCCESS

@@ -20,7 +20,9 @@ _START_TIMEOUT, _CALL_TIMEOUT, _EPISODE_TIMEOUT = 900.0, 30.0, 900.0  # seconds
 
 
 def start_perception(parameters: dict[str, object]) -> Child:
-    return Child("perception", {**parameters, "use_sim_time": True}, CAMERA_TOPICS)
+    return Child(
+        "perception", {**parameters, "use_sim_time": True, "silence_timeout": 30}, CAMERA_TOPICS
+    )
 
 
 def start_behaviour() -> Child:

@@ -19,7 +19,8 @@ from uq_perception.vision.image_files import (
     read_image,
 )
 
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we say what is wrong, in one line
+# We say what is wrong with a video ourselves, in one line.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg")
 _START_NS = 10**9  # a stamp of zero means "unknown"
@@ -54,7 +55,7 @@ def _files(paths: Sequence[Path]) -> Iterator[Frame]:
 
 
 def _video(path: Path) -> Iterator[Frame]:
-    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    capture = cv2.VideoCapture(str(path.resolve()))
     try:
         if capture.isOpened():
             sides = (capture.get(p) for p in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT))

@@ -69,7 +69,8 @@ class Spectator(Node):  # type: ignore[misc]
     def _on_decisions(self, message: GraspDecisionArray) -> None:
         for decision in message.decisions if self._is_looking else ():
             key = f"{decision.object.id} {decision.reason}"
-            if decision.object.has_pose and key not in self._said:
+            worth_saying = decision.object.has_pose and decision.reason != decision.REASON_STALE
+            if worth_saying and key not in self._said:
                 self._said.add(key)
                 self._say(f"  {describe(decision)}")
 

@@ -67,7 +67,7 @@ def stencil(table: Image, outline: Sprite, centre: tuple[float, float], rng: Rng
     cv2.fillPoly(hole, [corners.round().astype(np.int32)], 255, cv2.LINE_AA)
 
     colour = rng.uniform(90, 255) * rng.uniform(0.93, 1.0, 3)
-    depth = np.float32([[1, 0, rng.normal(0, side / 60)], [0, 1, rng.normal(0, side / 60)]])
+    depth = np.array([[1, 0, rng.normal(0, side / 60)], [0, 1, rng.normal(0, side / 60)]], "f4")
     floor = cv2.warpAffine(hole, depth, (side, side))
     shade = 1 - cv2.blur(floor, (1 + side // 12,) * 2) / 255 * rng.uniform(0.7, 1)
     blend(table, _filled(np.zeros(3), hole * shade * rng.uniform(0.2, 0.8)), centre)
@@ -83,10 +83,10 @@ def _filled(colour: Array, alpha: Array) -> Sprite:
 
 def _foreign_tint(sprite: Sprite, rng: Rng) -> Array:
     """A strong colour, far in hue from the sprite's own."""
-    own = np.uint8([[np.median(sprite[sprite[..., 3] > 0][:, :3], axis=0)]])
+    own = np.array([[np.median(sprite[sprite[..., 3] > 0][:, :3], axis=0)]], np.uint8)
     hue, saturation, _ = cv2.cvtColor(own, cv2.COLOR_RGB2HSV)[0, 0].tolist()
     hue = (hue + rng.uniform(22, 158)) % 180 if saturation > 150 else rng.uniform(0, 180)
-    tint = np.uint8([[[hue, rng.uniform(170, 255), rng.uniform(150, 255)]]])
+    tint = np.array([[[hue, rng.uniform(170, 255), rng.uniform(150, 255)]]], np.uint8)
     return np.asarray(cv2.cvtColor(tint, cv2.COLOR_HSV2RGB)[0, 0], np.float32)
 
 

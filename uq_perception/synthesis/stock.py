@@ -106,7 +106,7 @@ class Stock:
         return self.decoys[rng.integers(len(self.decoys))]
 
     def texture(self, width: int, height: int, rng: Rng) -> Image:
-        texture = np.rot90(self.textures[rng.integers(len(self.textures))], rng.integers(4))
+        texture = np.rot90(self.textures[rng.integers(len(self.textures))], int(rng.integers(4)))
         side = int(_TEXTURE_SIZE * rng.uniform(0.5, 1))
         x, y = rng.integers(0, _TEXTURE_SIZE - side + 1, 2)
         return resize(texture[y : y + side, x : x + side], width, height)

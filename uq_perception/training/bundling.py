@@ -80,6 +80,8 @@ def make_bundle(
         size=SizeModel(
             ranges=fit_ranges(sizes),
             frame_width_mm=recipe.frame_width_mm,
+            dimensions_mm=recipe.dimensions_mm,
+            tolerance_mm=recipe.tolerance_mm,
             same_shape=recipe.twins_among(dataset.classes),
         ),
         training={"data": dataset.name, "data_sha256": parts.digest, "seed": recipe.seed, **facts},

@@ -46,7 +46,9 @@ def export(
     if finder and finder_spec:
         modules["finder"] = finder.eval()
         inputs["finder"] = {"images": _synthetic(1, finder_spec.width, finder_spec.height)}
-    files, reference, weights = {}, {}, {}
+    files: dict[str, bytes] = {}
+    reference: dict[str, Array] = {}
+    weights: dict[str, Array] = {}
     for name, module in modules.items():
         outputs = run_module(module, inputs[name])
         reference |= {f"{name}.{key}": values for key, values in (inputs[name] | outputs).items()}

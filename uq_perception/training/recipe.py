@@ -10,6 +10,7 @@ from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.errors import UQError, suggest
 from uq_perception.files import shipped
 from uq_perception.text import Schema, read_yaml, validated
+from uq_perception.uncertainty.size import Dimensions
 from uq_perception.vision.crop import CropSpec
 
 
@@ -88,6 +89,8 @@ class Recipe(Schema):
     int8: bool = True
     same_shape: tuple[tuple[str, ...], ...] = (("M20", "M30"),)  # told apart by size alone
     frame_width_mm: float | None = Field(default=None, gt=0)  # of the table, across an image
+    dimensions_mm: Dimensions = {}  # noqa: RUF012  (by class: checked wherever there is depth)
+    tolerance_mm: float = Field(default=2.5, gt=0)  # of a height; three times that of an outline
     goal: CalibrationGoal = CalibrationGoal()
 
     def twins_among(self, classes: Sequence[str]) -> tuple[tuple[str, ...], ...]:

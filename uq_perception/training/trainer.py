@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from uq_perception.data.dataset import Dataset
 from uq_perception.data.splits import partition
-from uq_perception.errors import UQError
+from uq_perception.errors import UQError, suggest
 from uq_perception.synthesis.stock import Stock
 from uq_perception.training import finder
 from uq_perception.training.cluster import Cluster
@@ -22,7 +22,15 @@ from uq_perception.training.passes import PassGraph
 from uq_perception.training.recipe import Recipe
 from uq_perception.training.views import Normaliser, Viewer, channels_first
 
-_AFTER_TRAINING = {"method", "passes", "int8", "frame_width_mm", "goal"}
+_AFTER_TRAINING = {
+    "method",
+    "passes",
+    "int8",
+    "frame_width_mm",
+    "dimensions_mm",
+    "tolerance_mm",
+    "goal",
+}
 
 
 class Trainer:
@@ -31,6 +39,8 @@ class Trainer:
     ) -> None:
         if len(dataset.classes) < 2:
             raise UQError(f"{dataset.name} has one class; a classifier needs at least two")
+        for name in sorted(recipe.dimensions_mm.keys() - set(dataset.classes)):
+            raise UQError(f"dimensions_mm: no class '{name}'; {suggest(name, dataset.classes)}")
         self.dataset, self.recipe, self.cluster = dataset, recipe, cluster
         self.parts = partition(dataset)
         self._checkpoints = checkpoints

@@ -10,7 +10,7 @@ from uq_perception.uncertainty.scores import ScoreName, Scores
 
 AMBIGUOUS, UNKNOWN, WRONG_SIZE, INVALID = "ambiguous", "unknown", "wrong_size", "invalid"
 
-RuleName = Literal["risk-bound", "rank-histogram", "threshold"]
+RuleName = Literal["risk-bound", "rank-histogram", "threshold", "none"]
 RULE_NAMES: tuple[RuleName, ...] = get_args(RuleName)
 
 _HISTOGRAM_BINS = 100

@@ -4,6 +4,7 @@ The network sees shape only. Each class has a range of sizes, and an object outs
 range makes that class less likely: p(class | shape, size) ~ p(class | shape) p(size | class).
 """
 
+import itertools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,12 +16,25 @@ from uq_perception.text import Schema
 _SPREAD = 0.07  # how fast likelihood falls outside the range, in log size
 _MAX_PENALTY = 6.0  # nats: size tips a close call, and never overrules a clear shape
 _WRONG_SIZE = np.log(1.25)
+_LOOSENESS = np.array([3, 3, 1])  # depth measures a height far better than an outline
+
+Dimensions = dict[str, tuple[PositiveFloat, PositiveFloat, PositiveFloat]]
 
 
 class SizeModel(Schema):
     ranges: dict[str, tuple[PositiveFloat, PositiveFloat]] = {}  # noqa: RUF012
     frame_width_mm: PositiveFloat | None = None
     same_shape: tuple[tuple[str, ...], ...] = ()
+    dimensions_mm: Dimensions = {}  # noqa: RUF012
+    tolerance_mm: PositiveFloat = 2.5
+
+    def fits(self, label: str, size: tuple[float, float, float]) -> bool:
+        """Whether a length, width and height from depth, in metres, can be `label` on some face."""
+        if label not in self.dimensions_mm or not size[2]:
+            return True
+        faces = np.array(list(itertools.permutations(self.dimensions_mm[label])))
+        errors = np.abs(faces - np.array(size) * 1000)
+        return bool((errors <= self.tolerance_mm * _LOOSENESS).all(axis=1).any())
 
 
 def fit_ranges(sizes: Mapping[str, Sequence[float]]) -> dict[str, tuple[float, float]]:

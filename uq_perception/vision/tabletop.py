@@ -35,7 +35,6 @@ class Tabletop:
             # Shiny metal leaves holes. Those within or between an object's parts belong to it.
             bridged = cv2.morphologyEx(standing, cv2.MORPH_CLOSE, _KERNEL, iterations=4)
             solid = standing | (bridged & np.isnan(heights))
-            solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _KERNEL[:2, :2])
             _, self._parts, self._stats, _ = cv2.connectedComponentsWithStats(solid)
             self._standing = standing.astype(bool)
 
