@@ -67,8 +67,7 @@ def fit_thresholds(
     eligible, wrong = flag.accepts(scores), scores.predicted != val.seen.truth
     values, errors = scores.named(goal.score)[eligible], wrong[eligible]
     limit = risk.certify(values, errors, candidates, goal.max_risk, goal.confidence)
-    fallback = _unproven_limit(values, errors, float(candidates[0]), goal)
-    flag = replace(flag, score_limit=fallback if limit is None else limit)
+    flag = replace(flag, score_limit=float(candidates[0]) if limit is None else limit)
     accepted = flag.accepts(scores)
     counts = int(wrong[accepted].sum()), int(accepted.sum())
     growth = (
@@ -138,14 +137,6 @@ def _expected_limit(values: Array, wrong: Array, candidates: Array, goal: Calibr
         if wrong[values <= limit].sum() <= 0.8 * goal.max_risk * (values <= limit).sum()
     ]
     return float(allowed[-1] if allowed else candidates[0])
-
-
-def _unproven_limit(values: Array, wrong: Array, first: float, goal: CalibrationGoal) -> float:
-    """With no proof to be had, go no further than the errors that were seen allow."""
-    for limit in (first, *np.sort(values[values <= first])[::-1]):
-        if wrong[values <= limit].sum() <= goal.max_risk * (values <= limit).sum():
-            return float(limit)
-    return 0.0
 
 
 def _margin(early: Array, final: Array) -> float:

@@ -22,6 +22,7 @@ _STYLE = {
     "path.simplify_threshold": 0.5,
 }
 _PALETTE = [*colormaps["tab10"](np.arange(10)).tolist(), [0, 0, 0, 1]]
+_FEWEST_IN_BIN = 4.5  # fewer objects would only draw noise
 _UNKNOWN, _RIGHT, _WRONG = "#777777", "#1f77b4", "#d62728"
 
 
@@ -65,7 +66,9 @@ def _range(result: Result) -> tuple[float, float]:
 
 
 def _reliability(result: Result) -> metrics.Curve:
-    return metrics.Curve(*result.reliability()[:2])
+    confidence, accuracy, share = result.reliability()
+    telling = share * result.known.seen.known.sum() >= _FEWEST_IN_BIN
+    return metrics.Curve(confidence[telling], accuracy[telling])
 
 
 def _risk(result: Result) -> metrics.Curve:

@@ -137,7 +137,7 @@ def _cell(value: object) -> str:
         return f"{value.share:.1%}<small>{detail}</small>"
     if value is None or isinstance(value, Rate):
         return "&ndash;"
-    return f"{value:.3f}" if isinstance(value, float) else escape(str(value))
+    return f"{value:.3g}" if isinstance(value, float) else escape(str(value))
 
 
 def _mistakes(result: Result) -> str:
