@@ -43,6 +43,7 @@ setup(
         "pyyaml>=5.4",
         "rosbags>=0.11",
         "safetensors>=0.4",
+        "threadpoolctl>=3",
         "tqdm",
     ],
     extras_require={

@@ -34,16 +34,17 @@ class Logits(nn.Module):
 
 
 def peers(bundle: Bundle) -> dict[str, Callable[[Array, Array], object]]:
-    """Its two arrangements. Each pass has its own view, so `mc_dropout` draws one mask a call."""
+    """Its two arrangements. Passes differ in view, so `mc_dropout` draws one mask a call."""
     graph, rate = rebuild(bundle), bundle.manifest.training["recipe"]["network"]["dropout"]
     replace_layers(graph, lambda m: nn.Dropout2d(rate) if isinstance(m, BankedDropout) else None)
     network = Logits(graph.members[0]).to(memory_format=torch.channels_last)
     model = mc_dropout(network, num_estimators=1, on_batch=False).eval()
+    view_of_pass = graph.views[torch.arange(graph.passes) % len(graph.views)]
 
     @torch.inference_mode()
     def run(crops: Array, _sizes: Array, at_once: int) -> Tensor:
         images, outputs = channels_first(torch.from_numpy(crops)), []
-        for views in graph.views.split(at_once):
+        for views in view_of_pass.split(at_once):
             batch = graph.viewer(
                 images.repeat(len(views), 1, 1, 1), views.repeat_interleave(len(images), 0)
             )
@@ -76,7 +77,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     load = partial(uq_perception.load, options.model, backend="cpu", threads=options.threads)
@@ -89,13 +90,14 @@ def main() -> None:
     reference, default = ours["ours, FP32, all passes"], ours["ours, default"]
     crops, sizes, truth = mixed_crops(default, options.data)
     contenders = peers(default.bundle) | {name: p.judge.scores for name, p in ours.items()}
-    seconds = dict.fromkeys(contenders, np.inf)
-    for _ in range(options.rounds):  # in turn, and each keeps its best round
+    rounds: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(options.rounds):  # in turn, since a machine's speed drifts
         for name, run in contenders.items():
             start = time.perf_counter()
             for first in range(0, len(crops), FRAME):
                 run(crops[first : first + FRAME], sizes[first : first + FRAME])
-            seconds[name] = min(seconds[name], time.perf_counter() - start)
+            rounds[name].append(time.perf_counter() - start)
+    seconds = {name: np.median(times) for name, times in rounds.items()}
 
     def decisions(perception: uq_perception.Perception) -> tuple[Array, float]:
         scores = perception.judge.scores(crops, sizes)

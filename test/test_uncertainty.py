@@ -12,7 +12,7 @@ from uq_perception.evaluation import metrics
 from uq_perception.perception.observations import Observations
 from uq_perception.uncertainty import novelty, risk
 from uq_perception.uncertainty.drift import DriftMonitor
-from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule, doubling_schedule
+from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule, early_stops
 from uq_perception.uncertainty.flag import Flag
 from uq_perception.uncertainty.recalibration import RECALIBRATION_NAMES
 from uq_perception.uncertainty.size import SizeEvidence, SizeModel, unknown_sizes
@@ -61,7 +61,7 @@ def test_dimensions_from_depth_must_fit_on_some_face():
 
 def test_only_open_decisions_take_more_passes():
     evidence = evidence_of([[0.999] * 15, [0.9] * 15, [0.5] * 15, [0.9] * 15], np.c_[[0, 0, 0, 9]])
-    rule = StopRule(doubling_schedule(15), "entropy", 0.325, 0.1, 1.0, 0.1)
+    rule = StopRule(early_stops(15), "entropy", 0.325, (0.1,) * 3, 1.0, (0.1,) * 3)
     scores = SCORER.staged(evidence.part, unknown_sizes(4), rule)
     assert scores.passes.tolist() == [2, 15, 2, 2]
     assert scores.confidence == pytest.approx([0.999, 0.9, 0.5, 0.9])
@@ -113,9 +113,9 @@ def test_the_bound_holds_as_often_as_promised():
         if fitted.certificate.certified:
             limits = (
                 fitted.expected_score,
-                fitted.score_margin,
+                fitted.score_margins,
                 fitted.novelty,
-                fitted.novelty_margin,
+                fitted.novelty_margins,
             )
             scores = world.scores(SCORER, StopRule((2, 4), "entropy", *limits))
             risks.append(

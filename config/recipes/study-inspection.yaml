@@ -11,3 +11,5 @@ schedule:
   weight_decay: 0.0005
   decay_at: []
 views: {degrees: 5, shift: 0.03, zoom: 0.03}
+distinct_views: 15
+training_only_dropout: 0

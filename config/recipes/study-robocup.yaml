@@ -11,3 +11,5 @@ schedule:
   learning_rate: 0.01
   weight_decay: 0.0005
   decay_at: [0.5, 0.8]
+distinct_views: 15
+training_only_dropout: 0

@@ -11,3 +11,5 @@ schedule:
   weight_decay: 0.0005
   decay_at: [0.3125, 0.5, 0.6875]  # epochs 50, 80 and 110
 views: {degrees: 10, shift: 0.1, zoom: 0.1}
+distinct_views: 15
+training_only_dropout: 0

@@ -11,3 +11,5 @@ schedule:
   weight_decay: 0.0005
   decay_at: [0.4545, 0.7273]  # epochs 50 and 80
 views: {degrees: 10, shift: 0.1, zoom: 0.1}
+distinct_views: 15
+training_only_dropout: 0

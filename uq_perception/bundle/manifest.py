@@ -50,10 +50,17 @@ class Thresholds(Schema):
     score: float  # above it an object is ambiguous
     familiar_novelty: float  # three quarters of known objects lie below it
     expected_score: float  # where `score` was expected to fall, before validation
-    score_margin: float  # a decision within these of its limits takes further passes
-    novelty_margin: float
+    # For each stage but the last: a decision within these of its limits takes further passes.
+    score_margins: tuple[float, ...]
+    novelty_margins: tuple[float, ...]
     score_ranges: dict[ScoreName, tuple[float, float]]
     certificate: Certificate
+
+    @model_validator(mode="after")
+    def _check_stages(self) -> "Thresholds":
+        if not len(self.score_margins) == len(self.novelty_margins) == len(self.schedule) - 1:
+            raise ValueError("each stage of `schedule` but the last needs its two margins")
+        return self
 
 
 class Calibration(Schema):

@@ -19,7 +19,7 @@ from uq_perception.errors import UQError, suggest
 from uq_perception.perception.finders import LearnedFinder
 from uq_perception.perception.judge import Witness
 from uq_perception.perception.observations import Observations, observe
-from uq_perception.uncertainty.evidence import Scorer, doubling_schedule
+from uq_perception.uncertainty.evidence import Scorer, early_stops
 from uq_perception.uncertainty.novelty import Memory
 from uq_perception.uncertainty.size import SizeEvidence, SizeModel
 
@@ -88,7 +88,7 @@ def calibrate(
                 schedule=s,
                 max_novelty=max_novelty,
             )
-            for s in dict.fromkeys([doubling_schedule(len(passes)), (len(passes),)])
+            for s in dict.fromkeys([early_stops(len(passes)), (len(passes),)])
         ]
         engine.close()
     calibration = Calibration(

@@ -19,7 +19,7 @@ MAX_ENTROPY = 0.6
 _MIN_ENTROPY = 0.01  # below it, differences are rounding
 _CANDIDATES = 40
 _TAIL_START, _ENOUGH_IN_TAIL = 0.8, 10
-_MARGIN_QUANTILE = 0.85
+_MARGIN_QUANTILE = 0.8
 _MOST_DECOYS_PASSED = 0.02
 _LEAST_KNOWN_KEPT = 0.9
 
@@ -48,17 +48,16 @@ def fit_thresholds(
 ) -> Thresholds:
     known, truth = held_out.seen.known, held_out.seen.truth
     full = held_out.scores(scorer, StopRule(schedule[-1:]))[known]
-    first = held_out.scores(scorer, StopRule(schedule[:1]))[known]
+    early = [held_out.scores(scorer, StopRule((passes,)))[known] for passes in schedule[:-1]]
     novelty = min(_novelty_limit(full.novelty, decoy_novelty, goal), max_novelty)
     candidates = _candidates(full, goal, len(val.seen))
-    roots = (np.sqrt(scores.named(goal.score)) for scores in (first, full))
     rule = StopRule(
         schedule,
         goal.score,
         _expected_limit(full.named(goal.score), full.predicted != truth[known], candidates, goal),
-        _margin(*roots),
+        tuple(_margin(s.named(goal.score) ** 0.5, full.named(goal.score) ** 0.5) for s in early),
         novelty,
-        _margin(first.novelty, full.novelty),
+        tuple(_margin(s.novelty, full.novelty) for s in early),
     )
 
     # Everything above is now fixed. Only from here on do the validation objects count.
@@ -81,8 +80,8 @@ def fit_thresholds(
         score=flag.score_limit,
         familiar_novelty=float(np.quantile(full.novelty, FAMILIAR_QUANTILE)),
         expected_score=rule.score_limit,
-        score_margin=rule.score_margin,
-        novelty_margin=rule.novelty_margin,
+        score_margins=rule.score_margins,
+        novelty_margins=rule.novelty_margins,
         score_ranges={
             name: (float(values.min()), float(values.max()))
             for name in SCORE_NAMES

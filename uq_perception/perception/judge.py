@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from uq_perception.arrays import Array, Image
 from uq_perception.bundle.manifest import Manifest, Precision, Thresholds
@@ -12,7 +13,7 @@ from uq_perception.bundle.store import MEMORY
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
 from uq_perception.perception.settings import Settings
-from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule, doubling_schedule
+from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule, early_stops
 from uq_perception.uncertainty.flag import Flag
 from uq_perception.uncertainty.novelty import Memory
 from uq_perception.uncertainty.scores import ScoreName, Scores
@@ -31,6 +32,7 @@ class Witness:
     def __init__(self, engine: Engine, memory: Memory | None = None) -> None:
         self._engine = engine
         self._memory = memory or Memory(engine.bundle.arrays(MEMORY))
+        self._thread_pools = ThreadpoolController()
 
     def evidence(self, crops: Array, passes: Array) -> Evidence:
         starts = range(0, len(crops), _OBJECTS_AT_ONCE)
@@ -44,7 +46,9 @@ class Witness:
         if "certainty" in outputs:  # the method has its own measure of distance
             novelty = 1 - outputs["certainty"]
         else:
-            novelty = self._memory.novelty(outputs["features"])
+            # Idle BLAS threads spin for a while, which would halve the engine's speed on two cores.
+            with self._thread_pools.limit(limits=1, user_api="blas"):
+                novelty = self._memory.novelty(outputs["features"])
         aleatoric = outputs.get("aleatoric", np.full_like(novelty, np.nan))
         return Evidence(outputs["probabilities"], novelty, aleatoric)
 
@@ -56,17 +60,20 @@ class Judge:
             raise UQError("the bundle has no thresholds; run `uq-perception calibrate`")
         # The study's rule is defined over all passes.
         adaptive = settings.adaptive and settings.rule != "rank-histogram"
-        schedule = doubling_schedule(manifest.passes) if adaptive else (manifest.passes,)
+        schedule = early_stops(manifest.passes) if adaptive else (manifest.passes,)
         self.thresholds = _thresholds_for(manifest, engine.precision, schedule)
         self.flag = _flag(settings, self.thresholds, manifest.calibration.goal.score)
         given = settings.rule == "threshold"
+        may_stop = self.flag.score == manifest.calibration.goal.score and (
+            schedule == self.thresholds.schedule
+        )
         self._stop = StopRule(
-            schedule if self.flag.score == manifest.calibration.goal.score else (manifest.passes,),
+            schedule if may_stop else (manifest.passes,),
             self.flag.score,
             self.flag.score_limit if given else self.thresholds.expected_score,
-            self.thresholds.score_margin,
+            self.thresholds.score_margins,
             self.thresholds.novelty,
-            self.thresholds.novelty_margin,
+            self.thresholds.novelty_margins,
         )
         self._witness = Witness(engine)
         size = SizeEvidence(manifest.size, manifest.classes)

@@ -1,6 +1,7 @@
 """From PyTorch modules to the graphs, weights and reference outputs of a bundle."""
 
 import io
+import logging
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -15,11 +16,14 @@ from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import FinderSpec, Manifest, Precision
 from uq_perception.bundle.store import REFERENCE, WEIGHTS, Bundle, graph_file
 from uq_perception.engine.engine import Engine, graphs_of, reference_errors
+from uq_perception.engine.selection import choose_backend
 from uq_perception.errors import UQError
 from uq_perception.synthesis import decoys, sprites, textures
 from uq_perception.training.passes import PassGraph
 from uq_perception.training.quantise import quantise
 from uq_perception.vision.crop import CropSpec, resize
+
+logger = logging.getLogger(__name__)
 
 OPSET = 17  # the newest that TensorRT 8.5 reads
 TOLERANCES: dict[Precision, float] = {"fp32": 2e-3, "fp16": 0.06}
@@ -98,14 +102,24 @@ def _verified(bundle: Bundle) -> Bundle:
             f"all {len(passes)} passes of the exported {bundle.manifest.method} graph agree, so "
             "its dropout or augmentation was lost; use nn.Dropout layers, not the functional form"
         )
-    if not bundle.has_int8:
-        return bundle
-    error = max(
-        max(reference_errors(engine.backend.load(graph, 1), graph, bundle).values())
-        for graph in graphs_of(bundle, "int8")
-    )
+    return _with_int8_tolerance(bundle) if bundle.has_int8 else bundle
+
+
+def _with_int8_tolerance(bundle: Bundle) -> Bundle:
+    """Or without INT8, for a network that the fastest runtime here gets wrong in it."""
+
+    def error_on(backend: str) -> float:
+        load = choose_backend(backend).load
+        graphs = graphs_of(bundle, "int8")
+        return max(max(reference_errors(load(g, 1), g, bundle).values()) for g in graphs)
+
+    error = error_on("onnxruntime")
     tolerance = round(min(max(0.15, _INT8_HEADROOM * error), error + 0.5), 3)
-    return bundle.changed(tolerances={**TOLERANCES, "int8": tolerance})
+    if error_on("cpu") <= tolerance:
+        return bundle.changed(tolerances={**TOLERANCES, "int8": tolerance})
+    logger.warning("this network gives wrong results in INT8, so the bundle has FP32 only")
+    int8_files = {graph_file(graph.name, "int8") for graph in graphs_of(bundle, "int8")}
+    return Bundle(bundle.manifest, {k: v for k, v in bundle.files.items() if k not in int8_files})
 
 
 def _to_onnx(module: nn.Module, inputs: Inputs, outputs: list[str], fold: bool) -> onnx.ModelProto:

@@ -47,7 +47,8 @@ class Method:
 
     def bank(self, network: nn.Module, batches: Iterator[Tensor], rng: Rng) -> None:
         """Swap in the layers that differ from pass to pass. `batches` are training images."""
-        if self.drops and not bank_dropout(network, self.passes, rng):
+        skip = self.recipe.training_only_dropout
+        if self.drops and not bank_dropout(network, self.passes, rng, skip):
             raise UQError(f"{self.recipe.method} needs dropout; set network.dropout above 0")
 
     def graph(self, fit: Fit, batches: Iterator[Tensor]) -> PassGraph:
@@ -55,10 +56,11 @@ class Method:
         members = self.members(fit)
         for member in members:
             self.bank(member.eval(), batches, rng)
+        views = min(self.passes, recipe.distinct_views) if self.drops else self.passes
         return PassGraph(
             members,
             Normaliser(recipe.network.mean, recipe.network.std),
-            draw_views(recipe.views, self.passes, rng) if self.augments else None,
+            draw_views(recipe.views, views, rng) if self.augments else None,
             size=recipe.crop.size,
             classes=self.classes,
             passes=self.passes,

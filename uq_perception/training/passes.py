@@ -2,10 +2,14 @@
 
 Nothing in it is random: a pass index picks its view and its masks from banks that were drawn
 once from a seed. TensorRT cannot run dropout, and a replay has to give the same answers.
+
+With fewer views than passes, pass i has view i modulo their number. Passes with one view differ
+only from the first banked layer on, so the stem before it runs once for all of them.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -76,11 +80,16 @@ def replace_layers(network: nn.Module, swap: Callable[[nn.Module], nn.Module | N
     return count
 
 
-def bank_dropout(network: nn.Module, passes: int, rng: Rng) -> int:
-    """Keep the network's dropout on at test time. Returns how many layers that is."""
+def bank_dropout(network: nn.Module, passes: int, rng: Rng, skip: int = 0) -> int:
+    """Keep the network's dropout on at test time. Returns how many layers that is.
+
+    The first `skip` layers are left off, as long as two remain.
+    """
+    layers = [m for m in network.modules() if isinstance(m, DROPOUT_LAYERS) and 0 < m.p < 1]
+    banked = layers[min(skip, max(0, len(layers) - 2)) :]
 
     def swap(layer: nn.Module) -> nn.Module | None:
-        if not isinstance(layer, DROPOUT_LAYERS) or not 0 < layer.p < 1:
+        if not isinstance(layer, DROPOUT_LAYERS) or layer not in banked:
             return None
         return BankedDropout(layer.p, not isinstance(layer, nn.Dropout), passes, rng)
 
@@ -108,9 +117,14 @@ class PassGraph(nn.Module):
         self.register_buffer("views", views)
         self.size, self.classes, self.passes = size, classes, passes
         self.eval()  # batch norm keeps its running statistics, so that neighbours do not matter
+        self.shares_stems = False
         with torch.no_grad():
-            blank = torch.zeros(1, size, size, 3, dtype=torch.uint8)
-            self.output_names = tuple(self(blank, torch.zeros(1, dtype=torch.int32)))
+            noise = np.random.default_rng(0).integers(256, size=(2, size, size, 3), dtype=np.uint8)
+            inputs = torch.from_numpy(noise), torch.arange(passes, dtype=torch.int32)
+            expected = self(*inputs)
+            self.output_names = tuple(expected)
+            self.shares_stems = len(members) == 1 and self._stems < passes
+            self.shares_stems &= self._gives(expected, *inputs)
 
     def forward(self, crops: Tensor, passes: Tensor) -> dict[str, Tensor]:
         """uint8 objects x size x size x 3 and int32 passes, to objects x passes x ... by name."""
@@ -120,19 +134,65 @@ class PassGraph(nn.Module):
             stacked = {name: torch.stack([one[name] for one in each], 1) for name in each[0]}
             return {name: values.index_select(1, passes) for name, values in stacked.items()}
         objects, count = crops.shape[0], passes.shape[0]
-        pass_of_row = passes.repeat(objects)
-        images = images.unsqueeze(1).expand(-1, count, -1, -1, -1)
+        view_of_stem, stem_of_pass = self._plan(passes)
+        images = images.unsqueeze(1).expand(-1, view_of_stem.shape[0], -1, -1, -1)
         images = images.reshape(-1, 3, self.size, self.size)
         if self.views is not None:
-            images = self.viewer(images, self.views.index_select(0, pass_of_row))
-        for layer in self.modules():
-            if isinstance(layer, Banked):
-                layer.select(pass_of_row)
-        outputs = self._named(self.members[0](self.normaliser(images)))
+            images = self.viewer(images, self.views.index_select(0, view_of_stem.repeat(objects)))
+        # From the inputs' shapes: OpenVINO miscompiles INT8 if a quantised map's shape is read.
+        first_stems = torch.arange(objects, device=passes.device) * view_of_stem.shape[0]
+        stem_of_row = (first_stems[:, None] + stem_of_pass).reshape(-1)
+        with self._branching(passes.repeat(objects), stem_of_row):
+            outputs = self._named(self.members[0](self.normaliser(images)))
         return {
             name: values.reshape(objects, count, *values.shape[1:])
             for name, values in outputs.items()
         }
+
+    @property
+    def _stems(self) -> int:
+        return 1 if self.views is None else len(self.views)
+
+    def _plan(self, passes: Tensor) -> tuple[Tensor, Tensor]:
+        """A stem for each pass, or for each view if those are fewer.
+
+        Only the number of passes decides, so TensorRT knows every shape before it runs.
+        """
+        view_of_pass = passes - passes.div(self._stems, rounding_mode="trunc") * self._stems
+        order = torch.arange(self.passes, dtype=passes.dtype, device=passes.device)
+        order = order[: passes.shape[0]]
+        if not self.shares_stems:
+            return view_of_pass, order
+        is_fewer = order[-1:] >= self._stems
+        view_of_stem = torch.where(is_fewer, order, view_of_pass)[: self._stems]
+        return view_of_stem, torch.where(is_fewer, view_of_pass, order)
+
+    @contextmanager
+    def _branching(self, pass_of_row: Tensor, stem_of_row: Tensor) -> Iterator[None]:
+        """The first banked layer to be called turns rows of stems into rows of passes."""
+
+        def branch(_layer: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+            for hook in hooks:
+                hook.remove()
+            return inputs[0].index_select(0, stem_of_row)
+
+        layers = [layer for layer in self.modules() if isinstance(layer, Banked)]
+        for layer in layers:
+            layer.select(pass_of_row)
+        hooks = [layer.register_forward_pre_hook(branch) for layer in layers if self.shares_stems]
+        try:
+            yield
+        finally:
+            for hook in hooks:
+                hook.remove()
+
+    def _gives(self, expected: dict[str, Tensor], crops: Tensor, passes: Tensor) -> bool:
+        """A stem cannot be shared where a skip connection goes around the first banked layer."""
+        try:
+            found = self(crops, passes)
+        except (RuntimeError, IndexError):
+            return False
+        return all(found[name].allclose(values, 1e-3, 1e-4) for name, values in expected.items())
 
     def _named(self, output: Output) -> dict[str, Tensor]:
         probabilities = output.logits[:, : self.classes].softmax(dim=1)

@@ -74,6 +74,9 @@ class Recipe(Schema):
     method: str = "mcd-tta"
     seed: int = Field(default=0, ge=0)
     passes: int = Field(default=15, ge=2, le=64)
+    # Passes with one view share all work up to the first dropout layer that stays on.
+    distinct_views: int = Field(default=5, ge=2)  # among the passes of a method with dropout
+    training_only_dropout: int = Field(default=1, ge=0)  # layers, counted from the input
     members: int = Field(default=5, ge=2, le=10)  # of an ensemble, or snapshots of one run
     crop: CropSpec = CropSpec()
     network: NetworkRecipe = NetworkRecipe()

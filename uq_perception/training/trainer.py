@@ -25,6 +25,8 @@ from uq_perception.training.views import Normaliser, Viewer, channels_first
 _AFTER_TRAINING = {
     "method",
     "passes",
+    "distinct_views",
+    "training_only_dropout",
     "int8",
     "frame_width_mm",
     "dimensions_mm",

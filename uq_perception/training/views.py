@@ -34,16 +34,16 @@ class Viewer(nn.Module):
     def __init__(self, size: int) -> None:
         super().__init__()
         centres = (torch.arange(size) + 0.5) * 2 / size - 1
-        self.register_buffer("columns", centres.reshape(1, 1, size, 1).clone(), persistent=False)
-        self.register_buffer("rows", centres.reshape(1, size, 1, 1).clone(), persistent=False)
+        self.register_buffer("columns", centres.reshape(1, 1, 1, size).clone(), persistent=False)
+        self.register_buffer("rows", centres.reshape(1, 1, size, 1).clone(), persistent=False)
 
     def forward(self, images: Tensor, views: Tensor) -> Tensor:
         """Images are batch x 3 x size x size, from 0 to 255; views are batch x 8."""
-        views = views.reshape(-1, 1, 1, 8)
-        by_column, by_row, offset = views[..., [0, 3]], views[..., [1, 4]], views[..., [2, 5]]
-        grid = self.columns * by_column + (self.rows * by_row + offset)
+        views = views.reshape(-1, 8, 1, 1)
+        by_column, by_row, offset = views[:, [0, 3]], views[:, [1, 4]], views[:, [2, 5]]
+        grid = (self.columns * by_column + (self.rows * by_row + offset)).permute(0, 2, 3, 1)
         moved = nn.functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
-        contrast, brightness = views[..., 6:7], views[..., 7:8]
+        contrast, brightness = views[:, 6:7], views[:, 7:8]
         return moved * contrast + (127.5 * (1 - contrast) + brightness)
 
 

@@ -1,5 +1,6 @@
 """From the engine's passes to scores, running further passes only while a decision is open."""
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from uq_perception.uncertainty.scores import ScoreName, Scores
 from uq_perception.uncertainty.size import SizeEvidence
 
 MIN_PASSES = 2  # for an acceptance, in any method that has more than one
+_EARLY_STAGES = (MIN_PASSES, 3, 5)  # after five, the default recipe has shown each of its views
 
 
 class Evidence(NamedTuple):
@@ -31,33 +33,30 @@ Gather = Callable[[Array, Array], Evidence]
 """The evidence for these rows of the objects, from these passes."""
 
 
-def doubling_schedule(passes: int) -> tuple[int, ...]:
-    """2, 4, 8, 15."""
-    stages = [MIN_PASSES << power for power in range(passes.bit_length())]
-    return (*(stage for stage in stages if stage < passes), passes)
+def early_stops(passes: int) -> tuple[int, ...]:
+    """The schedule that may stop early: 2, 3, 5, 15."""
+    return (*(stage for stage in _EARLY_STAGES if stage < passes), passes)
 
 
 @dataclass(frozen=True)
 class StopRule:
     """A decision is open while the remaining passes could carry a value across its limit.
 
-    A margin is how far the mean of two passes may lie from the mean of all; it shrinks as a
-    sample's error does. The score is compared by its root, whose error varies less with its size.
+    Each stage but the last has margins: how far its mean may lie from the mean of all passes.
+    The score is compared by its root, whose error varies less with its size.
     """
 
     schedule: tuple[int, ...]
     score: ScoreName = "entropy"
     score_limit: float = 0.0
-    score_margin: float = 0.0
+    score_margins: tuple[float, ...] = ()
     novelty_limit: float = 0.0
-    novelty_margin: float = 0.0
+    novelty_margins: tuple[float, ...] = ()
 
-    def is_open(self, scores: Scores, passes: int) -> Array:
-        total = self.schedule[-1]
-        shrink = math.sqrt((1 / passes - 1 / total) / (1 / MIN_PASSES - 1 / total))
+    def is_open(self, scores: Scores, stage: int) -> Array:
         novelty = scores.novelty - self.novelty_limit
         score = np.sqrt(scores.named(self.score)) - math.sqrt(self.score_limit)
-        novelty_margin, score_margin = self.novelty_margin * shrink, self.score_margin * shrink
+        novelty_margin, score_margin = self.novelty_margins[stage], self.score_margins[stage]
         accepted = (novelty < -novelty_margin) & (score < -score_margin)
         refused = (novelty > novelty_margin) | (score > score_margin)
         return np.asarray(~(accepted | refused))
@@ -92,8 +91,8 @@ class Scorer:
         evidence = gather(rows, np.arange(rule.schedule[0]))
         scores = self.summarise(evidence, sizes)
         finished: list[tuple[Array, Scores]] = []
-        for done, passes in zip(rule.schedule, rule.schedule[1:], strict=False):
-            still_open = rule.is_open(scores, done)
+        for stage, (done, passes) in enumerate(itertools.pairwise(rule.schedule)):
+            still_open = rule.is_open(scores, stage)
             if not still_open.any():
                 break
             finished.append((rows[~still_open], scores[~still_open]))
