@@ -85,7 +85,8 @@ def read_yaml(path: Path, *, as_text: bool = False) -> dict[Any, Any]:
         data = {} if node is None else loader.construct_document(node)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UQError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+        hint = "; indent with spaces only" if "\t" in read_text(path) else ""
+        raise UQError(f"{path}, line {line}: not valid YAML: {error.problem}{hint}") from None
     except (ValueError, RecursionError) as error:
         raise UQError(f"{path}: not valid YAML: {error}") from None
     if not isinstance(data, dict):

@@ -39,22 +39,22 @@ calibration:
   thresholds:
   - precision: int8
     schedule: [2, 3, 5, 15]
-    novelty: -0.20204880833625793
+    novelty: -0.25105810165405273
     score: 0.6000000000000001
-    familiar_novelty: -0.4517984390258789
+    familiar_novelty: -0.45963096618652344
     expected_score: 0.6000000000000001
-    score_margins: [0.0735073363210217, 0.04927373952371472, 0.038401325030454875]
-    novelty_margins: [0.17561525106430054, 0.12458205223083496, 0.07178831100463867]
+    score_margins: [0.06791035259486967, 0.0451876048210368, 0.03494608918767614]
+    novelty_margins: [0.1761108934879303, 0.12665048241615295, 0.07236665487289429]
     score_ranges:
       entropy: [4.955807280063124e-07, 1.0527661846354095]
       mutual_information: [5.30508349244197e-09, 0.5457220347698948]
       variance: [2.0063558945055848e-16, 0.21175662956701918]
-    certificate: {certified: true, images: 52, accepted: 116, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 52, accepted: 115, wrong: 0, more_images: null}
   - precision: int8
     schedule: [15]
-    novelty: -0.20204880833625793
+    novelty: -0.25105810165405273
     score: 0.6000000000000001
-    familiar_novelty: -0.4517984390258789
+    familiar_novelty: -0.45963096618652344
     expected_score: 0.6000000000000001
     score_margins: []
     novelty_margins: []
@@ -62,7 +62,7 @@ calibration:
       entropy: [2.9789542499962464e-06, 1.1658139002322934]
       mutual_information: [1.245351603947418e-07, 0.3455701125282997]
       variance: [3.969071800214248e-14, 0.08281523706735121]
-    certificate: {certified: true, images: 52, accepted: 116, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 52, accepted: 115, wrong: 0, more_images: null}
   - precision: fp32
     schedule: [2, 3, 5, 15]
     novelty: -0.25929975509643555

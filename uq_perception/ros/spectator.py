@@ -53,9 +53,11 @@ class Spectator(Node):  # type: ignore[misc]
             self.create_subscription(kind, topic, partial(self._record, f"/{topic}"), 10)
 
     def on_feedback(self, feedback: Pick.Feedback) -> None:
-        self._state = f"{feedback.state} {feedback.current.label}".strip()
-        self._said.clear()
-        self._say(self._state)
+        state = f"{feedback.state} {feedback.current.label}".strip()
+        if state != self._state:
+            self._state = state
+            self._said.clear()
+            self._say(state)
 
     def destroy_node(self) -> None:
         for writer in filter(None, (self._video, self._bag)):

@@ -9,7 +9,7 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.vision.box import Box
 
-_SAME_OBJECT_IOU = 0.45
+_SAME_OBJECT_IOU = 0.35  # things that lie side by side overlap less
 _PART_OF_OBJECT = 0.6  # of a box's area, inside a better box of about its size
 _MAX_PEAKS = 256
 
