@@ -61,6 +61,8 @@ def test_yolo_as_people_save_it(tmp_path, variant):
         ({"labels": "0 320 240 50 50"}, r"a\.txt, line 1: coordinates must be fractions"),
         ({"config": CONFIG.replace("names", "nmaes")}, "did you mean 'names'"),
         ({"config": CONFIG + "val: x"}, "given twice"),
+        ({"config": "names: [a]\ntrain: " + "x" * 300}, "check the path of `train`"),
+        ({"config": "names:\n    0: a\n\t1: b"}, "indent with spaces only"),
     ],
 )
 def test_yolo_mistakes_are_named(tmp_path, variant, said):

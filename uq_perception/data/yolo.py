@@ -32,9 +32,11 @@ def read_yolo(config_path: Path) -> Dataset:
     classes = _class_names(config, config_path)
     splits = {}
     for split, aliases in SPLIT_NAMES.items():
-        images = _split_images(config, config_path, aliases)
-        if images:
-            splits[split] = _samples(images, classes)
+        try:
+            if images := _split_images(config, config_path, aliases):
+                splits[split] = _samples(images, classes)
+        except OSError as error:
+            raise UQError(f"{config_path}: check the path of `{split}`: {error.strerror}") from None
     if not splits:
         raise UQError(f"{config_path}: no images; give `train: images/train`, or val, or test")
     classes = tuple(name for name in classes if name != DECOY)
