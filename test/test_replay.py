@@ -18,11 +18,14 @@ NOISE = list(np.random.default_rng(0).integers(256, size=(12, 300, 400, 3), dtyp
 
 
 def test_a_bag_of_the_test_scenes_gives_what_predict_gives(cli, data):
-    scenes = data / "stations/images/test"
-    bag = write_bag(Path("bag"), map(read_image, list_images(scenes)))
+    container = (
+        data / "stations/images/train/blue_646.jpg"
+    )  # those in the test split are all flagged
+    scenes = [*list_images(data / "stations/images/test"), container]
+    bag = write_bag(Path("bag"), map(read_image, scenes))
     *replayed, summary = cli("replay", bag, "--json", "--record", "out", "--video", "out.mp4").json
-    predicted = cli("predict", scenes, "--json").json
-    assert len(replayed) == len(predicted) == summary["summary"]["frames"] == 54
+    predicted = cli("predict", *scenes, "--json").json
+    assert len(replayed) == len(predicted) == summary["summary"]["frames"] == 55
     kinds = set()
     for frame, expected in zip(replayed, predicted, strict=True):
         for found, same in zip(frame["objects"], expected["objects"], strict=True):
@@ -33,12 +36,12 @@ def test_a_bag_of_the_test_scenes_gives_what_predict_gives(cli, data):
     assert kinds >= {"accepted", "not_graspable", "unknown"}
     with AnyReader([Path("out")]) as reader:
         messages = [(c.topic, reader.deserialize(d, c.msgtype)) for c, _, d in reader.messages()]
-    assert set(Counter(topic for topic, _ in messages).values()) == {54}
+    assert set(Counter(topic for topic, _ in messages).values()) == {55}
     recorded = [
         d.grasp for topic, m in messages if topic == "/grasp_decisions" for d in m.decisions
     ]
     assert recorded == [found["grasp"] for frame in replayed for found in frame["objects"]]
-    assert len(list(open_frames(Path("out.mp4")))) == 54
+    assert len(list(open_frames(Path("out.mp4")))) == 55
 
 
 def test_a_bad_frame_in_a_bag_is_reported_and_the_rest_play(cli, rendered):
