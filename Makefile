@@ -4,13 +4,15 @@ RUN := scripts/in-env
 SETUP_FILES := setup.py constraints.txt scripts/setup $(wildcard uq_perception_msgs/*/*.*)
 # One stamp for each ROS, so that sourcing another sets up again.
 STAMP := .venv/ready-$(or $(ROS_DISTRO),wheels)
+OUT := out/$(if $(INPUT),replay,demo)
 
 .PHONY: demo test setup setup-dev
 
 demo: $(STAMP)-demo
-	@rm -rf out/demo
+	$(if $(filter $(abspath $(OUT))%,$(abspath $(INPUT))),$(error $(OUT) is about to be replaced; move the input out of it))
+	@rm -rf $(OUT)
 	@$(RUN) uq-perception $(if $(INPUT),replay "$(INPUT)",sim --demo) \
-		--video out/demo/video.mp4 --record out/demo/bag
+		--video $(OUT)/video.mp4 --record $(OUT)/bag
 
 test: $(STAMP)-dev
 	$(RUN) ruff check .

@@ -46,7 +46,9 @@ def run(options: Namespace) -> None:
     bundle, settings = load_bundle(options.model), shared.settings_of(options)
     if options.path:
         frames = itertools.islice(open_frames(options.path, options.topic), options.frames)
-        images = [frame.decode() for frame in frames]
+        # Too few frames are repeated, or there would be no percentiles.
+        repeated = itertools.cycle([frame.decode() for frame in frames])
+        images = list(itertools.islice(repeated, options.frames))
     else:
         logger.info("generated objects are unknowns, and take few passes: give PATH for your own")
         images = _generated(options.frames)
