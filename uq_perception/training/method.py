@@ -56,11 +56,10 @@ class Method:
         members = self.members(fit)
         for member in members:
             self.bank(member.eval(), batches, rng)
-        views = min(self.passes, recipe.distinct_views) if self.drops else self.passes
         return PassGraph(
             members,
             Normaliser(recipe.network.mean, recipe.network.std),
-            draw_views(recipe.views, views, rng) if self.augments else None,
+            draw_views(recipe.views, recipe.view_count(self.drops), rng) if self.augments else None,
             size=recipe.crop.size,
             classes=self.classes,
             passes=self.passes,

@@ -65,11 +65,10 @@ def bundle_network(
         logger.info("found %d dropout layers; batch norm is left as it is", layers)
     else:
         logger.warning("the network has no dropout layer, so only test-time augmentation applies")
-    views = min(recipe.passes, recipe.distinct_views) if layers else recipe.passes
     graph = PassGraph(
         [adapter],
         normaliser,
-        draw_views(recipe.views, views, rng),
+        draw_views(recipe.views, recipe.view_count(with_dropout=layers > 0), rng),
         size=recipe.crop.size,
         classes=len(classes),
         passes=recipe.passes,

@@ -123,8 +123,9 @@ class PassGraph(nn.Module):
             inputs = torch.from_numpy(noise), torch.arange(passes, dtype=torch.int32)
             expected = self(*inputs)
             self.output_names = tuple(expected)
-            self.shares_stems = len(members) == 1 and self._stems < passes
-            self.shares_stems &= self._gives(expected, *inputs)
+            if len(members) == 1 and self._stems < passes:
+                self.shares_stems = True  # on trial
+                self.shares_stems = self._gives(expected, *inputs)
 
     def forward(self, crops: Tensor, passes: Tensor) -> dict[str, Tensor]:
         """uint8 objects x size x size x 3 and int32 passes, to objects x passes x ... by name."""
@@ -163,9 +164,9 @@ class PassGraph(nn.Module):
         order = order[: passes.shape[0]]
         if not self.shares_stems:
             return view_of_pass, order
-        is_fewer = order[-1:] >= self._stems
-        view_of_stem = torch.where(is_fewer, order, view_of_pass)[: self._stems]
-        return view_of_stem, torch.where(is_fewer, view_of_pass, order)
+        by_view = order[-1:] >= self._stems
+        view_of_stem = torch.where(by_view, order, view_of_pass)[: self._stems]
+        return view_of_stem, torch.where(by_view, view_of_pass, order)
 
     @contextmanager
     def _branching(self, pass_of_row: Tensor, stem_of_row: Tensor) -> Iterator[None]:

@@ -96,6 +96,10 @@ class Recipe(Schema):
     tolerance_mm: float = Field(default=2.5, gt=0)  # of a height; three times that of an outline
     goal: CalibrationGoal = CalibrationGoal()
 
+    def view_count(self, with_dropout: bool) -> int:
+        """Without dropout, passes with one view would be the same pass."""
+        return min(self.passes, self.distinct_views) if with_dropout else self.passes
+
     def twins_among(self, classes: Sequence[str]) -> tuple[tuple[str, ...], ...]:
         return tuple(group for group in self.same_shape if set(group) <= set(classes))
 
