@@ -12,7 +12,7 @@ from uq_perception.evaluation.trial import run_trial
 def test_known_objects_are_found_named_and_accepted(shipped, data):
     figures = evaluate(shipped, flag_sets.stations_test(data), []).figures
     assert figures["found"].share >= 0.95 and figures["accuracy"].share >= 0.95
-    # The targets are 90% and 1. The bundle misses each by one object, and must not get worse.
+    # The targets are 90% and 1. The bundle has 118 and 2; INT8 may round one object otherwise.
     assert figures["coverage"].count >= 117 and figures["wrong_accepts"].count <= 2
     assert not figures["drift"]
 
