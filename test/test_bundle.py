@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import uq_perception
 from uq_perception.bundle.store import REFERENCE, SHIPPED_BUNDLES, load_bundle
@@ -87,6 +88,17 @@ def test_fp32_matches_pytorch_and_passes_differ(backend):
     assert np.abs(np.diff(found["features"], axis=1)).max(axis=2).min() > 0.01
     alone = engine.classify(inputs["crops"][2:3], np.array([3]))["probabilities"]
     np.testing.assert_allclose(alone[0, 0], found["probabilities"][2, 2], atol=1e-5)
+
+
+def test_a_program_that_flushes_denormals_gets_the_same_answer():
+    image = load_bundle().arrays(REFERENCE)["classifier.crops"][0]
+    expected = uq_perception.load(backend="openvino").classify(image)
+    assert torch.set_flush_denormal(True)
+    try:
+        found = uq_perception.load(backend="openvino").classify(image)
+    finally:
+        torch.set_flush_denormal(False)
+    assert found.probabilities == pytest.approx(expected.probabilities, abs=1e-6)
 
 
 def test_a_backend_that_cannot_run_says_why(monkeypatch):

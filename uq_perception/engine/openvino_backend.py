@@ -46,6 +46,8 @@ class OpenVino(Backend):
             "INFERENCE_PRECISION_HINT": "f32",  # or it would take bfloat16 where the CPU has it
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,  # a robot's other nodes share these cores
+            # If a library has set this thread to flush denormals, OpenVINO gets our shapes wrong.
+            "CPU_DENORMALS_OPTIMIZATION": False,
         }
         model = self._core.read_model(graph.onnx)
         return OpenVinoRunner(self._core.compile_model(model, "CPU", settings), graph.outputs)
