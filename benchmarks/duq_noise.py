@@ -24,9 +24,8 @@ def main() -> None:
     clean = np.stack([sample.read() for sample in samples])
     labels = [dataset.classes.index(sample.annotations[0].label) for sample in samples]
     noise = np.random.default_rng(0).standard_normal((*clean.shape[:3], 1))
-    print(
-        "| Method | Noise | Accuracy | Unknown | AUROC against clean | Scale |\n" + "|---" * 6 + "|"
-    )
+    print("| Method | Noise | Accuracy | Unknown | AUROC against clean | Scale | Scale grew |")
+    print("|---" * 7 + "|")
     for bundle in options.bundles:
         judge = uq_perception.load(bundle, backend="cpu", adaptive=False).judge
         before = judge.scores(clean, unknown_sizes(IMAGES))
@@ -35,7 +34,8 @@ def main() -> None:
             print(
                 f"| {bundle.name} | {sigma} | {(scores.predicted == labels).mean():.1%} "
                 f"| {judge.flag.is_unknown(scores).mean():.1%} "
-                f"| {auroc(before.novelty, scores.novelty):.2f} | {scores.aleatoric.mean():.3f} |"
+                f"| {auroc(before.novelty, scores.novelty):.2f} | {scores.aleatoric.mean():.3f} "
+                f"| {(scores.aleatoric > before.aleatoric).mean():.0%} |"
             )
 
 

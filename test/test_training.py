@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from samples import COLOURS, shape_image, write_class_folders
+from samples import COLOURS, TINY_RECIPE, shape_image, write_class_folders
 from torch import nn
 
 import uq_perception
@@ -25,7 +25,7 @@ from uq_perception.training.examples import PlainCrops
 from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method, method_names
 from uq_perception.training.passes import BankedDropout
-from uq_perception.training.recipe import load_recipe
+from uq_perception.training.recipe import Recipe, load_recipe
 
 RECIPES = sorted(path.stem for path in shipped("config/recipes").iterdir())
 
@@ -161,6 +161,34 @@ def test_each_recipe_builds_its_network(name):
     method = make_method(recipe, 10)
     logits = method.network()(torch.zeros(2, 3, recipe.crop.size, recipe.crop.size)).logits
     assert logits.shape == (2, method.outputs)
+
+
+def duq_network(method, settings):
+    Path("r.yaml").write_text(
+        f"{TINY_RECIPE}method: {method}\n".replace("duq: {", f"duq: {{{settings}")
+    )
+    return make_method(load_recipe("r.yaml"), 100).network().eval()
+
+
+@pytest.mark.parametrize(("settings", "std"), [("", 0.3 / 8), ("initial_std: 0.5, ", 0.5)])
+def test_the_recipe_sets_duqs_initial_weights(settings, std):
+    assert duq_network("duq", settings).embed.weight.std().item() == pytest.approx(std, rel=0.03)
+
+
+@pytest.mark.parametrize(("settings", "factor"), [("", np.e), ("scale_range: 10, ", 10)])
+def test_e_duqs_scale_starts_at_the_length_scale_and_spans_its_range(settings, factor):
+    network = duq_network("e-duq", settings)
+    for bias, expected in ((0, 0.3), (50, 0.3 * factor), (-50, 0.3 / factor)):
+        nn.init.constant_(network.scale.bias, bias)
+        scale = network(torch.zeros(1, 3, 16, 16)).extras["aleatoric"]
+        assert scale.item() == pytest.approx(expected)
+
+
+def test_a_stored_recipe_reads_back_as_it_was_so_that_its_work_is_reused():
+    stored = load_bundle().manifest.training["recipe"]
+    assert Recipe(**stored).model_dump(mode="json") == stored
+    stored = stored | {"duq": stored["duq"] | {"initial_std": 0.05, "scale_range": 10}}
+    assert Recipe(**stored).model_dump(mode="json") == stored
 
 
 def test_a_misspelt_recipe_key_names_the_right_one():

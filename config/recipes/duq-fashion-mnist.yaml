@@ -14,5 +14,11 @@ schedule:
   weight_decay: 0.0001
   decay_at: [0.3333, 0.6667]  # epochs 10 and 20
   decay_factor: 0.2
-duq: {length_scale: 0.1, momentum: 0.999, centroid_size: 256, penalty_weight: 0.05}
+duq:
+  length_scale: 0.1
+  momentum: 0.999
+  centroid_size: 256
+  penalty_weight: 0.05
+  initial_std: 0.05
+  scale_range: 10  # E-DUQ's scale may lie from 0.01 to 1
 views: {mirror: false, degrees: 0, shift: 0, zoom: 0, brightness: 0, contrast: 0}

@@ -1,10 +1,11 @@
 """Everything that decides a training run. The defaults are the recipe of the shipped bundle."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.errors import UQError, suggest
@@ -68,6 +69,19 @@ class DuqRecipe(Schema):
     penalty: Literal["two-sided", "one-sided", "none"] = "two-sided"
     penalty_weight: float = Field(default=0.05, ge=0)
     penalty_target: float = Field(default=1.0, ge=0)
+    # Of the embedding's weights; None for length_scale / sqrt(feature count). A network trained
+    # from scratch tells unknowns far better with the paper's 0.05.
+    initial_std: float | None = Field(default=None, gt=0)
+    scale_range: float = Field(default=math.e, gt=1)  # E-DUQ: the factor around length_scale
+
+    @model_serializer(mode="wrap")
+    def _as_stored(self, dump: SerializerFunctionWrapHandler) -> dict[str, object]:
+        """Checkpoints and bundles are found by their recipe, and older ones lack these keys."""
+        stored: dict[str, object] = dump(self)
+        for key in ("initial_std", "scale_range"):
+            if stored.get(key) == DuqRecipe.model_fields[key].default:
+                stored.pop(key, None)
+        return stored
 
 
 class Recipe(Schema):

@@ -24,7 +24,8 @@ class KernelClassifier(nn.Module):
         self.body, self.recipe = body, recipe
         self.shape = (classes, recipe.centroid_size)
         self.embed = nn.Linear(width, classes * recipe.centroid_size, bias=False)
-        nn.init.normal_(self.embed.weight, std=recipe.length_scale / width**0.5)
+        initial_std = recipe.initial_std or recipe.length_scale / width**0.5
+        nn.init.normal_(self.embed.weight, std=initial_std)
         self.register_buffer("sums", torch.randn(self.shape) * recipe.length_scale)
         self.register_buffer("counts", torch.ones(classes, 1))
 

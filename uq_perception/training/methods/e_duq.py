@@ -3,6 +3,8 @@
 The kernel value stands for epistemic uncertainty, and the scale for aleatoric.
 """
 
+import math
+
 from torch import Tensor, nn
 
 from uq_perception.training.methods.duq import Duq, KernelClassifier
@@ -17,8 +19,9 @@ class ScaledKernelClassifier(KernelClassifier):
         nn.init.zeros_(self.scale.bias)
 
     def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        # It starts at DUQ's scale and stays within a factor of e, so that it cannot collapse.
-        sigma = self.recipe.length_scale * self.scale(features).tanh().exp()
+        # It starts at DUQ's scale, and a soft limit on its logarithm keeps it from collapsing.
+        limit = math.log(self.recipe.scale_range)
+        sigma = self.recipe.length_scale * (limit * (self.scale(features) / limit).tanh()).exp()
         return distances / (-2 * sigma.square()), {"aleatoric": sigma[:, 0]}
 
 
