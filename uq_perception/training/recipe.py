@@ -70,7 +70,7 @@ class DuqRecipe(Schema):
     penalty_weight: float = Field(default=0.05, ge=0)
     penalty_target: float = Field(default=1.0, ge=0)
     # Of the embedding's weights; None for length_scale / sqrt(feature count). A network trained
-    # from scratch tells unknowns far better with the paper's 0.05.
+    # from scratch tells unknowns better with the paper's 0.05.
     initial_std: float | None = Field(default=None, gt=0)
     scale_range: float = Field(default=math.e, gt=1)  # E-DUQ: the factor around length_scale
 
