@@ -27,15 +27,15 @@ def main() -> None:
     print("| Method | Noise | Accuracy | Unknown | AUROC against clean | Scale | Scale grew |")
     print("|---" * 7 + "|")
     for bundle in options.bundles:
-        judge = uq_perception.load(bundle, backend="cpu", adaptive=False).judge
-        before = judge.scores(clean, unknown_sizes(IMAGES))
+        scorer = uq_perception.load(bundle, backend="cpu", adaptive=False).scorer
+        before = scorer.scores(clean, unknown_sizes(IMAGES))
         for sigma in (0, 0.05, 0.2):
-            scores = judge.scores(to_uint8(clean + 255 * sigma * noise), unknown_sizes(IMAGES))
+            scores = scorer.scores(to_uint8(clean + 255 * sigma * noise), unknown_sizes(IMAGES))
             scale, grew = scores.aleatoric.mean(), (scores.aleatoric > before.aleatoric).mean()
             scale_cells = "| |" if np.isnan(scale) else f"{scale:.3f} | {grew:.0%} |"
             print(
                 f"| {bundle.name} | {sigma} | {(scores.predicted == labels).mean():.1%} "
-                f"| {judge.flag.is_unknown(scores).mean():.1%} "
+                f"| {scorer.flag.is_unknown(scores).mean():.1%} "
                 f"| {auroc(before.novelty, scores.novelty):.2f} | {scale_cells}"
             )
 

@@ -56,8 +56,8 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
     )
 
     def studied(trial: Trial) -> tuple[Array, Array]:
-        scores = study.judge.scores(trial.seen.crops, trial.seen.sizes)
-        return study.judge.flag.accepts(scores), scores.predicted
+        scores = study.scorer.scores(trial.seen.crops, trial.seen.sizes)
+        return study.scorer.flag.accepts(scores), scores.predicted
 
     return {
         "Default": lambda trial: (trial.accepted, trial.scores.predicted),

@@ -9,8 +9,9 @@ import numpy as np
 from camera import Camera, load_scenes, resident_megabytes
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
-from uq_perception.ros.frames import stamp_ns
-from uq_perception.ros.runtime import Child, isolate, running, spin_until
+from uq_perception.ros.harness.processes import NodeProcess, isolate
+from uq_perception.ros.runtime import running, spin_until
+from uq_perception.sources.frame import stamp_ns
 
 
 def main() -> None:
@@ -31,7 +32,7 @@ def main() -> None:
         camera.create_subscription(ClassifiedObjectArray, "objects", hear, 10)
         executor.add_node(camera)
         start, parameters = time.monotonic(), {"model": options.model, "backend": options.backend}
-        with closing(Child("perception", {**parameters, "reuse": False})) as node:
+        with closing(NodeProcess("perception", {**parameters, "reuse": False})) as node:
             spin_until(executor, lambda: results, 60, [node])
             print(f"first result after {time.monotonic() - start:.1f} s")
             spin_until(executor, lambda: False, 3, [node])

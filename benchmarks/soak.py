@@ -23,9 +23,10 @@ from sensor_msgs.msg import Image
 from uq_perception_msgs.msg import GraspDecisionArray
 
 from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.ros.frames import stamp_ns
+from uq_perception.ros.harness.processes import NodeProcess, isolate
 from uq_perception.ros.messages import time_message
-from uq_perception.ros.runtime import Child, isolate, running, spin_until
+from uq_perception.ros.runtime import running, spin_until
+from uq_perception.sources.frame import stamp_ns
 
 FAULT_PERIOD = 5.0  # seconds
 MAX_GROWTH = 0.05
@@ -87,7 +88,7 @@ class FaultyCamera(Camera):
 class Soak:
     def __init__(self, executor: Executor, camera: FaultyCamera) -> None:
         self.executor, self.camera = executor, camera
-        self.children = {name: Child(name, {"use_sim_time": True}) for name in NODES}
+        self.children = {name: NodeProcess(name, {"use_sim_time": True}) for name in NODES}
         self._lifecycle = camera.create_client(ChangeState, "uq_perception/change_state")
 
     def wait(self, seconds: float, until: object = None) -> bool:
@@ -127,7 +128,7 @@ class Soak:
     def _kill(self, name: str) -> None:
         self.children[name].process.kill()
         self.children[name].process.wait()
-        self.children[name] = Child(name, {"use_sim_time": True})
+        self.children[name] = NodeProcess(name, {"use_sim_time": True})
 
     def _transitions(self, *ids: int) -> None:
         for transition in ids:

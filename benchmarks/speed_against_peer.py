@@ -89,7 +89,7 @@ def main() -> None:
     }
     reference, default = ours["ours, FP32, all passes"], ours["ours, default"]
     crops, sizes, truth = mixed_crops(default, options.data)
-    contenders = peers(default.bundle) | {name: p.judge.scores for name, p in ours.items()}
+    contenders = peers(default.bundle) | {name: p.scorer.scores for name, p in ours.items()}
     rounds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(options.rounds):  # in turn, since a machine's speed drifts
         for name, run in contenders.items():
@@ -100,8 +100,8 @@ def main() -> None:
     seconds = {name: np.median(times) for name, times in rounds.items()}
 
     def decisions(perception: uq_perception.Perception) -> tuple[Array, float]:
-        scores = perception.judge.scores(crops, sizes)
-        accepted = perception.judge.flag.accepts(scores)
+        scores = perception.scorer.scores(crops, sizes)
+        accepted = perception.scorer.flag.accepts(scores)
         return np.where(accepted, scores.predicted, -9), scores.passes.mean()
 
     peer, expected = (
@@ -124,7 +124,7 @@ def main() -> None:
     for count in (1, 2, 5, 10, 20, 40):
         start, calls = time.perf_counter(), 160 // count
         for first in range(0, 160, count):
-            default.judge.scores(crops[first : first + count], sizes[first : first + count])
+            default.scorer.scores(crops[first : first + count], sizes[first : first + count])
         taken = 1000 * (time.perf_counter() - start) / calls
         print(f"{count}, {taken:.1f}, {taken / count:.1f}")
 

@@ -117,7 +117,8 @@ def tiny(shapes, tmp_path_factory):
 def ros():
     from ros_harness import Harness
 
-    from uq_perception.ros.runtime import isolate, running
+    from uq_perception.ros.harness.processes import isolate
+    from uq_perception.ros.runtime import running
 
     isolate()
     with running() as executor:

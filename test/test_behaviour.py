@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_robot import SETTINGS, ToyObject, ToyRobot
 
-from uq_perception.behaviour import kinematics
 from uq_perception.behaviour.grasp import plan_release
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot import kinematics
 
 GATE = BehaviourSettings().gate
 REASONS = st.lists(st.sampled_from(["unknown", "ambiguous", "wrong_size", "invalid", "new"]))
@@ -44,7 +44,7 @@ def test_the_gate_grants_exactly_the_unflagged_wanted_and_sane(found, requested)
     ],
 )
 def test_only_fresh_frames_are_trusted(frame_ok, stamp, reason):
-    assert GATE.distrusts(frame_ok, stamp, now=100) == reason
+    assert GATE.frame_problem(frame_ok, stamp, now=100) == reason
 
 
 @given(st.floats(0.2, 0.3), st.floats(-2.9, 2.9), st.floats(-0.04, 0), st.floats(-4, 4))

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import uq_perception
-from uq_perception.behaviour import kinematics
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot import kinematics
 from uq_perception.data.loading import load_dataset
 from uq_perception.errors import FrameError, UQError
 from uq_perception.perception.crop_store import CropStore
 from uq_perception.perception.pipeline import Stream
-from uq_perception.sim.scene import CAMERA, TABLE_TOP
+from uq_perception.sim.mjcf import CAMERA, TABLE_TOP
 from uq_perception.vision.box import Box, match
 from uq_perception.vision.crop import resize
 from uq_perception.vision.geometry import Plane

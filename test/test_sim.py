@@ -5,11 +5,15 @@ import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
 
-from uq_perception.ros.referee import Referee, start_behaviour, start_perception
+from uq_perception.ros.harness.episode_runner import (
+    EpisodeRunner,
+    start_behaviour,
+    start_perception,
+)
 from uq_perception.ros.sim_node import SimNode
-from uq_perception.ros.sources import open_frames
 from uq_perception.sim.episode import Score, demo_episode, random_episode
 from uq_perception.sim.world import World
+from uq_perception.sources.paths import open_frames
 
 PERCEPTION = {"model": "sim", "finder": "depth", "reliability": "reliable"}
 
@@ -20,8 +24,8 @@ def robot(ros):
         ros.keep = lambda child: stack.enter_context(closing(child))
         children = [ros.keep(start_perception(PERCEPTION)), ros.keep(start_behaviour())]
         ros.simulator = ros.start(SimNode, fast_forward=10.0)
-        ros.referee, ros.states = Referee(ros.executor, ros.simulator, children), []
-        ros.referee.on_feedback = lambda feedback: ros.states.append(feedback.state)
+        ros.episode_runner, ros.states = EpisodeRunner(ros.executor, ros.simulator, children), []
+        ros.episode_runner.on_feedback = lambda feedback: ros.states.append(feedback.state)
         yield ros
 
 
@@ -55,24 +59,24 @@ def test_a_random_episode(cli):
 
 
 def test_perception_killed_mid_pick(robot):
-    goal = robot.referee.start(demo_episode(), [])
+    goal = robot.episode_runner.start(demo_episode(), [])
     robot.wait(lambda: "grasping" in robot.states)
-    children = robot.referee.children
+    children = robot.episode_runner.children
     children.pop(0).process.kill()
     robot.wait(lambda: "placing" in robot.states and robot.states[-1] == "looking", timeout=60)
     robot.pause(3)
     assert robot.states.count("grasping") == 1 and robot.simulator.world.score().targets_picked == 1
     children.append(robot.keep(start_perception(PERCEPTION)))
-    result = robot.referee.outcome(goal)
+    result = robot.episode_runner.outcome(goal)
     assert result.outcome == "done" and [d.reason for d in result.skipped] == ["unknown"] * 2
     assert robot.simulator.world.score() == Score(3, 3, 2, 0, 600)
 
 
 def test_a_cancel_holds_the_arm(robot):
-    goal = robot.referee.start(demo_episode(), ["M30"])
+    goal = robot.episode_runner.start(demo_episode(), ["M30"])
     robot.wait(lambda: "placing" in robot.states, timeout=60)
     goal.cancel_goal_async()
-    assert robot.referee.outcome(goal).outcome == "cancelled"
+    assert robot.episode_runner.outcome(goal).outcome == "cancelled"
     robot.pause(0.7)
     stopped = robot.simulator.world.positions
     robot.pause(1)

@@ -7,29 +7,29 @@ from pytorch_ood.detector import KNN
 
 from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.calibration.recalibrate import fit_recalibration
-from uq_perception.calibration.thresholds import Witnessed, fit_thresholds
+from uq_perception.calibration.thresholds import LabelledOutputs, fit_thresholds
 from uq_perception.evaluation import metrics
 from uq_perception.perception.observations import Observations
 from uq_perception.uncertainty import novelty, risk
 from uq_perception.uncertainty.drift import DriftMonitor
-from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule, early_stops
 from uq_perception.uncertainty.flag import Flag
+from uq_perception.uncertainty.passes import PassOutputs, PassSummary, StopRule, early_stops
 from uq_perception.uncertainty.recalibration import RECALIBRATION_NAMES
 from uq_perception.uncertainty.size import SizeEvidence, SizeModel, unknown_sizes
 
-SCORER = Scorer(SizeEvidence(SizeModel(), ["a", "b"]))
+SCORER = PassSummary(SizeEvidence(SizeModel(), ["a", "b"]))
 
 
 def evidence_of(first_class, novelties=0.0):
     """`first_class` is objects x passes."""
     first_class = np.array(first_class, float)
     level = np.zeros_like(first_class) + novelties
-    return Evidence(np.dstack([first_class, 1 - first_class]), level, level)
+    return PassOutputs(np.dstack([first_class, 1 - first_class]), level, level)
 
 
 def scores_of(*arguments):
-    evidence = evidence_of(*arguments)
-    return SCORER.summarise(evidence, unknown_sizes(len(evidence.novelty)))
+    outputs = evidence_of(*arguments)
+    return SCORER.summarise(outputs, unknown_sizes(len(outputs.novelty)))
 
 
 def test_reasons_tell_ambiguous_from_unknown_and_nan_never_passes():
@@ -48,7 +48,9 @@ def test_the_studys_rule_takes_a_hundredth_of_the_range_and_ignores_novelty():
 def test_size_tells_twins_apart_and_without_it_they_are_a_toss():
     model = SizeModel(ranges={"a": (0.13, 0.15), "b": (0.19, 0.23)}, same_shape=(("a", "b"),))
     sizes = np.array([[0.14, 0.14], [0.21, 0.21], [0, np.inf], [0.5, 0.5]])
-    scores = Scorer(SizeEvidence(model, ["a", "b"])).summarise(evidence_of([[0.01]] * 4), sizes)
+    scores = PassSummary(SizeEvidence(model, ["a", "b"])).summarise(
+        evidence_of([[0.01]] * 4), sizes
+    )
     assert scores.probabilities[:3, 0] == pytest.approx([1, 0, 0.5], abs=0.01)
     assert scores.wrong_size.tolist() == [False, False, False, True]
 
@@ -60,9 +62,9 @@ def test_dimensions_from_depth_must_fit_on_some_face():
 
 
 def test_only_open_decisions_take_more_passes():
-    evidence = evidence_of([[0.999] * 15, [0.9] * 15, [0.5] * 15, [0.9] * 15], np.c_[[0, 0, 0, 9]])
+    outputs = evidence_of([[0.999] * 15, [0.9] * 15, [0.5] * 15, [0.9] * 15], np.c_[[0, 0, 0, 9]])
     rule = StopRule(early_stops(15), "entropy", 0.325, (0.1,) * 3, 1.0, (0.1,) * 3)
-    scores = SCORER.staged(evidence.part, unknown_sizes(4), rule)
+    scores = SCORER.staged(outputs.part, unknown_sizes(4), rule)
     assert scores.passes.tolist() == [2, 15, 2, 2]
     assert scores.confidence == pytest.approx([0.999, 0.9, 0.5, 0.9])
 
@@ -73,7 +75,7 @@ def test_neighbour_distance_agrees_with_pytorch_ood():
         torch.tensor(known), torch.zeros(50).long()
     )
     expected = reference.predict_features(torch.tensor(queries)).numpy().ravel()
-    assert novelty.Memory({"known": known}).novelty(queries[:, None])[:, 0] == pytest.approx(
+    assert novelty.FeatureBank({"known": known}).novelty(queries[:, None])[:, 0] == pytest.approx(
         expected, abs=1e-4
     )
 
@@ -103,7 +105,7 @@ def test_the_bound_holds_as_often_as_promised():
         truth = (rng.random(count) < 2.5 * doubt).astype(int)
         passes = 1 - doubt[:, None] * rng.uniform(0.7, 1.3, (count, 4))
         seen = Observations(np.empty(0), unknown_sizes(count), truth, [], count, count)
-        return Witnessed(seen, evidence_of(passes, rng.random((count, 1))))
+        return LabelledOutputs(seen, evidence_of(passes, rng.random((count, 1))))
 
     world, risks = draw(40_000), []
     for _ in range(200):

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from uq_perception.behaviour import kinematics
 from uq_perception.behaviour.arm import Arm
-from uq_perception.behaviour.pick import Load, Pick, View
+from uq_perception.behaviour.pick import ObservedFrame, Pick, TrayState
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot import kinematics
 from uq_perception.vision.geometry import to_quaternion
 
 SETTINGS = BehaviourSettings(gripper_stroke=0.035)
@@ -43,7 +43,7 @@ class ToyRobot:
         self.objects, self.held = objects, None
         self.now, self.joints, self.finger = 1.0, SETTINGS.looks[0], 0.0
         self.commands, self.poses, self.grasp_starts = [], [], []
-        self.arm, self.load = Arm(self._command), Load()
+        self.arm, self.load = Arm(self._command), TrayState()
         self.blind = self.fault = lambda now: None
         self._motions = {}
 
@@ -54,7 +54,7 @@ class ToyRobot:
             self._advance()
             looking = pick.report.state == "looking"
             if looking and not self._motions and not self.blind(self.now):
-                pick.see(View(self.now, True, self._look()))
+                pick.see(ObservedFrame(self.now, True, self._look()))
             pick.step(self.now)
             if looking and pick.report.state == "grasping":
                 self.grasp_starts.append(self.now)

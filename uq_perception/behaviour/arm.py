@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
 
 T = TypeVar("T")
 Steps = Generator[None, None, T]

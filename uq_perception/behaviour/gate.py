@@ -30,7 +30,7 @@ class Gate:
     graspable: Sequence[str]
     never_grasp: Sequence[str]
 
-    def distrusts(self, frame_ok: bool, stamp: float, now: float) -> str | None:
+    def frame_problem(self, frame_ok: bool, stamp: float, now: float) -> str | None:
         """Why nothing in this frame may be grasped, if that is so."""
         if not frame_ok:
             return INVALID

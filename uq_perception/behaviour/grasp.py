@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour import kinematics
 from uq_perception.behaviour.gate import TOO_WIDE, UNREACHABLE
-from uq_perception.behaviour.ledger import Sighting
+from uq_perception.behaviour.history import Sighting
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot import kinematics
 
 _CLEARANCE, _LEAST_CLEARANCE = 0.008, 0.002  # metres, on each side of the object
 _MAX_DEPTH = 0.025  # below the object's top: the fingers are no longer

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour import kinematics
 from uq_perception.behaviour.arm import Arm, ArmFaultError, Steps
 from uq_perception.behaviour.gate import ACCEPTED, GRASP_FAILED, NO_POSE
 from uq_perception.behaviour.grasp import Grasp, plan_grasp, plan_release
-from uq_perception.behaviour.ledger import Ledger, Sighting, Thing
+from uq_perception.behaviour.history import ObjectHistory, Sighting, TrackedObject
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot import kinematics
 
 DONE, TRAY_FULL, CANCELLED = "done", "tray_full", "cancelled"
 NO_PERCEPTION, ARM_FAULT = "no_perception", "arm_fault"
@@ -26,14 +26,14 @@ _MAX_ATTEMPTS = 2  # for one thing
 _MAX_LOOKS = 60  # from one pose: things that move or come and go cannot keep a goal open
 
 
-class View(NamedTuple):
+class ObservedFrame(NamedTuple):
     stamp: float
     frame_ok: bool
     objects: Sequence[Any]  # ClassifiedObject messages
 
 
 @dataclass
-class Load:
+class TrayState:
     """What the robot carries. It outlasts a goal."""
 
     slots_used: int = 0
@@ -60,7 +60,7 @@ class Pick:
     def __init__(
         self,
         arm: Arm,
-        load: Load,
+        load: TrayState,
         settings: BehaviourSettings,
         labels: Collection[str] = (),
         max_objects: int = 0,
@@ -68,14 +68,14 @@ class Pick:
         self.report = Report()
         self._arm, self._load, self._settings, self._gate = arm, load, settings, settings.gate
         self._labels, self._max_objects = labels, max_objects
-        self._ledger = Ledger(max_looks=1 + len(settings.second_looks))
+        self._history = ObjectHistory(max_looks=1 + len(settings.second_looks))
         self._mount = kinematics.transform(*settings.camera_mount)
-        self._views: deque[View] = deque(maxlen=16)
+        self._views: deque[ObservedFrame] = deque(maxlen=16)
         self._without_pose: Sequence[Any] = ()
         self._steps = self._run()
         self._last_step = -math.inf
 
-    def see(self, view: View) -> None:
+    def see(self, view: ObservedFrame) -> None:
         self._views.append(view)
 
     def step(self, now: float) -> None:
@@ -105,7 +105,7 @@ class Pick:
         if outcome not in (DONE, TRAY_FULL):
             self._arm.hold()
         self.report.outcome, self.report.message = outcome, message
-        left = [(t.refusal or t.latest, t.reason) for t in self._ledger.things]
+        left = [(t.refusal or t.latest, t.reason) for t in self._history.things]
         self.report.skipped = [(seen.message, why) for seen, why in left if why != ACCEPTED]
         if not left and not self.report.picked:  # or else these were only cut by the frame's edge
             self.report.skipped = [(found, NO_POSE) for found in self._without_pose]
@@ -135,7 +135,7 @@ class Pick:
             yield from self._look_again(doubtful[0], pose)
         return bool(doubtful)
 
-    def _look_again(self, thing: Thing, pose: Array) -> Steps[None]:
+    def _look_again(self, thing: TrackedObject, pose: Array) -> Steps[None]:
         for turn in self._settings.second_looks[thing.second_looks :]:
             thing.second_looks += 1
             turned = kinematics.facing(pose, kinematics.bearing_of(thing.latest.position) + turn)
@@ -145,12 +145,12 @@ class Pick:
             if not thing.is_worth_another_look:
                 return
 
-    def _look(self, pose: Array) -> Steps[list[Thing]]:
+    def _look(self, pose: Array) -> Steps[list[TrackedObject]]:
         """The things that every frame of this look showed."""
         self.report.state, self.report.current = LOOKING, None
         yield from self._move([pose])
         after = self._arm.now + _SETTLE
-        frames: list[list[Thing]] = []
+        frames: list[list[TrackedObject]] = []
         deadline = after + self._settings.perception_timeout
         while len(frames) < _FRAMES_PER_LOOK:
             if self._arm.now > deadline:
@@ -158,18 +158,18 @@ class Pick:
             yield from self._arm.tick()
             while self._views:
                 view = self._views[0]
-                if view.stamp > after and not self._gate.distrusts(
+                if view.stamp > after and not self._gate.frame_problem(
                     view.frame_ok, view.stamp, self._arm.now
                 ):
                     joints = self._arm.joints_at(view.stamp)
                     if joints is None:
                         break
-                    frames.append(self._ledger.note(self._sightings(view, joints), pose))
+                    frames.append(self._history.note(self._sightings(view, joints), pose))
                     after = view.stamp
                 self._views.popleft()
         return [thing for thing in frames[-1] if all(thing in frame for frame in frames)]
 
-    def _sightings(self, view: View, joints: Array) -> list[Sighting]:
+    def _sightings(self, view: ObservedFrame, joints: Array) -> list[Sighting]:
         camera = kinematics.forward(joints) @ self._mount
         self._without_pose = [o for o in view.objects if not o.has_pose] or self._without_pose
         sightings = []
@@ -184,7 +184,7 @@ class Pick:
                 )
         return sightings
 
-    def _try(self, thing: Thing) -> Steps[bool]:
+    def _try(self, thing: TrackedObject) -> Steps[bool]:
         """Whether the arm has moved."""
         grasp, message = plan_grasp(thing.latest, self._settings), thing.latest.message
         if isinstance(grasp, str):
@@ -203,7 +203,7 @@ class Pick:
             thing.refuse(GRASP_FAILED)
         return True
 
-    def _place(self, message: Any, grasp: Grasp, thing: Thing | None = None) -> Steps[bool]:
+    def _place(self, message: Any, grasp: Grasp, thing: TrackedObject | None = None) -> Steps[bool]:
         """False if the gripper turns out to be empty."""
         descent = self._release_path(grasp)
         if self._arm.holds_something:
@@ -216,7 +216,7 @@ class Pick:
             self._load.slots_used += 1
             self.report.picked.append(message)
             if thing:
-                self._ledger.things.remove(thing)
+                self._history.things.remove(thing)
             yield from self._arm.open(grasp.finger_position)
         if self.report.state == PLACING:
             yield from self._move(descent[-2::-1], slowly=True)

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from uq_perception.arrays import Array
 from uq_perception.behaviour.gate import Gate
-from uq_perception.behaviour.kinematics import from_upright, within_limits
+from uq_perception.behaviour.youbot.kinematics import from_upright, within_limits
 from uq_perception.text import Schema
 
 

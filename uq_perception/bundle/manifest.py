@@ -91,6 +91,6 @@ class Manifest(Schema):
     @model_validator(mode="after")
     def _check_names(self) -> "Manifest":
         named = {*self.size.ranges, *(name for group in self.size.same_shape for name in group)}
-        if strangers := sorted(named - set(self.classes)):
-            raise ValueError(f"`size` names {strangers[0]}, which is not in `classes`")
+        if unknown_names := sorted(named - set(self.classes)):
+            raise ValueError(f"`size` names {unknown_names[0]}, which is not in `classes`")
         return self

@@ -8,19 +8,19 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import Calibration, CalibrationGoal, Precision, Thresholds
 from uq_perception.bundle.store import MEMORY, Bundle
-from uq_perception.calibration.memory import memorise, packed
+from uq_perception.calibration.features import memorise, packed
 from uq_perception.calibration.recalibrate import fit_recalibration
-from uq_perception.calibration.thresholds import Witnessed, fit_thresholds
+from uq_perception.calibration.thresholds import LabelledOutputs, fit_thresholds
 from uq_perception.data.dataset import DECOY, Dataset, Sample
 from uq_perception.data.splits import Partition, partition, warn_of_weaknesses
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.selection import choose_backend, precisions_of
 from uq_perception.errors import UQError, suggest
 from uq_perception.perception.finders import LearnedFinder
-from uq_perception.perception.judge import Witness
 from uq_perception.perception.observations import Observations, observe
-from uq_perception.uncertainty.evidence import Scorer, early_stops
-from uq_perception.uncertainty.novelty import Memory
+from uq_perception.perception.scorer import PassRunner
+from uq_perception.uncertainty.novelty import FeatureBank
+from uq_perception.uncertainty.passes import PassSummary, early_stops
 from uq_perception.uncertainty.size import SizeEvidence, SizeModel
 
 logger = logging.getLogger(__name__)
@@ -61,22 +61,22 @@ def calibrate(
     is_relative = "decoys" in memory and "certainty" not in bundle.manifest.outputs
     max_novelty = 0.0 if is_relative else np.inf
     thresholds: list[Thresholds] = []
-    scorer = Scorer(SizeEvidence(bundle.manifest.size, bundle.manifest.classes))
+    scorer = PassSummary(SizeEvidence(bundle.manifest.size, bundle.manifest.classes))
     passes = np.arange(bundle.manifest.passes)
     for precision, engine in engines.items():
-        witness = Witness(engine, Memory(memory))
+        runner = PassRunner(engine, FeatureBank(memory))
         held_out, val = (
-            Witnessed(seen, witness.evidence(seen.crops, passes))
+            LabelledOutputs(seen, runner.run(seen.crops, passes))
             for seen in _observed(parts, engine, own_finder)
         )
         if goal.recalibration and not scorer.recalibration:
             known = held_out.seen.known
-            means = scorer.summarise(held_out.evidence, held_out.seen.sizes).probabilities[known]
+            means = scorer.summarise(held_out.outputs, held_out.seen.sizes).probabilities[known]
             fitted = fit_recalibration(goal.recalibration, means, held_out.seen.truth[known])
-            scorer = Scorer(scorer.size, fitted)
+            scorer = PassSummary(scorer.size, fitted)
         novelty: Array = np.empty(0)
         if len(decoy_crops) > 1:
-            novelty = witness.evidence(decoy_crops[1::2], passes).novelty.mean(axis=1)
+            novelty = runner.run(decoy_crops[1::2], passes).novelty.mean(axis=1)
         thresholds += [
             fit_thresholds(
                 held_out,

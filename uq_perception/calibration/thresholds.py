@@ -10,8 +10,8 @@ from uq_perception.bundle.manifest import CalibrationGoal, Certificate, Precisio
 from uq_perception.perception.observations import Observations
 from uq_perception.uncertainty import risk
 from uq_perception.uncertainty.drift import FAMILIAR_QUANTILE
-from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule
 from uq_perception.uncertainty.flag import Flag
+from uq_perception.uncertainty.passes import PassOutputs, PassSummary, StopRule
 from uq_perception.uncertainty.scores import SCORE_NAMES, Scores
 
 # Under ln 2, the entropy of a coin toss: however few errors the data shows, a toss is not accepted.
@@ -25,21 +25,21 @@ _LEAST_KNOWN_KEPT = 0.9
 
 
 @dataclass(frozen=True)
-class Witnessed:
+class LabelledOutputs:
     """Observations with the evidence of all passes, from which any schedule can be replayed."""
 
     seen: Observations
-    evidence: Evidence
+    outputs: PassOutputs
 
-    def scores(self, scorer: Scorer, rule: StopRule) -> Scores:
-        return scorer.staged(self.evidence.part, self.seen.sizes, rule)
+    def scores(self, scorer: PassSummary, rule: StopRule) -> Scores:
+        return scorer.staged(self.outputs.part, self.seen.sizes, rule)
 
 
 def fit_thresholds(
-    held_out: Witnessed,
-    val: Witnessed,
+    held_out: LabelledOutputs,
+    val: LabelledOutputs,
     decoy_novelty: Array,
-    scorer: Scorer,
+    scorer: PassSummary,
     goal: CalibrationGoal,
     *,
     precision: Precision,

@@ -18,7 +18,7 @@ from uq_perception.engine.selection import BACKENDS, choose_backend, precisions_
 from uq_perception.errors import BackendUnavailableError, UQError
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
-from uq_perception.ros.sources import open_frames
+from uq_perception.sources.paths import open_frames
 from uq_perception.synthesis import decoys, sprites, textures
 from uq_perception.vision.crop import resize
 

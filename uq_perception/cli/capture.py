@@ -12,8 +12,8 @@ from uq_perception.cli import options as shared
 from uq_perception.data.dataset import DECOY
 from uq_perception.data.yolo import read_class_names, write_config, write_labels
 from uq_perception.errors import FrameError, UQError
-from uq_perception.ros.frames import Frame
-from uq_perception.ros.sources import open_frames
+from uq_perception.sources.frame import Frame
+from uq_perception.sources.paths import open_frames
 from uq_perception.vision.crop import resize
 from uq_perception.vision.image_files import write_image
 

@@ -63,8 +63,10 @@ def run(options: Namespace) -> None:
         raise UQError("datasets hold no depth; choose the learned finder")
     dataset = shared.open_dataset(options.data)
     perception = shared.load_perception(options)
-    if strangers := [name for name in dataset.classes if name not in perception.classes]:
-        logger.warning("the bundle lacks %s: to accept one counts as wrong", ", ".join(strangers))
+    if unknown_names := [name for name in dataset.classes if name not in perception.classes]:
+        logger.warning(
+            "the bundle lacks %s: to accept one counts as wrong", ", ".join(unknown_names)
+        )
     scenes = dataset.has_scenes or options.finder == "learned"
     known = ImageSet(dataset.name, dataset.for_measuring(options.split), scenes)
     unknown = unknown_sets(options, perception.bundle.manifest.crop.size)

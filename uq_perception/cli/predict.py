@@ -5,7 +5,7 @@ from pathlib import Path
 
 from uq_perception.cli import options as shared
 from uq_perception.errors import FrameError
-from uq_perception.ros.sources import open_frames
+from uq_perception.sources.paths import open_frames
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,13 @@ from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
 
 from uq_perception.cli import options as shared
 from uq_perception.perception.annotate import annotate
+from uq_perception.ros.harness.bag_writer import BagWriter
+from uq_perception.ros.harness.player import Player
+from uq_perception.ros.harness.processes import NodeProcess, isolate
 from uq_perception.ros.messages import describe, detection_of
-from uq_perception.ros.player import Player
-from uq_perception.ros.recorder import Recorder
-from uq_perception.ros.runtime import Child, isolate, running
-from uq_perception.ros.sources import VideoWriter, open_frames
+from uq_perception.ros.runtime import running
+from uq_perception.sources.paths import open_frames
+from uq_perception.sources.video import VideoWriter
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,9 +33,9 @@ def run(options: Namespace) -> int:
     count = refused = 0
     with ExitStack() as stack:
         video = options.video and stack.enter_context(closing(VideoWriter(options.video)))
-        bag = options.record and stack.enter_context(closing(Recorder(options.record)))
+        bag = options.record and stack.enter_context(closing(BagWriter(options.record)))
         children = [
-            stack.enter_context(closing(Child(name, {**values, "use_sim_time": True})))
+            stack.enter_context(closing(NodeProcess(name, {**values, "use_sim_time": True})))
             for name, values in (("perception", parameters), ("behaviour", {}))
         ]
         player = Player(stack.enter_context(running()), children)

@@ -8,10 +8,15 @@ from pathlib import Path
 from uq_perception_msgs.action import Pick
 
 from uq_perception.cli import options as shared
-from uq_perception.ros.referee import Referee, start_behaviour, start_perception
-from uq_perception.ros.runtime import isolate, running
+from uq_perception.ros.harness.episode_recorder import EpisodeRecorder
+from uq_perception.ros.harness.episode_runner import (
+    EpisodeRunner,
+    start_behaviour,
+    start_perception,
+)
+from uq_perception.ros.harness.processes import isolate
+from uq_perception.ros.runtime import running
 from uq_perception.ros.sim_node import SimNode
-from uq_perception.ros.spectator import Spectator
 from uq_perception.sim.dataset import render_dataset
 from uq_perception.sim.episode import Score, demo_episode, random_episode
 
@@ -48,16 +53,16 @@ def run(options: Namespace) -> None:
         simulator = SimNode(cli_args=["--ros-args", "-p", f"fast_forward:={_FAST_FORWARD}"])
         executor.add_node(simulator)
         talks = options.episodes == 1 and not options.json
-        spectator = Spectator(simulator, options.video, options.record, talks)
-        executor.add_node(spectator)
-        referee = Referee(executor, simulator, children)
-        referee.on_feedback = spectator.on_feedback
+        recorder = EpisodeRecorder(simulator, options.video, options.record, talks)
+        executor.add_node(recorder)
+        episode_runner = EpisodeRunner(executor, simulator, children)
+        episode_runner.on_feedback = recorder.on_feedback
         for number in range(options.episodes):
             episode = demo_episode() if options.demo else random_episode(options.seed, number)
             labels = [] if options.demo else episode.labels
             if talks:
                 print(f"Goal: pick {', '.join(labels) or 'everything that is graspable'}.")
-            score, result = referee.play(episode, labels)
+            score, result = episode_runner.play(episode, labels)
             total += score
             outcomes[result.outcome] += 1
             if result.outcome != result.OUTCOME_DONE:

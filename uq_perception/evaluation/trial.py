@@ -43,10 +43,10 @@ def run_trial(perception: Perception, images: ImageSet) -> Trial:
     if not seen.images:
         raise UQError(f"none of the images in {images.name} can be read")
     if len(seen):
-        scores = perception.judge.scores(seen.crops, seen.sizes)
+        scores = perception.scorer.scores(seen.crops, seen.sizes)
     else:
         scores = Scores.empty(len(manifest.classes))
-    return Trial(images.name, seen, scores, perception.judge.flag.accepts(scores))
+    return Trial(images.name, seen, scores, perception.scorer.flag.accepts(scores))
 
 
 def time_per_object(perception: Perception, seen: Observations) -> float | None:
@@ -55,7 +55,7 @@ def time_per_object(perception: Perception, seen: Observations) -> float | None:
     for call in range(_TIMED_CALLS if len(seen) else 0):
         rows = (call * _TIMED_OBJECTS + np.arange(_TIMED_OBJECTS)) % len(seen)
         start = time.perf_counter()
-        perception.judge.scores(seen.crops[rows], seen.sizes[rows])
+        perception.scorer.scores(seen.crops[rows], seen.sizes[rows])
         times.append(time.perf_counter() - start)
     return float(np.median(times)) * 1000 / _TIMED_OBJECTS if times else None
 

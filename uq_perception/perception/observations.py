@@ -9,7 +9,7 @@ from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import Manifest
 from uq_perception.data.dataset import Sample, readable
 from uq_perception.perception.finders import Finder
-from uq_perception.perception.judge import measure
+from uq_perception.perception.scorer import measure
 from uq_perception.vision.box import Box, match
 from uq_perception.vision.crop import crop_all
 

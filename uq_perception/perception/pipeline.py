@@ -15,7 +15,7 @@ from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.finders import Finder, LearnedFinder, make_finder
-from uq_perception.perception.judge import Judge, measure
+from uq_perception.perception.scorer import ObjectScorer, measure
 from uq_perception.perception.settings import Settings
 from uq_perception.perception.tracking import Track, Tracker
 from uq_perception.uncertainty.drift import DriftMonitor
@@ -37,7 +37,7 @@ class Perception:
             bundle, settings.backend, settings.precision, settings.threads
         )
         self.engine.load("classifier")
-        self.judge = Judge(self.engine, settings)
+        self.scorer = ObjectScorer(self.engine, settings)
         self.stage_ms: dict[str, float] = {}  # of the last image
         self._warn_of_grey = bundle.manifest.colour
 
@@ -100,10 +100,10 @@ class Perception:
                 place is not None and not self.bundle.manifest.size.fits(label, place.size)
                 for label, place in zip(labels, placements, strict=True)
             ]
-            reasons = self.judge.flag.reasons(
+            reasons = self.scorer.flag.reasons(
                 replace(scores, wrong_size=scores.wrong_size | misfits)
             )
-            scaled_entropy = scaled(scores.entropy, *self.judge.thresholds.score_ranges["entropy"])
+            scaled_entropy = scaled(scores.entropy, *self.scorer.thresholds.score_ranges["entropy"])
             return [
                 Detection(
                     box=box,
@@ -128,7 +128,7 @@ class Perception:
         with self._stage("crop"):
             crops = crop_all(image, boxes, self.bundle.manifest.crop)
         with self._stage("classify"):
-            return self.judge.scores(crops, sizes)
+            return self.scorer.scores(crops, sizes)
 
     def _scores_with_reuse(self, image: Image, tracks: Sequence[Track], sizes: Array) -> Scores:
         parts = [track.recall(image, size) for track, size in zip(tracks, sizes, strict=True)]
@@ -159,7 +159,7 @@ class Stream:
     def __init__(self, perception: Perception) -> None:
         self.perception = perception
         self.tracker = Tracker()
-        self.drift = DriftMonitor(perception.judge.thresholds.familiar_novelty)
+        self.drift = DriftMonitor(perception.scorer.thresholds.familiar_novelty)
         self.newcomers: list[Detection] = []  # of the last frame: objects not seen before
         self._newest_id = 0
 

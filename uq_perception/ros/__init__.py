@@ -1,1 +1,1 @@
-"""Thin nodes and bags: the only package that imports rclpy."""
+"""Thin nodes: the only package that imports rclpy."""

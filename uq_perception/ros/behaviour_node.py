@@ -8,11 +8,11 @@ from rclpy.node import Node
 from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecision, GraspDecisionArray
 
 from uq_perception.behaviour.gate import ACCEPTED, BAD_STAMP, STALE
-from uq_perception.behaviour.pick import View
+from uq_perception.behaviour.pick import ObservedFrame
 from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.ros.frames import stamp_ns
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.pick_server import PickServer
+from uq_perception.sources.frame import stamp_ns
 
 _WATCH_PERIOD = 0.05  # seconds
 _OTHER_CLOCK = 10.0  # seconds; a stamp this far off is not from a slow pipeline
@@ -41,7 +41,7 @@ class BehaviourNode(Node):  # type: ignore[misc]
 
     def _decide(self, result: ClassifiedObjectArray) -> None:
         gate, stamp, now = self._settings.values.gate, stamp_ns(result.header) / 1e9, self._now()
-        distrust = gate.distrusts(result.frame_ok, stamp, now)
+        distrust = gate.frame_problem(result.frame_ok, stamp, now)
         if distrust in (STALE, BAD_STAMP):
             self._explain(stamp, now)
         reasons = [distrust or gate.reason(found) for found in result.objects]
@@ -51,7 +51,7 @@ class BehaviourNode(Node):  # type: ignore[misc]
         ]
         self._decisions.publish(GraspDecisionArray(header=result.header, decisions=decisions))
         self._granted = (stamp, time.monotonic()) if ACCEPTED in reasons else None
-        self._picker.see(View(stamp, result.frame_ok, result.objects), result.class_names)
+        self._picker.see(ObservedFrame(stamp, result.frame_ok, result.objects), result.class_names)
 
     def _watch(self) -> None:
         """A grasp that was granted must not stand once its image is too old."""
@@ -59,7 +59,7 @@ class BehaviourNode(Node):  # type: ignore[misc]
             return
         (stamp, arrival), gate = self._granted, self._settings.values.gate
         frozen = time.monotonic() - arrival > _FROZEN_CLOCK + gate.max_age
-        if frozen or gate.distrusts(True, stamp, self._now()):
+        if frozen or gate.frame_problem(True, stamp, self._now()):
             self._granted = None
             withdrawal = GraspDecisionArray()
             withdrawal.header.stamp = self.get_clock().now().to_msg()

@@ -7,7 +7,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from uq_perception.ros.inbox import Inbox
+from uq_perception.sources.live import LiveFrames
 
 _TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 
@@ -23,15 +23,15 @@ class CameraFeed:
         reliable: bool = False,
         needs_depth: bool = False,
     ) -> None:
-        self.inbox = Inbox()
+        self.frames = LiveFrames()
         self._node, self._transport, self._needs_depth = node, transport, needs_depth
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         self._qos = QoSProfile(depth=2, reliability=policy)
         self._base = node.resolve_topic_name(topic)
         self._image: Any = None
-        self._depth = node.create_subscription(Image, "depth", self.inbox.put_depth, self._qos)
+        self._depth = node.create_subscription(Image, "depth", self.frames.put_depth, self._qos)
         self._info = node.create_subscription(
-            CameraInfo, "camera_info", self.inbox.put_info, self._qos
+            CameraInfo, "camera_info", self.frames.put_info, self._qos
         )
         self.refresh()
 
@@ -41,7 +41,7 @@ class CameraFeed:
 
     def refresh(self) -> None:
         has_depth = self._node.count_publishers(self._depth.topic_name) > 0
-        self.inbox.expects_depth = has_depth or self._needs_depth
+        self.frames.expects_depth = has_depth or self._needs_depth
         offer = self._best_offer()
         if offer is None and self._image is None:
             offer = (self._base, Image)
@@ -52,11 +52,11 @@ class CameraFeed:
                 self._node.destroy_subscription(self._image)
             topic, kind = offer
             self._image = self._node.create_subscription(
-                kind, topic, self.inbox.put_image, self._qos
+                kind, topic, self.frames.put_image, self._qos
             )
 
     def problem(self, silence_timeout: float) -> str | None:
-        silence = time.monotonic() - self.inbox.last_arrival
+        silence = time.monotonic() - self.frames.last_arrival
         if silence < silence_timeout:
             return None
         publishers = self._node.get_publishers_info_by_topic(self.topic)
@@ -70,7 +70,7 @@ class CameraFeed:
         return f"no image on {self.topic} for {silence:.0f} s, though it has a publisher"
 
     def close(self) -> None:
-        self.inbox.close()
+        self.frames.close()
         for subscription in (self._image, self._depth, self._info):
             self._node.destroy_subscription(subscription)
 

@@ -16,7 +16,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from uq_perception.arrays import Array
 from uq_perception.perception.annotate import style
 from uq_perception.perception.detection import SCORE_FIELDS, Detection
-from uq_perception.ros.frames import intrinsics
+from uq_perception.sources.frame import intrinsics
 from uq_perception.vision.box import Box
 from uq_perception.vision.geometry import to_quaternion
 

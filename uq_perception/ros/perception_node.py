@@ -57,7 +57,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             values.reliability == "reliable",
             values.finder == "depth",
         )
-        self._worker.start(self._feed.inbox)
+        self._worker.start(self._feed.frames)
         self.get_logger().info(f"classifying {self._feed.topic} with {values.model}")
         return TransitionCallbackReturn.SUCCESS
 
@@ -93,8 +93,8 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
     def _report(self) -> None:
         facts = self._worker.facts() if self._worker else {}
         if self._feed and self._worker:
-            inbox, problems = self._feed.inbox, self._worker.problems()
-            facts |= {"topic": self._feed.topic, "frames_dropped": inbox.dropped}
+            frames, problems = self._feed.frames, self._worker.problems()
+            facts |= {"topic": self._feed.topic, "frames_dropped": frames.dropped}
             if silence := self._feed.problem(self._settings.values.silence_timeout):
                 problems.insert(0, (DiagnosticStatus.ERROR, silence))
                 self.get_logger().warning(silence, throttle_duration_sec=30)

@@ -16,10 +16,10 @@ from uq_perception.perception.annotate import annotate
 from uq_perception.perception.crop_store import CropStore
 from uq_perception.perception.pipeline import Perception, Stream
 from uq_perception.ros import messages
-from uq_perception.ros.frames import Frame
-from uq_perception.ros.inbox import Inbox
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.perception_parameters import PerceptionParameters
+from uq_perception.sources.frame import Frame
+from uq_perception.sources.live import LiveFrames
 
 _REMEMBER_REFUSAL = 5.0  # seconds
 _MAX_GAP_NS = 10**9  # between frames; over a longer one, anything may have been swapped
@@ -44,13 +44,13 @@ class Worker:
         self._drifted = False
         self._refusal = (-_REMEMBER_REFUSAL, "")
 
-    def start(self, inbox: Inbox) -> None:
+    def start(self, frames: LiveFrames) -> None:
         self._stream.tracker.clear()
-        self._thread = threading.Thread(target=self._work, args=(inbox,), daemon=True)
+        self._thread = threading.Thread(target=self._work, args=(frames,), daemon=True)
         self._thread.start()
 
     def join(self) -> None:
-        """After the inbox is closed."""
+        """After its frames are closed."""
         if self._thread:
             self._thread.join()
 
@@ -75,7 +75,7 @@ class Worker:
         return {
             "model_id": self._bundle.model_id,
             "backend": f"{engine.backend.name} {engine.precision}",
-            "certified": self._stream.perception.judge.thresholds.certificate.certified,
+            "certified": self._stream.perception.scorer.thresholds.certificate.certified,
             "frames_processed": self._processed,
             "frames_refused": self._refused,
             "inference_ms": round(self._inference_ms, 1),
@@ -83,8 +83,8 @@ class Worker:
             "familiar": self._drift,
         }
 
-    def _work(self, inbox: Inbox) -> None:
-        while frame := inbox.take():
+    def _work(self, frames: LiveFrames) -> None:
+        while frame := frames.take():
             result = ClassifiedObjectArray(
                 header=frame.message.header,
                 model_id=self._bundle.model_id,

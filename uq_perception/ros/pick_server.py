@@ -18,12 +18,12 @@ from uq_perception_msgs.msg import ClassifiedObject, GraspDecision
 
 from uq_perception.behaviour.arm import Arm, Trajectory
 from uq_perception.behaviour.gate import ACCEPTED
-from uq_perception.behaviour.kinematics import ARM_JOINTS, FINGER_JOINTS
-from uq_perception.behaviour.pick import CANCELLED, DONE, Load, Pick, View
+from uq_perception.behaviour.pick import CANCELLED, DONE, ObservedFrame, Pick, TrayState
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
 from uq_perception.errors import suggest
-from uq_perception.ros.frames import stamp_ns
 from uq_perception.ros.parameters import Parameters
+from uq_perception.sources.frame import stamp_ns
 
 COMMAND_TOPICS = {
     ARM_JOINTS: "arm_1/arm_controller/joint_trajectory",
@@ -36,7 +36,7 @@ _FROZEN_CLOCK = 30.0  # seconds of real time
 class PickServer:
     def __init__(self, node: Node, parameters: Parameters[BehaviourSettings]) -> None:
         self._node, self._parameters = node, parameters
-        self._arm, self._load = Arm(self._send), Load()
+        self._arm, self._load = Arm(self._send), TrayState()
         self._classes: Sequence[str] = ()
         self._pick: Pick | None = None
         self.is_busy = False
@@ -59,7 +59,7 @@ class PickServer:
             cancel_callback=lambda _goal: CancelResponse.ACCEPT,
         )
 
-    def see(self, view: View, classes: Sequence[str]) -> None:
+    def see(self, view: ObservedFrame, classes: Sequence[str]) -> None:
         self._classes = classes
         if self._pick:
             self._pick.see(view)
@@ -72,13 +72,15 @@ class PickServer:
         self._server.destroy()
 
     def _consider(self, goal: PickAction.Goal) -> GoalResponse:
-        strangers = [label for label in goal.labels if self._classes and label not in self._classes]
+        unknown_names = [
+            label for label in goal.labels if self._classes and label not in self._classes
+        ]
         if not self._parameters.values.move_arm:
             cause = "moving the arm is off; set move_arm:=true"
         elif self.is_busy:
             cause = "another pick is under way; cancel it first"
-        elif strangers:
-            cause = f"no class '{strangers[0]}'; {suggest(strangers[0], self._classes)}"
+        elif unknown_names:
+            cause = f"no class '{unknown_names[0]}'; {suggest(unknown_names[0], self._classes)}"
         else:
             self.is_busy = True
             return GoalResponse.ACCEPT

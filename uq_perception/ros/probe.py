@@ -9,8 +9,8 @@ from rclpy.qos import ReliabilityPolicy
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.errors import UQError
 from uq_perception.ros.camera import CameraFeed
-from uq_perception.ros.frames import Frame
 from uq_perception.ros.runtime import running, spin_until
+from uq_perception.sources.frame import Frame
 
 _SILENCE = 10.0  # seconds
 
@@ -33,7 +33,7 @@ def describe_camera(topic: str | None, timeout: float) -> str | None:
         frame = _next_frame(node, feed, timeout)
         stamp, now = frame.time_ns / 1e9, node.get_clock().now().nanoseconds / 1e9
         height, width = frame.decode().shape[:2]
-        if BehaviourSettings().gate.distrusts(True, stamp, now):
+        if BehaviourSettings().gate.frame_problem(True, stamp, now):
             raise UQError(
                 f"the stamps on {feed.topic} are {now - stamp:.1f} s old, so nothing would be "
                 "grasped; synchronise the clocks, or for a bag set use_sim_time and --clock"
@@ -58,8 +58,8 @@ def _feed(node: Node, topic: str) -> CameraFeed:
 
 
 def _next_frame(node: Node, feed: CameraFeed, timeout: float) -> Frame:
-    arrived = spin_until(node.executor, lambda: feed.inbox.has_image, timeout)
-    if frame := arrived and feed.inbox.take():
+    arrived = spin_until(node.executor, lambda: feed.frames.has_image, timeout)
+    if frame := arrived and feed.frames.take():
         return frame
     raise UQError(f"{feed.problem(0)}. Image topics: {', '.join(_colour_topics(node)) or 'none'}")
 

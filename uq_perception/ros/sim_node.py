@@ -16,7 +16,7 @@ from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.pick_server import COMMAND_TOPICS
 from uq_perception.sim.episode import Episode, demo_episode, random_episode
-from uq_perception.sim.scene import CAMERA
+from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import JOINTS, World
 from uq_perception.text import Schema
 

@@ -6,14 +6,14 @@ import numpy as np
 from tqdm import trange
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour import kinematics
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot import kinematics
 from uq_perception.data.dataset import DECOY
 from uq_perception.data.yolo import write_config, write_labels
 from uq_perception.errors import UQError
 from uq_perception.sim.catalogue import OFFICIAL, clutter
 from uq_perception.sim.episode import Episode, arranged
-from uq_perception.sim.scene import CAMERA
+from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import World
 from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import write_image

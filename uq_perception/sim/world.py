@@ -10,9 +10,9 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.behaviour.arm import Trajectory
-from uq_perception.behaviour.kinematics import ARM_JOINTS, FINGER_JOINTS
 from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.sim import scene
+from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.sim import mjcf
 from uq_perception.sim.episode import Episode, Score, score_item
 
 JOINTS = ARM_JOINTS + FINGER_JOINTS
@@ -29,11 +29,11 @@ _SHADOW_DEPTH = 0.25
 class World:
     def __init__(self, episode: Episode) -> None:
         self.episode = episode
-        self._model = mujoco.MjModel.from_xml_string(*scene.build_model(episode))
+        self._model = mujoco.MjModel.from_xml_string(*mjcf.build_model(episode))
         self._data = mujoco.MjData(self._model)
-        self._renderer = mujoco.Renderer(self._model, scene.CAMERA.height, scene.CAMERA.width)
+        self._renderer = mujoco.Renderer(self._model, mjcf.CAMERA.height, mjcf.CAMERA.width)
         self._rng = np.random.default_rng(episode.look)
-        shape = (_NOISE_FIELDS, scene.CAMERA.height, scene.CAMERA.width)
+        shape = (_NOISE_FIELDS, mjcf.CAMERA.height, mjcf.CAMERA.width)
         self._noise = self._rng.standard_normal(shape, np.float32)
         self._motions: dict[int, tuple[Array, Array]] = {}  # by joint: times and positions
         self._grasped: set[int] = set()

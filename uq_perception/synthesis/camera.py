@@ -9,7 +9,7 @@ from uq_perception.synthesis.textures import to_uint8
 _LEVELS = np.linspace(0, 1, 256)[:, None]
 
 
-def reshoot(image: Image, rng: Rng) -> Image:
+def vary_exposure(image: Image, rng: Rng) -> Image:
     """Exposure moves by a third at most: brightness is all that tells black from grey."""
     gain = np.exp(rng.uniform(-0.3, 0.3) + rng.normal(0, 0.05, 3))
     curve = _LEVELS ** np.exp(rng.uniform(-0.22, 0.22)) * gain * 255 + rng.normal(0, 5)

@@ -6,9 +6,9 @@ import numpy as np
 
 from uq_perception.arrays import Image, Rng
 from uq_perception.synthesis import decoys, textures
-from uq_perception.synthesis.camera import reshoot
+from uq_perception.synthesis.camera import vary_exposure
+from uq_perception.synthesis.material import ExampleMaterial, Patch
 from uq_perception.synthesis.sprites import Sprite, paste, transformed
-from uq_perception.synthesis.stock import Patch, Stock
 from uq_perception.vision.box import Box
 from uq_perception.vision.crop import PADDING, CropSpec, crop
 
@@ -19,17 +19,17 @@ _BARE_SHARE = 0.3
 _MAX_REAL_DECOY_SHARE = 0.7
 
 
-def known_crop(stock: Stock, label: int, spec: CropSpec, rng: Rng) -> Image:
-    cut_outs, patches = stock.cut_outs[label], stock.patches[label]
+def known_crop(material: ExampleMaterial, label: int, spec: CropSpec, rng: Rng) -> Image:
+    cut_outs, patches = material.cut_outs[label], material.patches[label]
     if cut_outs and rng.random() < _PASTED_SHARE:
-        patch = _on_a_table(stock, cut_outs[rng.integers(len(cut_outs))].sprite, rng)
+        patch = _on_a_table(material, cut_outs[rng.integers(len(cut_outs))].sprite, rng)
     else:
         patch = patches[rng.integers(len(patches))]
     return _photograph(patch, spec, rng)
 
 
-def unknown_crop(stock: Stock, spec: CropSpec, rng: Rng) -> Image:
-    real = stock.real_decoys
+def unknown_crop(material: ExampleMaterial, spec: CropSpec, rng: Rng) -> Image:
+    real = material.real_decoys
     if real and rng.random() < min(_MAX_REAL_DECOY_SHARE, len(real) / 500):
         return _photograph(real[rng.integers(len(real))], spec, rng)
     kinds, weights = zip(
@@ -42,52 +42,52 @@ def unknown_crop(stock: Stock, spec: CropSpec, rng: Rng) -> Image:
         (_static, 0.03),
         strict=True,
     )
-    return _photograph(kinds[rng.choice(len(kinds), p=weights)](stock, rng), spec, rng)
+    return _photograph(kinds[rng.choice(len(kinds), p=weights)](material, rng), spec, rng)
 
 
-def _invented(stock: Stock, rng: Rng) -> Patch:
-    return _on_a_table(stock, stock.any_decoy(rng), rng)
+def _invented(material: ExampleMaterial, rng: Rng) -> Patch:
+    return _on_a_table(material, material.any_decoy(rng), rng)
 
 
-def _altered(stock: Stock, rng: Rng) -> Patch:
-    real = stock.any_cut_out(rng)
+def _altered(material: ExampleMaterial, rng: Rng) -> Patch:
+    real = material.any_cut_out(rng)
     if real is None:
-        return _invented(stock, rng)
-    return _on_a_table(stock, decoys.altered(real.sprite, rng), rng)
+        return _invented(material, rng)
+    return _on_a_table(material, decoys.altered(real.sprite, rng), rng)
 
 
-def _hole(stock: Stock, rng: Rng) -> Patch:
-    real = stock.any_cut_out(rng) if rng.random() < 0.7 else None
-    outline = _posed(real.sprite if real else stock.any_decoy(rng), rng)
-    table = stock.table(_CANVAS, rng)
+def _hole(material: ExampleMaterial, rng: Rng) -> Patch:
+    real = material.any_cut_out(rng) if rng.random() < 0.7 else None
+    outline = _posed(real.sprite if real else material.any_decoy(rng), rng)
+    table = material.table(_CANVAS, rng)
     decoys.stencil(table, outline, _CENTRE, rng)
     return Patch(table, Box.around(*_CENTRE, *outline.shape[1::-1]).grown(1.1))
 
 
-def _bare_table(stock: Stock, rng: Rng) -> Patch:
-    return Patch(stock.table(_CANVAS, rng), Box.around(*_CENTRE, *rng.uniform(25, 70, 2)))
+def _bare_table(material: ExampleMaterial, rng: Rng) -> Patch:
+    return Patch(material.table(_CANVAS, rng), Box.around(*_CENTRE, *rng.uniform(25, 70, 2)))
 
 
-def _false_box(stock: Stock, rng: Rng) -> Patch:
-    if not stock.false_boxes:
-        return _bare_table(stock, rng)
-    return stock.false_boxes[rng.integers(len(stock.false_boxes))]
+def _false_box(material: ExampleMaterial, rng: Rng) -> Patch:
+    if not material.false_boxes:
+        return _bare_table(material, rng)
+    return material.false_boxes[rng.integers(len(material.false_boxes))]
 
 
-def _foreign_photo(stock: Stock, rng: Rng) -> Patch:
+def _foreign_photo(material: ExampleMaterial, rng: Rng) -> Patch:
     """A rectangular picture of something else, on a table or by itself."""
     width, height = rng.integers(50, 110, 2).tolist()
-    photo = stock.texture(width, height, rng)
+    photo = material.texture(width, height, rng)
     if rng.random() < 0.7:
         centre = width * rng.uniform(0.3, 0.7), height * rng.uniform(0.3, 0.7)
-        thing = transformed(stock.any_decoy(rng), rng.uniform(0, 360), rng.uniform(0.35, 1.2))
+        thing = transformed(material.any_decoy(rng), rng.uniform(0, 360), rng.uniform(0.35, 1.2))
         paste(photo, thing, centre, rng)
     if rng.random() < 0.5:
         return Patch.of(photo, Box.of(photo))
-    return _on_a_table(stock, cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA), rng)
+    return _on_a_table(material, cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA), rng)
 
 
-def _static(_stock: Stock, rng: Rng) -> Patch:
+def _static(_material: ExampleMaterial, rng: Rng) -> Patch:
     image = textures.static(rng, 80)[: rng.integers(45, 81)]
     return Patch.of(image, Box.of(image))
 
@@ -97,8 +97,8 @@ def _posed(sprite: Sprite, rng: Rng) -> Sprite:
     return transformed(sprite, rng.uniform(0, 360), scale)
 
 
-def _on_a_table(stock: Stock, sprite: Sprite, rng: Rng) -> Patch:
-    table = stock.table(_CANVAS, rng)
+def _on_a_table(material: ExampleMaterial, sprite: Sprite, rng: Rng) -> Patch:
+    table = material.table(_CANVAS, rng)
     return Patch(table, paste(table, _posed(sprite, rng), _CENTRE, rng).grown(1.1))
 
 
@@ -106,7 +106,7 @@ def _photograph(patch: Patch, spec: CropSpec, rng: Rng) -> Image:
     """The patch at a random turn and tilt, boxed as loosely as a finder might, and cropped."""
     image, box = patch.image, patch.box
     padding = cv2.inRange(image, (PADDING,) * 3, (PADDING,) * 3)
-    image = reshoot(image, rng)
+    image = vary_exposure(image, rng)
     if cv2.countNonZero(padding) > 0.05 * padding.size:  # what lies outside the frame is not lit
         image[padding > 0] = PADDING
     if rng.random() < _BARE_SHARE:  # as when the object comes already cut out of its frame

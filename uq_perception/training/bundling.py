@@ -12,7 +12,7 @@ from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import FinderSpec
 from uq_perception.bundle.store import MEMORY, Bundle
 from uq_perception.calibration.calibrate import calibrate
-from uq_perception.calibration.memory import memorise, packed
+from uq_perception.calibration.features import memorise, packed
 from uq_perception.data.dataset import Dataset, Sample, readable
 from uq_perception.data.splits import Partition
 from uq_perception.engine.engine import Engine
@@ -129,14 +129,14 @@ def _real_crops(
 
 
 def _composed_crops(trainer: Trainer) -> dict[str, Array]:
-    stock, spec = trainer.stock, trainer.recipe.crop
+    material, spec = trainer.material, trainer.recipe.crop
     rng = np.random.default_rng(trainer.recipe.seed)
     count = min(_MAX_COMPOSED_CROPS, 4 * trainer.examples.count)
-    labels = [label for label, patches in enumerate(stock.patches) if patches]
-    known = [known_crop(stock, labels[i % len(labels)], spec, rng) for i in range(count)]
+    labels = [label for label, patches in enumerate(material.patches) if patches]
+    known = [known_crop(material, labels[i % len(labels)], spec, rng) for i in range(count)]
     if not trainer.recipe.unknown_share:
         return {"known": np.stack(known)}
-    decoys = [unknown_crop(stock, spec, rng) for _ in range(count)]
+    decoys = [unknown_crop(material, spec, rng) for _ in range(count)]
     return {"known": np.stack(known), "decoys": np.stack(decoys)}
 
 

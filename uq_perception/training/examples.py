@@ -10,7 +10,7 @@ from torch import Tensor
 from uq_perception.arrays import Array, Rng
 from uq_perception.data.dataset import Sample, readable
 from uq_perception.synthesis.crops import known_crop, unknown_crop
-from uq_perception.synthesis.stock import Stock
+from uq_perception.synthesis.material import ExampleMaterial
 from uq_perception.training.recipe import Recipe
 from uq_perception.training.views import draw_views
 from uq_perception.vision.crop import crop
@@ -35,11 +35,11 @@ class ComposedCrops:
 
     slow = True
 
-    def __init__(self, stock: Stock, classes: Sequence[str], recipe: Recipe) -> None:
-        counts = np.array([len(patches) for patches in stock.patches])
+    def __init__(self, material: ExampleMaterial, classes: Sequence[str], recipe: Recipe) -> None:
+        counts = np.array([len(patches) for patches in material.patches])
         known = _class_weights(counts, recipe.balance_classes) * (1 - recipe.unknown_share)
         self._weights = np.append(known, recipe.unknown_share)
-        self._stock, self._spec = stock, recipe.crop
+        self._material, self._spec = material, recipe.crop
         self._twins = {
             classes.index(name): [classes.index(twin) for twin in group]
             for group in recipe.twins_among(classes)
@@ -50,9 +50,9 @@ class ComposedCrops:
     def draw(self, size: int, rng: Rng) -> Batch:
         labels = rng.choice(len(self._weights), size, p=self._weights)
         crops = [
-            known_crop(self._stock, label, self._spec, rng)
-            if label < len(self._stock.patches)
-            else unknown_crop(self._stock, self._spec, rng)
+            known_crop(self._material, label, self._spec, rng)
+            if label < len(self._material.patches)
+            else unknown_crop(self._material, self._spec, rng)
             for label in labels
         ]
         # A crop does not show size, so the network could only tell twins apart by rote.

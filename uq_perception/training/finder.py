@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from torchvision.ops import generalized_box_iou_loss
 
 from uq_perception.arrays import Rng
+from uq_perception.synthesis.material import ExampleMaterial, Patch
 from uq_perception.synthesis.scenes import compose_scene
-from uq_perception.synthesis.stock import Patch, Stock
 from uq_perception.training.examples import Batch
 from uq_perception.training.networks import Stages
 from uq_perception.training.recipe import FinderRecipe
@@ -66,13 +66,15 @@ class FinderNetwork(nn.Module):
 class ComposedScenes:
     slow = True
 
-    def __init__(self, stock: Stock, recipe: FinderRecipe) -> None:
-        self._stock, self._width, self._height = stock, recipe.width, recipe.height
-        self.count = len(stock.scenes)
+    def __init__(self, material: ExampleMaterial, recipe: FinderRecipe) -> None:
+        self._material, self._width, self._height = material, recipe.width, recipe.height
+        self.count = len(material.scenes)
 
     def draw(self, size: int, rng: Rng) -> Batch:
         rows, columns = self._height // STRIDE, self._width // STRIDE
-        scenes = [compose_scene(self._stock, self._width, self._height, rng) for _ in range(size)]
+        scenes = [
+            compose_scene(self._material, self._width, self._height, rng) for _ in range(size)
+        ]
         examples = [(s.image, *heatmap.encode(s.boxes, rows, columns, STRIDE)) for s in scenes]
         return tuple(torch.from_numpy(np.stack(column)) for column in zip(*examples, strict=True))
 
@@ -95,10 +97,10 @@ def finder_loss(network: nn.Module, batch: Batch) -> Tensor:
 
 
 @torch.no_grad()
-def false_boxes(network: nn.Module, stock: Stock, recipe: FinderRecipe) -> list[Patch]:
+def false_boxes(network: nn.Module, material: ExampleMaterial, recipe: FinderRecipe) -> list[Patch]:
     """Where the finder nearly fires on a bare table: the classifier learns to refuse these."""
     patches = []
-    for scene in stock.scenes:
+    for scene in material.scenes:
         image, factor = letterbox(scene.image, recipe.width, recipe.height)
         output = network(torch.from_numpy(image[None]))
         maps = output["scores"][0].numpy(), output["corners"][0].numpy()

@@ -104,6 +104,6 @@ def _dataset(images: Labelled, classes: tuple[str, ...]) -> Dataset:
         ]
         labels = tuple({sample.annotations[0].label: None for sample in samples})
         loaded = Dataset("images", labels, has_scenes=False, splits={"train": samples})
-    if strangers := sorted(set(loaded.classes) - set(classes)):
-        raise UQError(f"the images have the label '{strangers[0]}', which is not in `classes`")
+    if unknown_names := sorted(set(loaded.classes) - set(classes)):
+        raise UQError(f"the images have the label '{unknown_names[0]}', which is not in `classes`")
     return Dataset(loaded.name, classes, loaded.has_scenes, loaded.splits, loaded.decoys)

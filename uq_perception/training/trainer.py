@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from uq_perception.data.dataset import Dataset
 from uq_perception.data.splits import partition
 from uq_perception.errors import UQError, suggest
-from uq_perception.synthesis.stock import Stock
+from uq_perception.synthesis.material import ExampleMaterial
 from uq_perception.training import finder
 from uq_perception.training.cluster import Cluster
 from uq_perception.training.examples import Batch, ComposedCrops, Examples, PlainCrops
@@ -50,9 +50,11 @@ class Trainer:
         self._viewer = Viewer(recipe.crop.size)
 
     @cached_property
-    def stock(self) -> Stock:
+    def material(self) -> ExampleMaterial:
         rng = np.random.default_rng(self.recipe.seed)
-        return Stock.gather(self.parts.fit, self.dataset.classes, self.dataset.has_scenes, rng)
+        return ExampleMaterial.gather(
+            self.parts.fit, self.dataset.classes, self.dataset.has_scenes, rng
+        )
 
     @cached_property
     def finder(self) -> nn.Module | None:
@@ -63,7 +65,7 @@ class Trainer:
             "finder",
             lambda: finder.FinderNetwork(recipe),
             finder.finder_loss,
-            finder.ComposedScenes(self.stock, recipe),
+            finder.ComposedScenes(self.material, recipe),
             recipe.schedule,
             seed=(self.recipe.seed,),
             checkpoint=self._checkpoint(
@@ -77,8 +79,10 @@ class Trainer:
         if self.recipe.examples == "plain":
             return PlainCrops(self.parts.fit, self.dataset.classes, self.recipe)
         if self.finder and self.recipe.finder:
-            self.stock.false_boxes = finder.false_boxes(self.finder, self.stock, self.recipe.finder)
-        return ComposedCrops(self.stock, self.dataset.classes, self.recipe)
+            self.material.false_boxes = finder.false_boxes(
+                self.finder, self.material, self.recipe.finder
+            )
+        return ComposedCrops(self.material, self.dataset.classes, self.recipe)
 
     def graph(self, method: Method) -> PassGraph:
         examples = self.examples

@@ -30,7 +30,7 @@ def neighbour_distance(queries: Array, bank: Array) -> Array:
     return np.asarray(np.sqrt(np.maximum(2 - 2 * np.concatenate(cosines), 1e-6)))
 
 
-class Memory:
+class FeatureBank:
     """Features by origin: `known` and `decoys` from training, and the same with `venue_` before."""
 
     def __init__(self, stored: Mapping[str, Array]) -> None:

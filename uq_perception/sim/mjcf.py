@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Image, Rng
-from uq_perception.behaviour import kinematics
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot import kinematics
 from uq_perception.sim.episode import Episode, Item
 from uq_perception.sim.solids import Part, mesh_of
 from uq_perception.synthesis import textures

@@ -11,29 +11,32 @@ from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import GraspDecisionArray
 
 from uq_perception.errors import UQError
-from uq_perception.ros.runtime import Child, spin_until
+from uq_perception.ros.harness.processes import NodeProcess
+from uq_perception.ros.runtime import spin_until
 from uq_perception.ros.sim_node import CAMERA_TOPICS, SimNode
 from uq_perception.sim.episode import Episode, Score
-from uq_perception.sim.scene import GRIPPER_STROKE
+from uq_perception.sim.mjcf import GRIPPER_STROKE
 
 _START_TIMEOUT, _CALL_TIMEOUT, _EPISODE_TIMEOUT = 900.0, 30.0, 900.0  # seconds
 
 
-def start_perception(parameters: dict[str, object]) -> Child:
-    return Child(
+def start_perception(parameters: dict[str, object]) -> NodeProcess:
+    return NodeProcess(
         "perception", {**parameters, "use_sim_time": True, "silence_timeout": 30}, CAMERA_TOPICS
     )
 
 
-def start_behaviour() -> Child:
-    return Child(
+def start_behaviour() -> NodeProcess:
+    return NodeProcess(
         "behaviour", {"use_sim_time": True, "move_arm": True, "gripper_stroke": GRIPPER_STROKE}
     )
 
 
-class Referee(Node):  # type: ignore[misc]
-    def __init__(self, executor: Executor, simulator: SimNode, children: Sequence[Child]) -> None:
-        super().__init__("referee")
+class EpisodeRunner(Node):  # type: ignore[misc]
+    def __init__(
+        self, executor: Executor, simulator: SimNode, children: Sequence[NodeProcess]
+    ) -> None:
+        super().__init__("episode_runner")
         executor.add_node(self)
         self.children, self._simulator = children, simulator
         self.on_feedback: Callable[[Pick.Feedback], None] = lambda _: None

@@ -9,6 +9,9 @@ from uq_perception.vision.geometry import Camera, Plane
 from uq_perception.vision.ros_images import decode_colour, decode_depth
 from uq_perception.vision.tabletop import Tabletop
 
+START_NS = 10**9  # a stamp of zero means "unknown"
+DEFAULT_RATE = 10  # frames a second, where the source has no times
+
 
 @dataclass
 class Frame:

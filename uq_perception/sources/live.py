@@ -5,14 +5,14 @@ import time
 from collections import deque
 from typing import Any
 
-from uq_perception.ros.frames import Frame, stamp_ns
+from uq_perception.sources.frame import Frame, stamp_ns
 
 _SAME_MOMENT_NS = 20_000_000
 _DEPTH_PATIENCE = 0.15  # seconds for which an image waits for its depth
 _KEPT = 6
 
 
-class Inbox:
+class LiveFrames:
     def __init__(self) -> None:
         self.info: Any = None
         self.expects_depth = False

@@ -10,9 +10,10 @@ from std_msgs.msg import Header
 from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
 
 from uq_perception.errors import UQError
-from uq_perception.ros.frames import Frame
+from uq_perception.ros.harness.processes import NodeProcess
 from uq_perception.ros.messages import from_bag, image_message, time_message
-from uq_perception.ros.runtime import Child, spin_until
+from uq_perception.ros.runtime import spin_until
+from uq_perception.sources.frame import Frame
 
 _START_TIMEOUT = 900.0  # seconds; a first TensorRT build on a Jetson takes minutes
 _ANSWER_TIMEOUT = 120.0
@@ -21,7 +22,7 @@ _CLOCK_TRIES = 20
 
 
 class Player(Node):  # type: ignore[misc]
-    def __init__(self, executor: Executor, children: Sequence[Child]) -> None:
+    def __init__(self, executor: Executor, children: Sequence[NodeProcess]) -> None:
         super().__init__("replay")
         executor.add_node(self)
         self._children = children

@@ -13,9 +13,9 @@ from uq_perception.bundle.store import MEMORY
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
 from uq_perception.perception.settings import Settings
-from uq_perception.uncertainty.evidence import Evidence, Scorer, StopRule, early_stops
 from uq_perception.uncertainty.flag import Flag
-from uq_perception.uncertainty.novelty import Memory
+from uq_perception.uncertainty.novelty import FeatureBank
+from uq_perception.uncertainty.passes import PassOutputs, PassSummary, StopRule, early_stops
 from uq_perception.uncertainty.scores import ScoreName, Scores
 from uq_perception.uncertainty.size import SizeEvidence, SizeModel
 from uq_perception.vision.box import Box
@@ -26,22 +26,20 @@ logger = logging.getLogger(__name__)
 _OBJECTS_AT_ONCE = 128
 
 
-class Witness:
+class PassRunner:
     """Runs the engine, and keeps of its features only how novel they are."""
 
-    def __init__(self, engine: Engine, memory: Memory | None = None) -> None:
+    def __init__(self, engine: Engine, memory: FeatureBank | None = None) -> None:
         self._engine = engine
-        self._memory = memory or Memory(engine.bundle.arrays(MEMORY))
+        self._memory = memory or FeatureBank(engine.bundle.arrays(MEMORY))
         self._thread_pools = ThreadpoolController()
 
-    def evidence(self, crops: Array, passes: Array) -> Evidence:
+    def run(self, crops: Array, passes: Array) -> PassOutputs:
         starts = range(0, len(crops), _OBJECTS_AT_ONCE)
-        parts = [
-            self._evidence(crops[start : start + _OBJECTS_AT_ONCE], passes) for start in starts
-        ]
-        return Evidence(*map(np.concatenate, zip(*parts, strict=True)))
+        parts = [self._run(crops[start : start + _OBJECTS_AT_ONCE], passes) for start in starts]
+        return PassOutputs(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _evidence(self, crops: Array, passes: Array) -> Evidence:
+    def _run(self, crops: Array, passes: Array) -> PassOutputs:
         outputs = self._engine.classify(crops, passes)
         if "certainty" in outputs:  # the method has its own measure of distance
             novelty = 1 - outputs["certainty"]
@@ -50,10 +48,10 @@ class Witness:
             with self._thread_pools.limit(limits=1, user_api="blas"):
                 novelty = self._memory.novelty(outputs["features"])
         aleatoric = outputs.get("aleatoric", np.full_like(novelty, np.nan))
-        return Evidence(outputs["probabilities"], novelty, aleatoric)
+        return PassOutputs(outputs["probabilities"], novelty, aleatoric)
 
 
-class Judge:
+class ObjectScorer:
     def __init__(self, engine: Engine, settings: Settings) -> None:
         manifest = engine.bundle.manifest
         if manifest.calibration is None:
@@ -75,16 +73,16 @@ class Judge:
             self.thresholds.novelty,
             self.thresholds.novelty_margins,
         )
-        self._witness = Witness(engine)
+        self._runner = PassRunner(engine)
         size = SizeEvidence(manifest.size, manifest.classes)
-        self._scorer = Scorer(size, manifest.calibration.recalibration)
+        self._scorer = PassSummary(size, manifest.calibration.recalibration)
         if settings.rule == "risk-bound" and not self.thresholds.certificate.certified:
             logger.warning("the bundle is uncertified: its risk bound is not proven")
 
     def scores(self, crops: Array, sizes: Array) -> Scores:
         """For one object or more."""
         return self._scorer.staged(
-            lambda rows, passes: self._witness.evidence(crops[rows], passes), sizes, self._stop
+            lambda rows, passes: self._runner.run(crops[rows], passes), sizes, self._stop
         )
 
 

@@ -11,8 +11,8 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from uq_perception.errors import UQError, suggest
-from uq_perception.ros.frames import Frame, stamp_ns
-from uq_perception.ros.salvage import Record, scan
+from uq_perception.sources.frame import Frame, stamp_ns
+from uq_perception.sources.salvage import Record, scan
 from uq_perception.vision.image_files import is_junk, natural_order
 from uq_perception.vision.ros_images import is_depth
 

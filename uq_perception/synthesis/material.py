@@ -1,4 +1,4 @@
-"""What examples are composed from: the labelled objects, their tables, and generated stock."""
+"""What examples are composed from: the labelled objects, their tables, and generated material."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Patch:
 
 
 @dataclass(frozen=True)
-class Scene:
+class BoxedImage:
     image: Image
     boxes: list[Box]
 
@@ -49,12 +49,12 @@ class CutOut:
 
 
 @dataclass
-class Stock:
+class ExampleMaterial:
     """`patches` and `cut_outs` hold one list per class."""
 
     patches: list[list[Patch]]
     cut_outs: list[list[CutOut]]
-    scenes: list[Scene] = field(default_factory=list)
+    scenes: list[BoxedImage] = field(default_factory=list)
     textures: list[Image] = field(default_factory=list)
     decoys: list[Sprite] = field(default_factory=list)
     real_decoys: list[Patch] = field(default_factory=list)
@@ -63,27 +63,27 @@ class Stock:
     @classmethod
     def gather(
         cls, samples: Sequence[Sample], classes: Sequence[str], has_scenes: bool, rng: Rng
-    ) -> "Stock":
-        stock = cls([[] for _ in classes], [[] for _ in classes])
+    ) -> "ExampleMaterial":
+        material = cls([[] for _ in classes], [[] for _ in classes])
         for sample, image in readable(samples):
             boxes = [annotation.box(image) for annotation in sample.annotations]
             for annotation, box in zip(sample.annotations, boxes, strict=True):
                 if annotation.label == DECOY:
-                    stock.real_decoys.append(Patch.of(image, box))
+                    material.real_decoys.append(Patch.of(image, box))
                 else:
-                    stock._add(classes.index(annotation.label), image, box, has_scenes)
+                    material._add(classes.index(annotation.label), image, box, has_scenes)
             if has_scenes:
                 factor = min(1.0, _SCENE_WIDTH / image.shape[1])
                 small = resize(image, *(round(n * factor) for n in image.shape[1::-1]))
-                stock.scenes.append(Scene(small, [box.scaled(factor) for box in boxes]))
-        # Small datasets get a small stock, so that a first trial takes seconds.
-        richness = min(1.0, sum(map(len, stock.patches)) / 300)
-        stock.textures = [
+                material.scenes.append(BoxedImage(small, [box.scaled(factor) for box in boxes]))
+        # Small datasets get little material, so that a first trial takes seconds.
+        richness = min(1.0, sum(map(len, material.patches)) / 300)
+        material.textures = [
             textures.random_texture(rng, _TEXTURE_SIZE)
             for _ in range(8 + int(_TEXTURES * richness))
         ]
-        stock.decoys = [decoys.invented(rng) for _ in range(8 + int(_DECOYS * richness))]
-        return stock
+        material.decoys = [decoys.invented(rng) for _ in range(8 + int(_DECOYS * richness))]
+        return material
 
     def _add(self, label: int, image: Image, box: Box, in_scene: bool) -> None:
         patch = Patch.of(image, box)

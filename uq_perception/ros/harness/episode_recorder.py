@@ -11,11 +11,11 @@ from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
 
 from uq_perception.perception.annotate import caption
+from uq_perception.ros.harness.bag_writer import BagWriter
 from uq_perception.ros.messages import describe
-from uq_perception.ros.recorder import Recorder
 from uq_perception.ros.sim_node import CAMERA_TOPICS, SimNode
-from uq_perception.ros.sources import VideoWriter
-from uq_perception.sim.scene import CAMERA
+from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sources.video import VideoWriter
 from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import write_image
 from uq_perception.vision.ros_images import decode_colour
@@ -32,16 +32,16 @@ _FRAME_PERIOD_NS, _VIDEO_RATE = 200_000_000, 15  # so the video plays three time
 _CAPTION_COLOUR = (28, 36, 48)
 
 
-class Spectator(Node):  # type: ignore[misc]
+class EpisodeRecorder(Node):  # type: ignore[misc]
     def __init__(
         self, simulator: SimNode, video: Path | None, bag: Path | None, talks: bool
     ) -> None:
-        super().__init__("spectator")
+        super().__init__("episode_recorder")
         self._simulator, self._talks = simulator, talks
         self._state: str | None = None  # None before the first pick
         self._said: set[str] = set()
         self._video = VideoWriter(video, _VIDEO_RATE) if video else None
-        self._bag = Recorder(bag) if bag else None
+        self._bag = BagWriter(bag) if bag else None
         self._poster = video.with_suffix(".png") if video else None
         self._wrist = np.zeros((CAMERA.height, CAMERA.width, 3), np.uint8)
         self._next_frame_ns = 0

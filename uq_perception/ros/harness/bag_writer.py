@@ -14,7 +14,7 @@ from uq_perception.errors import UQError
 _IDL_TO_MSG = {"boolean": "bool", "float": "float32", "double": "float64", "octet": "byte"}
 
 
-class Recorder:
+class BagWriter:
     def __init__(self, path: Path) -> None:
         if path.exists():
             raise UQError(f"{path} exists; give a new name for the bag")

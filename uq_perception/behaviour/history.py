@@ -28,7 +28,7 @@ class Sighting:
 
 
 @dataclass(eq=False)
-class Thing:
+class TrackedObject:
     latest: Sighting
     max_looks: int
     refusal: Sighting | None = None  # final
@@ -80,18 +80,18 @@ class Thing:
         return sum(self._votes[: self.max_looks]) - self._votes.count(False)
 
 
-class Ledger:
+class ObjectHistory:
     def __init__(self, max_looks: int) -> None:
-        self.things: list[Thing] = []
+        self.things: list[TrackedObject] = []
         self._max_looks = max_looks
 
-    def note(self, sightings: Sequence[Sighting], pose: Array) -> list[Thing]:
+    def note(self, sightings: Sequence[Sighting], pose: Array) -> list[TrackedObject]:
         """The things in this view. Two sightings in one place are one thing, and both count."""
         seen = []
         for sighting in sightings:
             thing = min(self.things, key=lambda t: _distance(t.latest, sighting), default=None)
             if thing is None or _distance(thing.latest, sighting) > _SAME_PLACE:
-                thing = Thing(sighting, self._max_looks)
+                thing = TrackedObject(sighting, self._max_looks)
                 self.things.append(thing)
             thing.note(sighting, pose)
             seen.append(thing)

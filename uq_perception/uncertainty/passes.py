@@ -18,18 +18,18 @@ MIN_PASSES = 2  # for an acceptance, in any method that has more than one
 _EARLY_STAGES = (MIN_PASSES, 3, 5)  # after five, the default recipe has shown each of its views
 
 
-class Evidence(NamedTuple):
+class PassOutputs(NamedTuple):
     """Each is objects x passes, and `probabilities` x classes too."""
 
     probabilities: Array
     novelty: Array
     aleatoric: Array
 
-    def part(self, rows: Array, passes: Array) -> "Evidence":
-        return Evidence(*(values[rows][:, passes] for values in self))
+    def part(self, rows: Array, passes: Array) -> "PassOutputs":
+        return PassOutputs(*(values[rows][:, passes] for values in self))
 
 
-Gather = Callable[[Array, Array], Evidence]
+Gather = Callable[[Array, Array], PassOutputs]
 """The evidence for these rows of the objects, from these passes."""
 
 
@@ -63,12 +63,12 @@ class StopRule:
 
 
 @dataclass(frozen=True)
-class Scorer:
+class PassSummary:
     size: SizeEvidence
     recalibration: Recalibration | None = None
 
-    def summarise(self, evidence: Evidence, sizes: Array) -> Scores:
-        by_pass = self.size.weigh(evidence.probabilities, sizes)
+    def summarise(self, outputs: PassOutputs, sizes: Array) -> Scores:
+        by_pass = self.size.weigh(outputs.probabilities, sizes)
         count, passes = by_pass.shape[:2]
         mean = by_pass.mean(axis=1)
         if self.recalibration:
@@ -79,8 +79,8 @@ class Scorer:
             entropy=measures.entropy(mean),
             mutual_information=measures.mutual_information(by_pass) if passes > 1 else lacking,
             variance=measures.variance(by_pass) if passes > 1 else lacking,
-            novelty=evidence.novelty.mean(axis=1),
-            aleatoric=evidence.aleatoric.mean(axis=1),
+            novelty=outputs.novelty.mean(axis=1),
+            aleatoric=outputs.aleatoric.mean(axis=1),
             wrong_size=self.size.is_wrong(mean.argmax(axis=1), sizes),
             passes=np.full(count, passes),
         )
@@ -88,8 +88,8 @@ class Scorer:
     def staged(self, gather: Gather, sizes: Array, rule: StopRule) -> Scores:
         """Calibration and the robot both come through here, so thresholds fit what is deployed."""
         rows = np.arange(len(sizes))
-        evidence = gather(rows, np.arange(rule.schedule[0]))
-        scores = self.summarise(evidence, sizes)
+        outputs = gather(rows, np.arange(rule.schedule[0]))
+        scores = self.summarise(outputs, sizes)
         finished: list[tuple[Array, Scores]] = []
         for stage, (done, passes) in enumerate(itertools.pairwise(rule.schedule)):
             still_open = rule.is_open(scores, stage)
@@ -97,9 +97,9 @@ class Scorer:
                 break
             finished.append((rows[~still_open], scores[~still_open]))
             rows = rows[still_open]
-            pairs = zip(evidence, gather(rows, np.arange(done, passes)), strict=True)
-            evidence = Evidence(*(np.concatenate([a[still_open], b], axis=1) for a, b in pairs))
-            scores = self.summarise(evidence, sizes[rows])
+            pairs = zip(outputs, gather(rows, np.arange(done, passes)), strict=True)
+            outputs = PassOutputs(*(np.concatenate([a[still_open], b], axis=1) for a, b in pairs))
+            scores = self.summarise(outputs, sizes[rows])
         if not finished:
             return scores
         all_rows, parts = zip(*finished, (rows, scores), strict=True)

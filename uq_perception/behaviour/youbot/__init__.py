@@ -1,0 +1,1 @@
+"""The KUKA youBot arm."""

@@ -1,0 +1,1 @@
+"""What starts, feeds, records and scores the nodes, for `replay` and `sim`."""
