@@ -1,12 +1,16 @@
 # Each target sets up what it needs in .venv, once.
 PYTHON ?= python3
 RUN := scripts/in-env
-SETUP_FILES := setup.py constraints.txt scripts/setup $(wildcard uq_perception_msgs/*/*.*)
+SETUP_FILES := setup.py constraints.txt scripts/setup \
+	$(wildcard uq_perception_msgs/*/*.* ros_declarations/*.* ros_declarations/*/*/*.*)
 # One stamp for each ROS, so that sourcing another sets up again.
 STAMP := .venv/ready-$(or $(ROS_DISTRO),wheels)
 OUT := out/$(if $(INPUT),replay,demo)
+# Python 3.10 with NumPy 1 and no PyTorch, as on a robot. A sourced ROS has only its own Python.
+ROBOT_VENV := .venv-3.10
+ROBOT_STAMP := $(if $(ROS_DISTRO),,$(ROBOT_VENV)/ready)
 
-.PHONY: demo test setup setup-dev
+.PHONY: demo test test-current test-3.10 setup setup-dev
 
 demo: $(STAMP)-demo
 	$(if $(filter $(abspath $(OUT))%,$(abspath $(INPUT))),$(error $(OUT) is about to be replaced; move the input out of it))
@@ -14,12 +18,19 @@ demo: $(STAMP)-demo
 	@$(RUN) uq-perception $(if $(INPUT),replay "$(INPUT)",sim --demo) \
 		--video $(OUT)/video.mp4 --record $(OUT)/bag
 
-test: $(STAMP)-dev
+test:
+	@$(MAKE) --no-print-directory -j2 $(STAMP)-dev $(if $(ARGS),,$(ROBOT_STAMP))
+	@$(MAKE) --no-print-directory test-current $(if $(ARGS)$(ROS_DISTRO),,test-3.10)
+
+test-current: $(STAMP)-dev
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
 	$(RUN) pytest $(ARGS)
+
+test-3.10: $(STAMP)-dev $(ROBOT_STAMP)
+	VENV=$(ROBOT_VENV) UQ_TRAINING_PYTHON=$(abspath .venv/bin/python) $(RUN) pytest -m "not slow" $(ARGS)
 
 setup: $(STAMP)-demo
 setup-dev: $(STAMP)-dev
@@ -31,3 +42,7 @@ $(STAMP)-demo: $(SETUP_FILES)
 $(STAMP)-dev: $(SETUP_FILES)
 	PYTHON=$(PYTHON) scripts/setup sim,dev
 	@touch $@ $(STAMP)-demo
+
+$(ROBOT_VENV)/ready: $(SETUP_FILES)
+	python=$$(scripts/python310) && PYTHON=$$python VENV=$(ROBOT_VENV) scripts/setup sim,test "numpy<2"
+	@touch $@

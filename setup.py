@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 NAME = "uq_perception"
 REPORT = ["matplotlib>=3.6", "scikit-learn>=1.1", "scipy>=1.8"]
 TRAIN = ["onnx>=1.14", "timm>=1.0", "torch>=2.6", "torchvision>=0.21", *REPORT]
+TEST = ["hypothesis", "pytest", "pytest-timeout"]
 
 
 def shared_files() -> list[tuple[str, list[str]]]:
@@ -40,6 +41,7 @@ setup(
         "openvino>=2024.4; platform_machine == 'x86_64'",
         "pillow>=10",
         "pydantic>=2.6",
+        "pytransform3d>=3.6",
         "pyyaml>=5.4",
         "rosbags>=0.11",
         "safetensors>=0.4",
@@ -47,19 +49,19 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "gpu": ["onnx>=1.14", "pycuda", "sympy"],
+        "gpu": ["onnx>=1.14", "pycuda"],
         "report": REPORT,
         "sim": ["mujoco>=3.2"],
         "train": TRAIN,
+        "test": TEST,
         "dev": [
             *TRAIN,
-            "hypothesis",
+            *TEST,
+            *(f"colcon-{part}" for part in ("bash", "package-selection", "recursive-crawl", "ros")),
             "import-linter",
             "lightning",  # torch-uncertainty imports it
             "mapie",
             "mypy",
-            "pytest",
-            "pytest-timeout",
             "pytorch-ood",
             "ruff",
             "tensorrt-rtx-cu13; platform_machine == 'x86_64'",

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 import uq_perception
+from uq_perception.data.standard_datasets import load_standard
 from uq_perception.evaluation.metrics import auroc
 from uq_perception.synthesis.textures import to_uint8
-from uq_perception.training.standard_datasets import load_standard
-from uq_perception.uncertainty.size import unknown_sizes
+from uq_perception.uncertainty.measures import Measures
 
 IMAGES = 2000
 
@@ -28,9 +28,9 @@ def main() -> None:
     print("|---" * 7 + "|")
     for bundle in options.bundles:
         scorer = uq_perception.load(bundle, backend="cpu", adaptive=False).scorer
-        before = scorer.scores(clean, unknown_sizes(IMAGES))
+        before = scorer.scores(clean, Measures.unknown(IMAGES))
         for sigma in (0, 0.05, 0.2):
-            scores = scorer.scores(to_uint8(clean + 255 * sigma * noise), unknown_sizes(IMAGES))
+            scores = scorer.scores(to_uint8(clean + 255 * sigma * noise), Measures.unknown(IMAGES))
             scale, grew = scores.aleatoric.mean(), (scores.aleatoric > before.aleatoric).mean()
             scale_cells = "| |" if np.isnan(scale) else f"{scale:.3f} | {grew:.0%} |"
             print(

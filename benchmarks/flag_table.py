@@ -36,7 +36,7 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
 
     def one_pass(seen: Observations) -> tuple[Array, torch.Tensor]:
         outputs = plain(seen.crops)
-        return size.weigh(outputs["probabilities"], seen.sizes)[:, 0], torch.tensor(
+        return size.weigh(outputs["probabilities"], seen.measures)[:, 0], torch.tensor(
             outputs["features"][:, 0]
         )
 
@@ -56,7 +56,7 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
     )
 
     def studied(trial: Trial) -> tuple[Array, Array]:
-        scores = study.scorer.scores(trial.seen.crops, trial.seen.sizes)
+        scores = study.scorer.scores(trial.seen.crops, trial.seen.measures)
         return study.scorer.flag.accepts(scores), scores.predicted
 
     return {

@@ -10,7 +10,8 @@ import flag_sets
 
 from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.bundle.store import load_bundle
-from uq_perception.calibration.calibrate import calibrate, summary
+from uq_perception.calibration.calibrate import calibrate
+from uq_perception.calibration.summary import summary
 from uq_perception.data.loading import load_dataset
 from uq_perception.evaluation.result import evaluate
 from uq_perception.evaluation.trial import ImageSet

@@ -11,7 +11,7 @@ from uq_perception_msgs.msg import ClassifiedObjectArray
 
 from uq_perception.ros.harness.processes import NodeProcess, isolate
 from uq_perception.ros.runtime import running, spin_until
-from uq_perception.sources.frame import stamp_ns
+from uq_perception.sources.pairing import stamp_ns
 
 
 def main() -> None:

@@ -1,7 +1,8 @@
 """Both nodes at 30 Hz under faults. Exits with 1 on a bad grasp, a crash, a stall or a leak.
 
-One kind of fault comes every few seconds, and one frame in fifty is bad. A killed node starts
-afresh, which would hide a leak, so kills are kept to the first and last fifth of the run.
+The camera has depth, of a flat table at the calibrated scale. One kind of fault comes every few
+seconds, and one frame in fifty is bad. A killed node starts afresh,
+ which would hide a leak, so kills are kept to the first and last fifth of the run.
 """
 
 import argparse
@@ -19,18 +20,20 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rclpy.executors import Executor
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
 from uq_perception_msgs.msg import GraspDecisionArray
 
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.ros.harness.processes import NodeProcess, isolate
-from uq_perception.ros.messages import time_message
+from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.runtime import running, spin_until
-from uq_perception.sources.frame import stamp_ns
+from uq_perception.sources.pairing import stamp_ns
 
 FAULT_PERIOD = 5.0  # seconds
 MAX_GROWTH = 0.05
 DELIVERY_NS = 200_000_000  # a decision was made this long before we read it, at most
+FOCAL, TABLE_MM = 640 * 400 / 380, 400
 NODES = ("perception", "behaviour")
 
 
@@ -44,6 +47,16 @@ class FaultyCamera(Camera):
         self.last_grasp = time.monotonic()
         self._random = random.Random(0)
         self._ticks: deque[tuple[int, int]] = deque(maxlen=60)  # real and published time
+        self.depth: str | None = "table"  # or zeros, or none at all
+        self._depths = {
+            name: image_message(Header(), np.full((120, 160), millimetres, np.uint16))
+            for name, millimetres in (("table", TABLE_MM), ("zeros", 0))
+        }
+        self._without_depth: deque[int] = deque(maxlen=1000)  # stamps
+        k = [FOCAL, 0.0, 319.5, 0.0, FOCAL, 239.5, 0.0, 0.0, 1.0]
+        self._info = CameraInfo(width=640, height=480, k=k)
+        self._depth_topic = self.create_publisher(Image, "depth", 2)
+        self._info_topic = self.create_publisher(CameraInfo, "camera_info", 2)
         self._clock_topic = self.create_publisher(Clock, "/clock", 1)
         self.create_subscription(GraspDecisionArray, "grasp_decisions", self._check, 10)
 
@@ -69,7 +82,13 @@ class FaultyCamera(Camera):
                 ]
             )
             setattr(scene.header if field == "stamp" else scene, field, value)
+        if self.depth != "table":
+            self._without_depth.append(now)
+        if self.is_on and self.depth:
+            self._depths[self.depth].header.stamp = time_message(now)
+            self._depth_topic.publish(self._depths[self.depth])
         if self.is_on:
+            self._info_topic.publish(self._info)
             self.images.publish(scene)
 
     def _check(self, message: GraspDecisionArray) -> None:
@@ -82,6 +101,11 @@ class FaultyCamera(Camera):
             self.counts["grasps"] += 1
             self.counts["FLAGGED GRASPS"] += decision.object.uncertain
             self.counts["STALE GRASPS"] += not fresh
+            is_nut = decision.object.label in ("M20", "M30")
+            # A frame takes the depth of a neighbour that is stamped within 20 ms of it.
+            is_blind = stamp in self._without_depth and not decision.object.has_pose
+            self.counts["grasps without depth"] += is_blind
+            self.counts["NUTS GRASPED WITHOUT DEPTH"] += is_nut and is_blind
             self.last_grasp = time.monotonic()
 
 
@@ -111,6 +135,17 @@ class Soak:
         self.camera.is_on = False
         self.wait(2)
         self.camera.is_on = True
+
+    def stop_depth(self) -> None:
+        self._spoil_depth(None)
+
+    def zero_depth(self) -> None:
+        self._spoil_depth("zeros")
+
+    def _spoil_depth(self, kind: str | None) -> None:
+        self.camera.depth = kind
+        self.wait(2)
+        self.camera.depth = "table"
 
     def pause(self) -> None:
         self._transitions(Transition.TRANSITION_DEACTIVATE, Transition.TRANSITION_ACTIVATE)
@@ -154,6 +189,8 @@ def main() -> int:
         faults = (
             soak.jump_back,
             soak.drop_out,
+            soak.stop_depth,
+            soak.zero_depth,
             soak.pause,
             soak.jump_ahead,
             soak.reconfigure,

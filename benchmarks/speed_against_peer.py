@@ -19,6 +19,7 @@ from uq_perception.perception.observations import observe
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.passes import BankedDropout, replace_layers
 from uq_perception.training.views import channels_first
+from uq_perception.uncertainty.measures import Measures
 
 UNKNOWN_SHARE = 0.2
 FRAME = 4  # objects in a call
@@ -33,7 +34,7 @@ class Logits(nn.Module):
         return self.network(images.contiguous(memory_format=torch.channels_last)).logits
 
 
-def peers(bundle: Bundle) -> dict[str, Callable[[Array, Array], object]]:
+def peers(bundle: Bundle) -> dict[str, Callable[[Array, Measures], object]]:
     """Its two arrangements. Passes differ in view, so `mc_dropout` draws one mask a call."""
     graph, rate = rebuild(bundle), bundle.manifest.training["recipe"]["network"]["dropout"]
     replace_layers(graph, lambda m: nn.Dropout2d(rate) if isinstance(m, BankedDropout) else None)
@@ -42,7 +43,7 @@ def peers(bundle: Bundle) -> dict[str, Callable[[Array, Array], object]]:
     view_of_pass = graph.views[torch.arange(graph.passes) % len(graph.views)]
 
     @torch.inference_mode()
-    def run(crops: Array, _sizes: Array, at_once: int) -> Tensor:
+    def run(crops: Array, _measures: Measures, at_once: int) -> Tensor:
         images, outputs = channels_first(torch.from_numpy(crops)), []
         for views in view_of_pass.split(at_once):
             batch = graph.viewer(
@@ -58,18 +59,18 @@ def peers(bundle: Bundle) -> dict[str, Callable[[Array, Array], object]]:
     }
 
 
-def mixed_crops(perception: uq_perception.Perception, data: Path) -> tuple[Array, Array, Array]:
+def mixed_crops(perception: uq_perception.Perception, data: Path) -> tuple[Array, Measures, Array]:
     manifest, rng = perception.bundle.manifest, np.random.default_rng(0)
     known = observe(flag_sets.stations_test(data).samples, manifest, None)
     photos = [sample for kind in flag_sets.unknown_photos(data) for sample in kind.samples]
     chosen = rng.permutation(len(photos))[: round(len(known) * UNKNOWN_SHARE / (1 - UNKNOWN_SHARE))]
     unknown = observe([photos[index] for index in chosen], manifest, None)
     order = rng.permutation(len(known) + len(unknown))
-    crops, sizes, truth = (
+    crops, truth = (
         np.concatenate([getattr(known, name), getattr(unknown, name)])[order]
-        for name in ("crops", "sizes", "truth")
+        for name in ("crops", "truth")
     )
-    return crops, sizes, truth
+    return crops, Measures.joined([known.measures, unknown.measures])[order], truth
 
 
 def main() -> None:
@@ -88,19 +89,19 @@ def main() -> None:
         "ours, default": load(),
     }
     reference, default = ours["ours, FP32, all passes"], ours["ours, default"]
-    crops, sizes, truth = mixed_crops(default, options.data)
+    crops, measures, truth = mixed_crops(default, options.data)
     contenders = peers(default.bundle) | {name: p.scorer.scores for name, p in ours.items()}
     rounds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(options.rounds):  # in turn, since a machine's speed drifts
         for name, run in contenders.items():
             start = time.perf_counter()
             for first in range(0, len(crops), FRAME):
-                run(crops[first : first + FRAME], sizes[first : first + FRAME])
+                run(crops[first : first + FRAME], measures[first : first + FRAME])
             rounds[name].append(time.perf_counter() - start)
     seconds = {name: np.median(times) for name, times in rounds.items()}
 
     def decisions(perception: uq_perception.Perception) -> tuple[Array, float]:
-        scores = perception.scorer.scores(crops, sizes)
+        scores = perception.scorer.scores(crops, measures)
         accepted = perception.scorer.flag.accepts(scores)
         return np.where(accepted, scores.predicted, -9), scores.passes.mean()
 
@@ -124,7 +125,7 @@ def main() -> None:
     for count in (1, 2, 5, 10, 20, 40):
         start, calls = time.perf_counter(), 160 // count
         for first in range(0, 160, count):
-            default.scorer.scores(crops[first : first + count], sizes[first : first + count])
+            default.scorer.scores(crops[first : first + count], measures[first : first + count])
         taken = 1000 * (time.perf_counter() - start) / calls
         print(f"{count}, {taken:.1f}, {taken / count:.1f}")
 

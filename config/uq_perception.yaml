@@ -8,7 +8,7 @@ uq_perception:
     backend: auto            # auto, cpu, tensorrt, tensorrt-rtx, openvino or onnxruntime
     precision: auto          # fp32, fp16 (GPU) or int8 (CPU); auto takes the fastest
     threads: 0               # for a CPU backend; 0 for one a core, up to four
-    finder: learned          # learned, depth or whole-frame
+    finder: learned          # learned, depth, whole-frame, or external for your detector's boxes
     rule: risk-bound         # or rank-histogram, threshold, or none (accepts all; for measuring)
     score: calibrated        # or entropy, mutual_information or variance
     threshold: 0.3           # the largest score that the threshold rule accepts
@@ -16,10 +16,12 @@ uq_perception:
     autostart: true          # false leaves the lifecycle to your manager
     transport: auto          # raw or compressed; auto takes raw if both are offered
     reliability: best_effort # reliable resends images lost on a network, if the camera offers it
+    target_frame: ""         # give poses in this frame, through /tf; empty for the image's
     crop_folder: ""          # save flagged crops here; empty for nowhere
     crop_folder_mb: 200.0    # and stop at this size
 
     # These can change at any time.
+    continuous: true         # false classifies only when ~/detect asks
     reuse: true              # keep an object's scores while its pixels stay the same
     silence_timeout: 2.0     # without an image, before diagnostics report it
     # For poses without depth: a, b, c, d of ax + by + cz + d = 0 in the image's frame.
@@ -35,10 +37,16 @@ grasp_behaviour:
     never_grasp: ["CONTAINER*"]  # exceptions to those; [""] for none
 
     move_arm: false              # accept pick goals; do the hand-eye check first (docs/picking.md)
+    driver: auto                 # youbot, ros2_control or topics; auto takes what is on the graph
+    arm_action: ""               # ros2_control's FollowJointTrajectory; empty to find it
+    gripper_action: ""           # and its GripperCommand
+    gripper_effort: 15.0         # GripperCommand's max_effort, in newtons
+    arm_frame: arm_link_0        # the arm's base plate in /tf
     joint_speed: 1.0             # the fastest joint's mean; its peak is half as much again
     perception_timeout: 20.0     # how long a pick waits for results before it gives up
 
     # The camera's optical frame in the frame of link 5: x, y, z, qx, qy, qz, qw.
+    # It places poses whose frame /tf does not know.
     camera_mount: [0.06, 0.0, 0.0, -0.3536, 0.3536, -0.6124, 0.6124]
     gripper_offset: 0.096        # along link 5, to between the fingertips
     gripper_stroke: 0.0115       # of each finger; the stock gripper's
@@ -46,6 +54,11 @@ grasp_behaviour:
     min_grasp_height: 0.008      # above the table
     max_tilt: 0.14               # of the gripper from the vertical, at a grasp
     approach_height: 0.07        # above an object or a slot
+
+    # For a grasp where depth gives no height. An object of another class is then skipped.
+    class_heights: [F20_20_B=0.02, F20_20_G=0.02, S40_40_B=0.04, S40_40_G=0.04, M20_100=0.03,
+                    M20=0.018, M30=0.025, R20=0.03, BEARING_BOX=0.025, BEARING=0.013,
+                    AXIS=0.027, DISTANCE_TUBE=0.01, MOTOR=0.042]
 
     # Five joint positions each, as the driver counts them.
     look_poses: [2.967, 1.484, -2.112, 3.098, 2.923,
@@ -55,7 +68,7 @@ grasp_behaviour:
     second_looks: [0.15, -0.15]  # an ambiguous object gets one look from each turn off its bearing
 
     # x, y, z on the tray's surface, in the frame of the arm's base plate, in order of use.
-    tray_slots: [-0.227, 0.067, -0.02, -0.227, -0.067, -0.02,
-                 -0.206, 0.122, -0.02, -0.206, -0.122, -0.02,
-                 -0.172, 0.171, -0.02, -0.172, -0.171, -0.02,
-                 -0.129, 0.21, -0.02, -0.129, -0.21, -0.02]
+    tray_slots: [-0.225, 0.076, -0.02, -0.225, -0.076, -0.02,
+                 -0.201, 0.13, -0.02, -0.201, -0.13, -0.02,
+                 -0.166, 0.177, -0.02, -0.166, -0.177, -0.02,
+                 -0.121, 0.216, -0.02, -0.121, -0.216, -0.02]

@@ -2,12 +2,18 @@
 
 from pathlib import Path
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
+from launch.substitutions import PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.substitutions import FindPackageShare
+
+from uq_perception.ros.launching import simulator_node
+
+
+def simulator(context: LaunchContext) -> list[Node]:
+    return [Node(**simulator_node(context.launch_configurations))]
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -18,13 +24,11 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "seed", default_value="-1", description="-1 is the demo's table."
             ),
+            DeclareLaunchArgument(
+                "driver", default_value="youbot+topics", description="The arm's."
+            ),
             DeclareLaunchArgument("params_file", default_value=config, description="Parameters."),
             IncludeLaunchDescription(robot, launch_arguments={"use_sim_time": "true"}.items()),
-            Node(
-                package="uq_perception",
-                executable="sim",
-                parameters=[{"seed": LaunchConfiguration("seed")}],
-                output="screen",
-            ),
+            OpaqueFunction(function=simulator),
         ]
     )

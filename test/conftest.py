@@ -1,12 +1,13 @@
+import importlib.util
 import json
 import logging
 import os
 import signal
+import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import torchvision  # noqa: F401  (loads Triton, whose LLVM crashes if OSMesa has loaded its own)
 from hypothesis import settings
 from samples import TINY_RECIPE, write_class_folders
 
@@ -17,6 +18,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
+
+# A robot has no PyTorch, and neither has the run on Python 3.10.
+HAS_TORCH = importlib.util.find_spec("torch") is not None
+if HAS_TORCH:
+    import torchvision  # noqa: F401  (loads Triton, whose LLVM crashes if OSMesa has its own)
+else:
+    collect_ignore_glob = [
+        f"test_{name}.py"
+        for name in ("docs", "evaluation", "passes", "tensorrt", "training", "uncertainty")
+    ]
 
 
 @pytest.fixture(autouse=True)
@@ -98,6 +109,17 @@ def shapes(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny(shapes, tmp_path_factory):
     """A small trained bundle's folder. Copy it before changing it."""
+    if not HAS_TORCH:
+        out, python = tmp_path_factory.mktemp("tiny") / "bundle", os.environ["UQ_TRAINING_PYTHON"]
+        options = [shapes, "--recipe", shapes / "tiny.yaml", "--out", out]
+        own = {
+            k: v for k, v in os.environ.items() if k != "LD_LIBRARY_PATH" and "ROS_WHEELS" not in k
+        }
+        subprocess.run(
+            [python, "-m", "uq_perception", "train", *options], check=True, timeout=300, env=own
+        )
+        return out
+
     from uq_perception.data.loading import load_dataset
     from uq_perception.training.bundling import train_bundle
     from uq_perception.training.cluster import joined_cluster

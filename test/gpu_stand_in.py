@@ -12,7 +12,7 @@ import numpy as np
 import onnxruntime
 import tensorrt_rtx
 
-from uq_perception.engine.tensorrt_build import typed_graph
+from uq_perception.engine.tensorrt_build import Compiler
 
 TYPES = {
     "tensor(float)": tensorrt_rtx.DataType.FLOAT,
@@ -26,7 +26,7 @@ class Cuda:
 
     def __init__(self):
         self.memory, self.pinned, self.streams = {}, [], []
-        self.allocations = 0
+        self.allocations, self.room = 0, float("inf")
         self._thread = threading.local()
 
     @property
@@ -66,11 +66,16 @@ class Cuda:
 
     def pagelocked_empty(self, shape, dtype):
         self.require_context()
-        self.pinned.append(np.zeros(shape, dtype))
+        memory = PinnedMemory(shape * np.dtype(dtype).itemsize)
+        memory.cuda = self
+        self.pinned.append(np.ndarray(shape, dtype, memory))
         return self.pinned[-1]
 
     def mem_alloc(self, nbytes):
         self.require_context()
+        if nbytes > self.room:
+            raise self.Error("cuMemAlloc failed: out of memory")
+        self.room -= nbytes
         self.allocations += 1
         self.memory[self.allocations] = np.zeros(nbytes, np.uint8)
         return Allocation(self, self.allocations)
@@ -86,8 +91,17 @@ class Cuda:
     def _views(self, host, allocation):
         self.require_context()
         assert any(host.base is pinned or host is pinned for pinned in self.pinned), "not pinned"
+        assert host.flags.c_contiguous, "PyCUDA takes only contiguous buffers"
         assert host.nbytes <= self.memory[int(allocation)].nbytes
         return host.view(np.uint8), self.memory[int(allocation)][: host.nbytes]
+
+
+class PinnedMemory(bytearray):
+    """The `base` of PyCUDA's page-locked arrays."""
+
+    def free(self):
+        self.cuda.require_context()
+        self.cuda.pinned = [array for array in self.cuda.pinned if array.base is not self]
 
 
 class Allocation:
@@ -116,7 +130,7 @@ class Runtime:
 
 class ICudaEngine:
     def __init__(self, cuda, graph, distort):
-        session = onnxruntime.InferenceSession(typed_graph(graph.onnx, graph.precision == "fp16"))
+        session = onnxruntime.InferenceSession(Compiler("tensorrt_rtx").prepared(graph))
         self._types = {t.name: t.type for t in session.get_inputs() + session.get_outputs()}
         self._parts = cuda, graph, session, distort
 

@@ -1,5 +1,6 @@
 """Runs real nodes in the test's own process, and talks to them over DDS."""
 
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from std_msgs.msg import Header
@@ -12,8 +13,9 @@ class Harness:
         self.executor, self.node = executor, Node("test")
         executor.add_node(self.node)
 
-    def start(self, kind, **parameters):
-        node = kind(parameter_overrides=[Parameter(k, value=v) for k, v in parameters.items()])
+    def start(self, kind, arguments=None, **parameters):
+        overrides = [Parameter(name, value=value) for name, value in parameters.items()]
+        node = kind(cli_args=arguments, parameter_overrides=overrides)
         self.executor.add_node(node)
         return node
 
@@ -44,3 +46,20 @@ class Harness:
         """The answer that carries the message's header."""
         publisher.publish(message)
         return self.wait(lambda: [m for m in heard if m.header == message.header])[-1]
+
+    def result(self, future):
+        self.wait(future.done)
+        return future.result()
+
+    def set(self, node, **parameters):
+        return node.set_parameters([Parameter(k, value=v) for k, v in parameters.items()])[0]
+
+    def diagnosed(self, text, exactly=False):
+        """The first status from now on whose message holds `text`."""
+        heard = self.listen(DiagnosticArray, "/diagnostics")
+        matches = text.__eq__ if exactly else lambda message: text in message
+        return self.wait(lambda: [m.status[0] for m in heard if matches(m.status[0].message)])[0]
+
+    @staticmethod
+    def facts(status):
+        return {fact.key: fact.value for fact in status.values}

@@ -1,5 +1,6 @@
 """Small generated inputs."""
 
+from contextlib import closing
 from types import SimpleNamespace
 
 import cv2
@@ -7,6 +8,8 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
+from uq_perception.data.yolo import write_config, write_labels
+from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import write_image
 
 COLOURS = {"1": (220, 40, 40), "2": (40, 200, 40), "10": (40, 40, 220)}
@@ -74,3 +77,40 @@ def write_bag(path, images, topics=("/camera/image",), kind="mcap", compressed=F
                 content = serialize(store.types[name](header=header, **fields), name)
                 writer.write(connection, second * 10**9, content)
     return path
+
+
+def camera_info(header, camera, **changes):
+    from sensor_msgs.msg import CameraInfo
+
+    k = [camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0]
+    fields = {"width": camera.width, "height": camera.height, "distortion_model": "plumb_bob"}
+    return CameraInfo(header=header, k=k, **fields | changes)
+
+
+def write_messages(path, messages):
+    """A bag of rclpy's messages, each with its topic, in that order."""
+    from uq_perception.ros.harness.bag_writer import BagWriter
+
+    with closing(BagWriter(path)) as bag:
+        for index, (topic, message) in enumerate(messages):
+            bag.write(topic, message, 100 * 10**9 + index)
+    return path
+
+
+def write_scenes(folder, counts):
+    """A YOLO dataset of discs, squares and bars, all in one colour, two to a scene."""
+    rng, classes = np.random.default_rng(0), ("disc", "square", "bar")
+    for split, count in counts.items():
+        for index in range(count):
+            image, boxes = rng.integers(150, 160, (160, 240, 3), dtype=np.uint8), []
+            for left in (25, 135):
+                label, x, y = rng.integers(3), left + rng.integers(20), rng.integers(20, 90)
+                box = Box(int(x), int(y), 50, 16 if label == 2 else 50)
+                if label:
+                    image[box.slices] = 30
+                else:
+                    cv2.circle(image, (box.x + 25, box.y + 25), 25, (30, 30, 30), -1)
+                boxes.append((label, box.grown(1.1)))
+            write_image(folder / f"images/{split}/{index}.png", image)
+            write_labels(folder / f"labels/{split}/{index}.txt", boxes, 240, 160)
+    write_config(folder, classes, list(counts))

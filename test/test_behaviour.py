@@ -1,66 +1,76 @@
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy_robot import SETTINGS, ToyObject, ToyRobot
+from toy_robot import LOWER, SETTINGS, TABLE, UPPER, ToyObject, ToyRobot
 
-from uq_perception.behaviour.grasp import plan_release
+from uq_perception.behaviour.grasp import GraspPlanner
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.tray import usable_slots
 from uq_perception.behaviour.youbot import kinematics
 
-GATE = BehaviourSettings().gate
-REASONS = st.lists(st.sampled_from(["unknown", "ambiguous", "wrong_size", "invalid", "new"]))
-OBJECTS = st.builds(
-    SimpleNamespace,
-    label=st.sampled_from(["M20", "M30", "CONTAINER_BOX_RED", ""]),
-    confidence=st.floats() | st.floats(0, 1),
-    entropy=st.floats(),
-    uncertain=st.booleans(),
-    reasons=st.just([]) | REASONS,
-)
 
-
-@settings(max_examples=1000)
-@given(OBJECTS, st.lists(st.sampled_from(["M20", "CONTAINER_BOX_RED"])))
-def test_the_gate_grants_exactly_the_unflagged_wanted_and_sane(found, requested):
-    unflagged = not found.uncertain and not found.reasons
-    wanted = found.label in ("M20", "M30") and (not requested or found.label in requested)
-    sane = 0 < found.confidence <= 1 and math.isfinite(found.entropy)
-    assert (GATE.reason(found, requested) == "accepted") == (unflagged and wanted and sane)
-
-
-@pytest.mark.parametrize(
-    ("frame_ok", "stamp", "reason"),
-    [
-        (True, 99.9, None),
-        (True, 99, "stale"),
-        (True, 101, "bad_stamp"),
-        (True, 0, "bad_stamp"),
-        (True, math.nan, "bad_stamp"),
-        (False, 100, "invalid"),
-    ],
-)
-def test_only_fresh_frames_are_trusted(frame_ok, stamp, reason):
-    assert GATE.frame_problem(frame_ok, stamp, now=100) == reason
-
-
-@given(st.floats(0.2, 0.3), st.floats(-2.9, 2.9), st.floats(-0.04, 0), st.floats(-4, 4))
+@given(st.floats(0.2, 0.3), st.floats(-2.85, 2.9), st.floats(-0.04, 0), st.floats(-4, 4))
 def test_inverse_kinematics_reaches_the_table_inside_the_limits(reach, bearing, z, yaw):
     position = np.array([0.024 + reach * math.cos(bearing), reach * math.sin(bearing), z])
     joints = kinematics.inverse(position, yaw, 0.096, max_tilt=0.14)
     hand = kinematics.forward(joints)
-    assert kinematics.within_limits(joints)
+    assert ((joints > LOWER) & (joints < UPPER)).all()
     assert (hand @ [0, 0, 0.096, 1])[:3] == pytest.approx(position, abs=1e-6)
     assert hand[2, 2] < -0.99 and abs(hand[:2, 1] @ [math.cos(yaw), math.sin(yaw)]) < 0.02
 
 
-def test_every_default_tray_slot_is_in_reach():
-    assert all(
-        plan_release(slot, height, SETTINGS) for slot in SETTINGS.slots for height in (0.008, 0.03)
+def test_every_default_pose_and_slot_is_inside_the_drivers_limits():
+    slots, warnings = usable_slots(GraspPlanner(kinematics, SETTINGS))
+    assert len(slots) == 8 and not warnings + SETTINGS.pose_warnings()
+
+
+def test_what_only_the_drivers_limits_rule_out_is_moved_or_skipped_with_a_warning():
+    settings = BehaviourSettings(
+        carry_pose=(2.967, 1.309, -1.326, 3.55, 2.923),
+        tray_slots=(-0.227, -0.067, -0.02, -0.9, 0, 0),
     )
+    slots, (moved, skipped) = usable_slots(GraspPlanner(kinematics, settings))
+    assert len(slots) == 1 and "is moved by" in moved and "slot 2 is out of reach" in skipped
+    assert settings.carry[3] < UPPER[3] and "carry_pose" in settings.pose_warnings()[0]
+
+
+def test_with_no_height_the_grasp_takes_the_classs_or_is_skipped():
+    robot = ToyRobot(
+        ToyObject("S40_40_B", 0.0, height=0.04, has_height=False),
+        ToyObject("mine", 0.4, has_height=False),
+    )
+    report = robot.pick()
+    assert [tip[2] - TABLE for tip in robot.closings] == pytest.approx([0.02], abs=0.001)
+    assert [reason for _, reason in report.skipped] == ["no_height"]
+
+
+@pytest.mark.parametrize(
+    ("frame_id", "links", "picked"),
+    [
+        ("arm_link_0", [], True),
+        ("base_link", [("base_link", "arm_link_0")], True),
+        ("camera", [("base_link", "arm_link_0")], True),  # by camera_mount
+        ("base_link", [("odom", "base_link")], False),
+    ],
+)
+def test_a_poses_frame_decides_how_it_is_placed(frame_id, links, picked):
+    robot = ToyRobot(ToyObject("M20", 0.2))
+    robot.frame_id = frame_id
+    for parent, child in links:
+        robot.robot.transforms.add(parent, child, 0, (0, 0, 0, 0, 0, 0, 1), is_static=True)
+    report = robot.pick()
+    assert robot.objects[0].on_tray == picked
+    assert picked or (report.skipped[0][1] == "no_pose" and "'base_link'" in report.message)
+
+
+def test_what_was_flagged_before_the_goal_is_not_picked_on_one_lucky_score():
+    robot = ToyRobot(ToyObject("M20", 0.0, ["unknown"]))
+    robot.pick()
+    robot.objects[0].verdicts, robot._scores = [""], iter([-1] * 10**4)
+    assert [reason for _, reason in robot.pick().skipped] == ["flagged_before"]
 
 
 def test_it_picks_what_was_asked_for_and_says_why_not_the_rest():
@@ -125,36 +135,36 @@ def test_any_pick_ends_and_takes_only_what_was_never_unknown(things, camera_dies
 
 def test_work_resumes_when_perception_is_back():
     robot = ToyRobot(ToyObject("M20", 0.0), ToyObject("M20", 0.4))
-    robot.blind = lambda now: 3 < now < 25
+    robot.blind = lambda now: 3 < now < 28
     assert len(robot.pick().picked) == 2
-    assert not [start for start in robot.grasp_starts if 3.5 < start < 25]
+    assert not [start for start in robot.grasp_starts if 3.5 < start < 28]
 
 
 @pytest.mark.parametrize("fault", ["stuck", "silent"])
 def test_an_arm_that_does_not_follow_is_told_to_hold(fault):
     robot = ToyRobot(ToyObject("M20", 0.3))
-    robot.fault = lambda now: fault if now > 2.5 else None
+    robot.fault = lambda now: fault if now > 3.7 else None
     assert robot.pick().outcome == "arm_fault"
-    assert robot.now < 7 and robot.commands[-1].positions.tolist() == [robot.arm.joints.tolist()]
+    assert robot.now < 9 and robot.stops == 1
 
 
 def test_a_cancel_holds_the_arm_and_the_next_goal_finishes_the_placing():
     robot = ToyRobot(ToyObject("M20", 0.0))
-    assert robot.pick(cancel_when=lambda report: report.state == "placing").outcome == "cancelled"
-    assert robot.commands[-1].positions.tolist() == [robot.arm.joints.tolist()] and robot.held
+    report = robot.pick(interrupt=lambda pick: pick.report.state == "placing" and pick.cancel())
+    assert report.outcome == "cancelled" and robot.held and not robot.is_moving
     assert len(robot.pick().picked) == 1 and robot.objects[0].on_tray
 
 
 def test_it_stops_at_max_objects_and_at_a_full_tray():
     robot = ToyRobot(*(ToyObject("M20", bearing) for bearing in (0, 0.3, 0.6)))
     assert len(robot.pick(max_objects=1).picked) == 1
-    robot.load.slots_used = len(SETTINGS.slots) - 1
+    robot.robot.tray.slots_used = len(SETTINGS.slots) - 1
     report = robot.pick()
     assert (report.outcome, len(report.picked), robot.held) == ("tray_full", 1, None)
 
 
 def test_joints_are_interpolated_to_the_images_stamp():
-    arm = ToyRobot().arm
+    arm = ToyRobot().robot.arm
     for stamp in (1.0, 2.0):
         arm.observe(stamp, dict.fromkeys(kinematics.ARM_JOINTS, stamp))
     assert arm.joints_at(1.25) == pytest.approx([1.25] * 5)

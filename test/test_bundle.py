@@ -6,15 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 
 import uq_perception
 from uq_perception.bundle.store import REFERENCE, SHIPPED_BUNDLES, load_bundle
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import BackendUnavailableError, UQError
 from uq_perception.files import shipped
-from uq_perception.training.bundling import rebuild
-from uq_perception.training.export import run_module
 
 
 @pytest.fixture
@@ -32,7 +29,7 @@ def edit(folder, old, new):
     [
         (lambda b: (b / "memory.safetensors").unlink(), "memory.safetensors is missing"),
         (lambda b: (b / "classifier.onnx").write_bytes(b"x"), "classifier.onnx was altered"),
-        (lambda b: edit(b, "format_version: 1", "format_version: 2"), "format_version 2"),
+        (lambda b: edit(b, "format_version: 2", "format_version: 3"), "format_version 3"),
         (lambda b: edit(b, "\nclasses:", "\nclases:"), "did you mean 'classes'"),
         (lambda b: (b / "manifest.yaml").unlink(), "not a bundle"),
     ],
@@ -74,11 +71,17 @@ def test_saving_keeps_a_users_files_and_other_folders(copied, tmp_path):
 @pytest.mark.parametrize("name", SHIPPED_BUNDLES)
 def test_shipped_bundles_are_small_and_certified(name):
     assert sum(file.stat().st_size for file in shipped(f"models/{name}").iterdir()) <= 25e6
-    assert all(t.certificate.certified for t in load_bundle(name).manifest.calibration.thresholds)
+    fitted = load_bundle(name).manifest.calibration.thresholds
+    proven = {t.precision for t in fitted if t.certificate.certified}
+    assert proven == {"int8", "fp32", "fp16"} and all(t.certificate.certified for t in fitted)
 
 
 @pytest.mark.parametrize("backend", ["openvino", "onnxruntime"])
 def test_fp32_matches_pytorch_and_passes_differ(backend):
+    pytest.importorskip("torch")
+    from uq_perception.training.bundling import rebuild
+    from uq_perception.training.export import run_module
+
     bundle = load_bundle()
     inputs = {"crops": bundle.arrays(REFERENCE)["classifier.crops"], "passes": np.int32([14, 0, 3])}
     engine = Engine(bundle, backend, "fp32")
@@ -91,6 +94,7 @@ def test_fp32_matches_pytorch_and_passes_differ(backend):
 
 
 def test_a_program_that_flushes_denormals_gets_the_same_answer():
+    torch = pytest.importorskip("torch")
     image = load_bundle().arrays(REFERENCE)["classifier.crops"][0]
     expected = uq_perception.load(backend="openvino").classify(image)
     assert torch.set_flush_denormal(True)

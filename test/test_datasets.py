@@ -10,12 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import write_class_folders
 
+from uq_perception.calibration.image_record import ImageRecord
+from uq_perception.calibration.selection import clean_parts
 from uq_perception.data.dataset import readable
 from uq_perception.data.loading import load_dataset
-from uq_perception.data.splits import partition, warn_of_weaknesses
+from uq_perception.data.splits import partition
 from uq_perception.data.yolo import read_labels, write_labels
 from uq_perception.errors import UQError
-from uq_perception.training.standard_datasets import load_standard
 from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import write_image
 
@@ -94,7 +95,9 @@ def test_any_label_text_gives_boxes_inside_the_image_or_names_a_line(tmp_path_fa
     except UQError as error:
         assert "line" in str(error)
     else:
-        assert all(box.area > 0 and box.x >= 0 and box.bottom <= 1 + 1e-9 for box in boxes)
+        assert boxes and all(
+            box.area > 0 and box.x >= 0 and box.bottom <= 1 + 1e-9 for box in boxes
+        )
 
 
 def test_class_folders_map_by_name_and_pass_over_junk(tmp_path, warnings_logged):
@@ -121,9 +124,9 @@ def test_leaks_and_small_classes_are_warned_of(tmp_path, warnings_logged):
     write_class_folders(tmp_path / "train", 4, 0)
     shutil.copytree(tmp_path / "train/1", tmp_path / "val/1")
     dataset = load_dataset(tmp_path)
-    warn_of_weaknesses(dataset, partition(dataset))
+    assert not clean_parts(dataset, ImageRecord()).val
     assert "both train and val" in warnings_logged[0]
-    assert "calibrate on for 2, 10" in warnings_logged[1]
+    assert "calibrate on for 1, 2, 10" in warnings_logged[1]
 
 
 def test_the_parts_are_disjoint_and_leave_test_alone(shapes):
@@ -135,6 +138,9 @@ def test_the_parts_are_disjoint_and_leave_test_alone(shapes):
 
 @pytest.mark.parametrize("name", ["mnist", "fashion-mnist", "svhn", "cifar10", "cifar100"])
 def test_standard_datasets_in_their_official_formats(tmp_path, monkeypatch, name):
+    pytest.importorskip("torchvision")
+    from uq_perception.data.standard_datasets import load_standard
+
     images = np.random.default_rng(0).integers(256, size=(2, 32, 32, 3), dtype=np.uint8)
     for module in ("cifar", "svhn"):  # our two images cannot have the official checksum
         monkeypatch.setattr(f"torchvision.datasets.{module}.check_integrity", lambda *_: True)

@@ -103,6 +103,11 @@ def test_compare_writes_one_page_keeps_names_as_text_and_reuses_its_work(cli):
         ("mcd", 2),
         ("mcd", 5),
     ]
+    assert [Path(m["file"]).name for m in results[0]["mistakes"] if m["actual"] == "<b>&"] == [
+        "0.png"
+    ]
+    assert sum(results[0]["confusion"]["<b>&"].values()) == 4 and "0.png" in page
+    assert results[0]["by_class"]["<b>&"]["accuracy"]["count"] == 3
     assert all(
         row["accuracy"]["count"] == 23 and row["defects_missed"]["total"] == 4 for row in results
     )

@@ -8,13 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
-from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, GraspDecisionArray
 from visualization_msgs.msg import MarkerArray
 
@@ -26,7 +23,7 @@ from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.parameter_files import rewrite
 from uq_perception.ros.perception_node import PerceptionNode
 from uq_perception.ros.perception_parameters import PerceptionParameters
-from uq_perception.ros.sim_node import CAMERA_TOPICS, SimNode
+from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.text import read_yaml
 
 GREY = np.full((48, 64, 3), 128, np.uint8)
@@ -44,18 +41,13 @@ def perception(ros, tiny):
     return start
 
 
-def diagnosed(ros, text):
-    heard = ros.listen(DiagnosticArray, "/diagnostics")
-    return ros.wait(lambda: [m.status[0] for m in heard if text in m.status[0].message])[0]
-
-
 def test_a_bad_frame_is_reported_and_the_next_works(ros, perception):
     _, results = perception()
     camera, bad = ros.speak(Image, "image"), image_message(ros.header(), GREY)
     bad.step = 5
     refused = ros.ask(camera, bad, results)
     assert not refused.frame_ok and "step of 192 bytes, but has 5" in refused.frame_error
-    assert diagnosed(ros, "step of 192")
+    assert ros.diagnosed("step of 192")
     annotated = ros.listen(Image, "uq_perception/annotated")
     good = ros.ask(camera, image_message(ros.header(), GREY), results)
     assert good.frame_ok and good.class_names == ["1", "2", "10"] and len(good.objects) == 1
@@ -78,24 +70,46 @@ def test_only_the_newest_frame_is_processed_and_drops_are_counted(ros, perceptio
         ros.executor.spin_once(timeout_sec=0.01)
     ros.ask(camera, image_message(ros.header(), GREY), results)
     assert len(results) < 40
-    assert int({v.key: v.value for v in diagnosed(ros, "").values}["frames_dropped"]) > 0
+    assert int({v.key: v.value for v in ros.diagnosed("").values}["frames_dropped"]) > 0
 
 
 def test_a_silent_topic_and_incompatible_qos_are_diagnosed(ros, perception):
     perception(silence_timeout=0.2)
-    assert diagnosed(ros, "nothing publishes /image").level == b"\x02"
+    assert ros.diagnosed("nothing publishes /image").level == b"\x02"
     ros.node.create_publisher(Image, "image", qos_profile_sensor_data)
-    assert diagnosed(ros, "incompatible QoS: /image")
+    assert ros.diagnosed("incompatible QoS: /image")
 
 
 def test_drift_is_diagnosed_and_flagged_crops_are_saved(ros, perception):
     _, results = perception(crop_folder="crops")
     camera, rng = ros.speak(Image, "image"), np.random.default_rng(0)
-    for second in range(100, 80, -1):  # time runs back, so each is a new object
+    for second in range(140, 100, -2):  # time runs back, so each is a new object
         strange = np.full((24, 24, 3), (255, 255, rng.integers(256)), np.uint8)
         ros.ask(camera, image_message(Header(stamp=time_message(second * 10**9)), strange), results)
     assert len({result.objects[0].id for result in results}) == 20
-    assert diagnosed(ros, "drift") and list(Path("crops/_unsorted").glob("*.png"))
+    assert ros.diagnosed("drift") and list(Path("crops/_unsorted").glob("*.png"))
+
+
+def test_a_frozen_camera_is_diagnosed_and_a_noisy_still_one_is_not(ros, perception):
+    _, results = perception(silence_timeout=0.5)
+    camera, rng, noise = ros.speak(Image, "image"), np.random.default_rng(0), [3]
+
+    def shoot():
+        camera.publish(
+            image_message(ros.header(), GREY + rng.integers(noise[0], size=GREY.shape, dtype="u1"))
+        )
+
+    ros.node.create_timer(0.05, shoot)
+    ros.wait(lambda: len(results) > 20)
+    assert "frozen" not in ros.diagnosed("").message
+    noise[0] = 1
+    assert ros.diagnosed("the camera is frozen")
+
+
+def test_diagnostics_say_why_it_is_not_certified(ros, perception):
+    perception(model="stations", finder="learned", rule="none")
+    facts = ros.facts(ros.diagnosed(""))
+    assert facts["certified"] == "False" and "rule is `none`" in facts["uncertified_because"]
 
 
 def test_lifecycle(ros, tiny):
@@ -106,7 +120,7 @@ def test_lifecycle(ros, tiny):
         finder="whole-frame",
         reliability="reliable",
     )
-    assert node.trigger_configure().name == "FAILURE" and diagnosed(ros, "nowhere is not a bundle")
+    assert node.trigger_configure().name == "FAILURE" and ros.diagnosed("nowhere is not a bundle")
     assert node.set_parameters([Parameter("model", value=str(tiny))])[0].successful
     for _ in range(2):
         node.trigger_configure()
@@ -127,7 +141,7 @@ def test_the_simulators_objects_get_poses_and_markers(ros):
     markers = ros.listen(MarkerArray, "uq_perception/markers")
     ros.start(SimNode)
     drawn = ros.wait(lambda: [m for m in markers if len(m.markers) == 11])[0].markers
-    assert sum(marker.text == "unknown" for marker in drawn) == 2
+    assert sum(marker.text.startswith("unknown") for marker in drawn) == 2
     assert all(0.2 < marker.pose.position.z < 0.3 for marker in drawn[1:])
 
 
@@ -137,9 +151,15 @@ def test_bad_parameters_are_refused_with_the_range(ros):
     with pytest.raises(UQError, match="did you mean 'move_arm'"):
         ros.start(BehaviourNode, move_amr=True)
     node = ros.start(BehaviourNode, max_age=2)
-    for value in (100.0, 100, "soon"):
+    for value in (100.0, 100, "soon", True):
         (answer,) = node.set_parameters([Parameter("max_age", value=value)])
         assert not answer.successful and ("60" in answer.reason or "number" in answer.reason)
+    assert "from -1 to 1 metres" in ros.set(node, tray_slots=[1e9, 0.0, 0.0]).reason
+    assert "from -3.15 to 3.15" in ros.set(node, second_looks=[99.0]).reason
+    assert "CLASS=METRES" in ros.set(node, class_heights=["M20: 18"]).reason
+    assert "cannot be undeclared" in ros.set(node, never_grasp=None).reason
+    assert node.get_parameter("never_grasp").value == ["CONTAINER*"]
+    assert ros.set(node, never_grasp=[""]).successful
     assert node.get_parameter("max_age").value == 2
     assert node.describe_parameter("max_age").floating_point_range[0].to_value == 60
 
@@ -200,21 +220,6 @@ def test_the_behaviour_fails_closed(ros, capfd):
     assert ros.wait(
         lambda: not heard[-1].decisions, timeout=3
     )  # withdrawn, as perception is silent
-
-
-def test_the_arm_is_off_by_default_and_a_missing_driver_is_a_fault(ros):
-    node, client = ros.start(BehaviourNode), ActionClient(ros.node, Pick, "pick")
-    ros.wait(client.server_is_ready)
-
-    def answer(future):
-        ros.wait(future.done)
-        return future.result()
-
-    assert not answer(client.send_goal_async(Pick.Goal())).accepted
-    node.set_parameters([Parameter("move_arm", value=True)])
-    result = answer(answer(client.send_goal_async(Pick.Goal())).get_result_async()).result
-    assert result.outcome == result.OUTCOME_ARM_FAULT and "joint_states" in result.message
-    client.destroy()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

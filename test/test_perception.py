@@ -1,22 +1,27 @@
 import json
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from samples import write_bag
 
 import uq_perception
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.youbot import kinematics
 from uq_perception.data.loading import load_dataset
 from uq_perception.errors import FrameError, UQError
+from uq_perception.perception.annotate import annotate
 from uq_perception.perception.crop_store import CropStore
-from uq_perception.perception.pipeline import Stream
+from uq_perception.perception.stream import Stream
 from uq_perception.sim.mjcf import CAMERA, TABLE_TOP
 from uq_perception.vision.box import Box, match
 from uq_perception.vision.crop import resize
-from uq_perception.vision.geometry import Plane
+from uq_perception.vision.geometry import Plane, transform
 from uq_perception.vision.image_files import list_images, read_image
-from uq_perception.vision.tabletop import Tabletop
+from uq_perception.vision.ros_images import in_metres
+from uq_perception.vision.tabletop import TableReading, Tabletop
 
 
 @pytest.fixture(scope="module")
@@ -26,14 +31,12 @@ def sim_model():
 
 @pytest.fixture(scope="module")
 def table(rendered):
-    return Tabletop.seen(CAMERA, np.where(rendered.depth, rendered.depth / 1000, np.nan), None)
+    return TableReading.of(rendered.image, CAMERA, in_metres(rendered.depth))
 
 
 def errors_of(placement, rendered):
     """From the nearest true object: metres, radians, and the object."""
-    camera = kinematics.forward(rendered.joints) @ kinematics.transform(
-        *BehaviourSettings().camera_mount
-    )
+    camera = kinematics.forward(rendered.joints) @ transform(*BehaviourSettings().camera_mount)
     x, y, z, _ = camera @ [*placement.position, 1]
     along = camera[:3, :3] @ placement.rotation[:, 0]
     item = min(rendered.episode.items, key=lambda i: np.hypot(i.x - x, i.y - y))
@@ -54,7 +57,7 @@ def test_depth_gives_position_yaw_and_size(sim_model, rendered, table):
 
 
 def test_a_plane_gives_poses_without_depth(sim_model, rendered, table):
-    flat = Tabletop.seen(CAMERA, None, Plane.of(0, 0, 2, -2 * table.plane.offset))
+    flat = Tabletop(CAMERA, Plane.of(0, 0, 2, -2 * table.table.plane.offset))
     accepted = (found for found in sim_model.detect(rendered.image, table) if not found.uncertain)
     (screw,) = (found for found in accepted if found.label == "M20_100")
     distance, turn, _ = errors_of(flat.place(rendered.image, screw.box), rendered)
@@ -66,32 +69,38 @@ def test_the_depth_finder_refuses_a_frame_without_depth(sim_model, rendered):
         sim_model.predict(rendered.image)
 
 
-def test_scores_are_reused_only_while_the_pixels_stay(sim_model, rendered, table):
+def test_scores_are_reused_only_while_the_pixels_stay(sim_model, rendered, table, monkeypatch):
     stream = Stream(sim_model)
     first = stream.process(rendered.image, table, reuse=True)
     grain = np.random.default_rng(0).integers(-2, 3, rendered.image.shape)
+    monkeypatch.setattr(sim_model.engine, "classify", None)  # so that it cannot be called
     again = stream.process(
         (rendered.image + grain).clip(0, 255).astype(np.uint8), table, reuse=True
     )
     assert [(d.id, d.entropy) for d in again] == [(d.id, d.entropy) for d in first]
-    assert "classify" not in sim_model.stage_ms and not stream.newcomers
+    assert not stream.newcomers
+    monkeypatch.undo()
 
     nut = next(found for found in first if found.label == "M30" and not found.uncertain)
     carrot = next(found for found in first if found.uncertain)
     swapped = rendered.image.copy()
     swapped[nut.box.slices] = resize(rendered.image[carrot.box.slices], *map(int, nut.box[2:]))
     (successor,) = (
-        found for found in stream.process(swapped, table, reuse=True) if found.id == nut.id
+        found for found in stream.process(swapped, table, reuse=True) if found.box == nut.box
     )
     assert successor.uncertain
 
     still = stream.process(rendered.image, table, reuse=True)
     moved = stream.process(np.roll(rendered.image, 4, axis=1), table, reuse=True)
-    assert all(a.entropy != b.entropy for a, b in zip(still, moved, strict=True))
+    assert len(moved) == 5 and all(
+        a.entropy != b.entropy for a, b in zip(still, moved, strict=True)
+    )
 
 
 def test_resolution_does_not_change_the_result(shipped, data):
-    for path in list_images(data / "stations/images/val")[::5]:
+    paths = list_images(data / "stations/images/val")[::5]
+    assert len(paths) > 10
+    for path in paths:
         small, large = (shipped.predict(resize(read_image(path), 640 * k, 480 * k)) for k in (1, 2))
         pairs = match([d.box.scaled(2) for d in small], [d.box for d in large], min_iou=0.8)
         assert small and len(pairs) == len(small) == len(large)
@@ -116,9 +125,8 @@ def test_a_users_threshold_and_the_studys_rule(rendered, table):
 
     assert len(accepted(rule="threshold", threshold=5)) == 3  # novelty still stops the decoys
     assert not accepted(rule="threshold", threshold=0)
-    assert all(
-        d.scaled_entropy <= 0.01 and d.passes_used == 15 for d in accepted(rule="rank-histogram")
-    )
+    studied = accepted(rule="rank-histogram")
+    assert studied and all(d.scaled_entropy <= 0.01 and d.passes_used == 15 for d in studied)
     with pytest.raises(UQError, match="did you mean 'threshold'"):
         accepted(treshold=1)
 
@@ -147,3 +155,29 @@ def test_saved_crops_are_distinct_capped_and_trainable_once_sorted(sim_model, re
     assert load_dataset(Path("crops")).classes == ("carrot",)
     small = CropStore(Path("small"), 1000)
     assert not small.save(rendered.image, flagged[0], "id") and small.full
+
+
+def test_a_refusal_is_explained_in_print_and_in_the_overlay(cli, sim_model, rendered, table):
+    carrot = next(found for found in sim_model.detect(rendered.image, table) if found.uncertain)
+    reason, test, value, limit = carrot.failed_tests[0]
+    assert (reason, test, value) == ("unknown", "novelty", carrot.novelty)
+    assert limit == sim_model.scorer.thresholds.novelty < value
+    plain = annotate(rendered.image, [replace(carrot, failed_tests=())])
+    for drawn in (annotate(rendered.image, [carrot]), annotate(plain, [], stamp_ns=10**9)):
+        assert (drawn != plain).any()
+    bag = write_bag(Path("bag"), [np.full_like(rendered.image, (250, 120, 0))])
+    text = cli("predict", bag, "--finder", "whole-frame").out
+    assert "at 100.000 s" in text and re.search(r"(novelty|blown out) [\d.]+ > -?[\d.]+", text)
+
+
+@pytest.mark.parametrize("noise", [0.0006, 0.002])
+def test_objects_that_touch_or_hide_each_other_are_told_apart_in_depth(noise):
+    """From above: a slab, a block that stands on it, and a tall box that leans over the slab."""
+    depth = np.full((480, 640), 0.75)
+    slab, block, tall = Box(150, 150, 220, 160), Box(190, 190, 70, 70), Box(340, 180, 110, 90)
+    for box, height in ((slab, 0.04), (block, 0.11), (tall, 0.22)):
+        depth[box.slices] = 0.75 - height
+    depth[Box(334, 180, 6, 90).slices] = np.nan  # the projector's shadow
+    depth += np.random.default_rng(0).normal(0, noise, depth.shape)
+    boxes = Tabletop.from_depth(CAMERA, depth).boxes()
+    assert len(boxes) == len(match(boxes, [slab, block, tall], min_iou=0.7)) == 3

@@ -7,10 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
-from samples import raw, write_bag
+from samples import camera_info, raw, write_bag, write_messages
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
 
 from uq_perception.data.loading import load_dataset
 from uq_perception.errors import UQError
+from uq_perception.ros.messages import image_message, time_message
+from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sources.paths import open_frames
 from uq_perception.vision.image_files import list_images, read_image, write_image
 
@@ -31,7 +35,8 @@ def test_a_bag_of_the_test_scenes_gives_what_predict_gives(cli, data):
         for found, same in zip(frame["objects"], expected["objects"], strict=True):
             assert all(found[key] == same[key] for key in ("box", "label", "uncertain", "reasons"))
             graspable = not found["label"].startswith("CONTAINER")
-            assert found["grasp"] == (graspable and not found["uncertain"])
+            is_good = graspable and not found["uncertain"]
+            assert found["grasp"] == (is_good and found["reason"] != "flagged_before")
             kinds.add(found["reason"])
     assert kinds >= {"accepted", "not_graspable", "unknown"}
     with AnyReader([Path("out")]) as reader:
@@ -127,7 +132,8 @@ def test_capture_proposes_labels_and_skips_repeats(cli, rendered):
     expected = cli("predict", "same.png", "--json").json[0]["objects"]
     sample = load_dataset(Path("venue")).splits["train"][0]
     proposed = [(a.label, list(a.box(rendered.image).rounded())) for a in sample.annotations]
-    assert proposed and proposed == [(found["label"], found["box"]) for found in expected]
+    assert "_unknown" in dict(proposed)
+    assert proposed == [("_unknown" if o["uncertain"] else o["label"], o["box"]) for o in expected]
 
 
 def test_bench_reports_each_backend_and_stage(cli):
@@ -136,7 +142,7 @@ def test_bench_reports_each_backend_and_stage(cli):
         ("openvino", True),
         ("onnxruntime", False),
     }
-    assert all(0 < row["find"]["p50"] < row["total"]["p95"] for row in rows)
+    assert rows and all(0 < row["find"]["p50"] < row["total"]["p95"] for row in rows)
 
 
 def test_doctor_finds_a_bad_bundle_and_a_missing_camera(cli):
@@ -146,3 +152,34 @@ def test_doctor_finds_a_bad_bundle_and_a_missing_camera(cli):
     assert cli("doctor", "--timeout", 0.2).status == 0
     done = cli("doctor", "--model", "nowhere", "--topic", "/eye", "--timeout", 0.2)
     assert done.status == 1 and "not a bundle" in done.out and "nothing publishes /eye" in done.out
+
+
+def test_doctor_names_missing_depth_and_its_cure(ros, rendered):
+    colour, info = (
+        ros.node.create_publisher(kind, f"/camera/camera/color/{name}", 2)
+        for kind, name in ((Image, "image_raw"), (CameraInfo, "camera_info"))
+    )
+    ros.node.create_timer(0.1, lambda: info.publish(camera_info(ros.header(), CAMERA)))
+    ros.node.create_timer(0.1, lambda: colour.publish(image_message(ros.header(), rendered.image)))
+    command = [sys.executable, "-m", "uq_perception", "doctor", "--timeout", "10"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            ros.wait(lambda: process.poll() is not None, timeout=90)
+        finally:
+            process.kill()
+        report = process.stdout.read()
+    assert "nothing publishes /camera/camera/aligned_depth_to_color/image_raw" in report
+    assert process.returncode == 1 and "align_depth.enable:=true" in report
+
+
+def test_capture_saves_depth_for_calibration(cli, rendered):
+    header = Header(stamp=time_message(10**11), frame_id="eye")
+    parts = (
+        camera_info(header, CAMERA),
+        *(image_message(header, x) for x in (rendered.image, rendered.depth)),
+    )
+    bag = write_messages(Path("bag"), zip(("/info", "/colour", "/depth"), parts, strict=True))
+    cli("capture", bag, "--out", "venue", "--model", "sim", "--finder", "depth")
+    (sample,) = load_dataset(Path("venue")).splits["train"]
+    assert sample.camera == CAMERA and sample.table_reading(sample.read()).has_depth
+    assert Counter(a.label for a in sample.annotations)["_unknown"] == 2

@@ -10,7 +10,7 @@ from uq_perception.ros.harness.episode_runner import (
     start_behaviour,
     start_perception,
 )
-from uq_perception.ros.sim_node import SimNode
+from uq_perception.ros.sim.node import SimNode
 from uq_perception.sim.episode import Score, demo_episode, random_episode
 from uq_perception.sim.world import World
 from uq_perception.sources.paths import open_frames
@@ -19,14 +19,17 @@ PERCEPTION = {"model": "sim", "finder": "depth", "reliability": "reliable"}
 
 
 @pytest.fixture
-def robot(ros):
+def robot(ros, request):
     with ExitStack() as stack:
         ros.keep = lambda child: stack.enter_context(closing(child))
         children = [ros.keep(start_perception(PERCEPTION)), ros.keep(start_behaviour())]
-        ros.simulator = ros.start(SimNode, fast_forward=10.0)
+        ros.simulator = ros.start(
+            SimNode, fast_forward=10.0, driver=getattr(request, "param", "youbot")
+        )
         ros.episode_runner, ros.states = EpisodeRunner(ros.executor, ros.simulator, children), []
         ros.episode_runner.on_feedback = lambda feedback: ros.states.append(feedback.state)
         yield ros
+        assert not ros.simulator.commands.refusals
 
 
 def test_an_untouched_table_scores_nothing():
@@ -36,9 +39,11 @@ def test_an_untouched_table_scores_nothing():
     world.close()
 
 
+@pytest.mark.slow
 def test_the_demo_picks_the_tools_and_leaves_the_carrot(cli):
     done = cli("sim", "--demo", "--video", "demo.mp4", "--record", "bag")
     assert "picked 3 of 3 targets and 0 of 2 decoys, for 600 points" in done.out, done.err
+    assert "through the youbot driver" in done.out and "refused a command" not in done.err
     assert "skip: unknown" in done.out and next(open_frames(Path("demo.mp4"))).decode().shape == (
         480,
         1280,
@@ -52,12 +57,14 @@ def test_the_demo_picks_the_tools_and_leaves_the_carrot(cli):
     )
 
 
+@pytest.mark.slow
 def test_a_random_episode(cli):
     (score,) = cli("sim", "--episodes", 1, "--seed", 1, "--json").json
     assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (5, 4, 0)
     assert score["targets_picked"] >= 4 and score["points"] == 200 * score["targets_picked"]
 
 
+@pytest.mark.slow
 def test_perception_killed_mid_pick(robot):
     goal = robot.episode_runner.start(demo_episode(), [])
     robot.wait(lambda: "grasping" in robot.states)
@@ -72,13 +79,24 @@ def test_perception_killed_mid_pick(robot):
     assert robot.simulator.world.score() == Score(3, 3, 2, 0, 600)
 
 
-def test_a_cancel_holds_the_arm(robot):
+@pytest.mark.parametrize(
+    "robot",
+    [
+        "youbot",
+        pytest.param("ros2_control", marks=pytest.mark.slow),
+        pytest.param("topics", marks=pytest.mark.slow),
+    ],
+    indirect=True,
+)
+def test_through_each_driver_a_cancel_holds_the_arm_and_the_next_goal_ends_the_pick(robot):
     goal = robot.episode_runner.start(demo_episode(), ["M30"])
     robot.wait(lambda: "placing" in robot.states, timeout=60)
     goal.cancel_goal_async()
     assert robot.episode_runner.outcome(goal).outcome == "cancelled"
-    robot.pause(0.7)
+    robot.wait(lambda: robot.simulator.world.is_still)
     stopped = robot.simulator.world.positions
     robot.pause(1)
     assert np.abs(robot.simulator.world.positions - stopped).max() < 0.002
     assert robot.simulator.world.score().targets_picked == 0 and stopped[5] > 0.015  # still held
+    result = robot.episode_runner.outcome(robot.episode_runner.send(["M30"], max_objects=1))
+    assert result.outcome == "done" and robot.simulator.world.score().targets_picked == 1

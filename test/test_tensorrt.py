@@ -1,5 +1,6 @@
 import inspect
 import re
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,9 +11,12 @@ import gpu_stand_in
 import numpy as np
 import pytest
 import tensorrt_rtx
+from tensorrt_rules import violations, violations_as_compiled
 
+import uq_perception
 from uq_perception.bundle.store import SHIPPED_BUNDLES, load_bundle
 from uq_perception.engine.engine import MAX_BATCH, Engine, graphs_of
+from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import BackendUnavailableError, UQError
 
@@ -53,6 +57,11 @@ def test_shipped_graphs_compile_to_real_engines(cli, model, precision):
     sizes = [Path(path).stat().st_size for path in built.json[0]["engines"]]
     assert len(sizes) == len(graphs_of(load_bundle(model), precision))
     assert (sizes[0] < 9e6) == (precision == "fp16") and sizes[0] > 5e6  # 2.8 million weights
+    for graph, path in zip(
+        graphs_of(load_bundle(model), precision), built.json[0]["graphs"], strict=True
+    ):
+        assert Path(path).read_bytes() == Compiler("tensorrt_rtx").prepared(graph)
+        assert not violations(Path(path).read_bytes(), "10.3") + violations_as_compiled(graph)
 
 
 @pytest.mark.parametrize("kind", ["Runtime", "ICudaEngine", "IExecutionContext"])
@@ -87,7 +96,7 @@ def test_any_shape_runs_in_buffers_that_are_allocated_once(gpu, tiny):
         == (4, 4, 1)
     )
     engine.close()
-    assert (gpu.cuda.memory, gpu.cuda.depth) == ({}, 0)
+    assert (gpu.cuda.memory, gpu.cuda.pinned, gpu.cuda.depth) == ({}, [], 0)
 
 
 def test_the_shipped_fp16_graphs_meet_their_tolerance(gpu):
@@ -118,12 +127,77 @@ def test_an_engine_that_computes_wrongly_does_not_serve(gpu, tiny, distort):
     assert (gpu.cuda.memory, gpu.cuda.depth) == ({}, 0)
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda inputs: {**inputs, "passes": inputs["passes"] * 0},
+        lambda inputs: {**inputs, "passes": np.arange(len(inputs["passes"]), dtype=np.int32)},
+        lambda inputs: {**inputs, "crops": inputs["crops"][[0, 1, 2, 2]]},
+    ],
+    ids=["pass 0 for all", "passes by position", "one object twice"],
+)
+@pytest.mark.parametrize("model", SHIPPED_BUNDLES)
+def test_the_self_check_fails_a_wrong_engine_even_in_int8(model, fault):
+    class Wrong(OpenVino):
+        def load(self, graph, threads):
+            runner = super().load(graph, threads)
+            return SimpleNamespace(run=lambda inputs: runner.run(fault(inputs)), close=runner.close)
+
+    with pytest.raises(UQError, match="reference inputs"):
+        Engine(load_bundle(model), Wrong(), "int8").load("classifier")
+
+
+def test_auto_falls_back_when_the_finder_does_not_build(gpu, monkeypatch, warnings_logged):
+    compile_graph = Compiler.compile
+
+    def failing(compiler, graph):
+        if graph.name == "finder":
+            raise RuntimeError("no implementation")
+        return compile_graph(compiler, graph)
+
+    monkeypatch.setattr(Compiler, "compile", failing)
+    assert uq_perception.load().engine.backend.name == "openvino"
+    assert "tensorrt-rtx failed" in warnings_logged[0] and not gpu.cuda.memory
+    with pytest.raises(UQError, match="no implementation"):
+        uq_perception.load(backend="tensorrt-rtx")
+
+
+def test_a_gpu_that_runs_out_of_memory_is_left_clean(gpu, tiny):
+    gpu.cuda.room = 13_000  # the crops fit, and not all of the outputs
+    with pytest.raises(UQError, match="out of memory"):
+        Engine(load_bundle(tiny), "tensorrt-rtx").load("classifier")
+    assert gpu.cuda.allocations and (gpu.cuda.memory, gpu.cuda.depth) == ({}, 0)
+
+
+def test_building_in_fp16_never_imports_onnx_runtime():
+    program = """
+import sys; sys.modules["onnxruntime"] = None
+from uq_perception.cli.main import main
+sys.exit(main(["build", "--backend", "tensorrt-rtx", "--model", "sim", "--out", "engines"]))"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+
+
+def test_layer_normalisation_is_spelt_out_for_tensorrt_8_5(shapes):
+    from torch import nn
+
+    layers = [nn.Flatten(), nn.Linear(192, 8), nn.LayerNorm(8), nn.Dropout(0.2), nn.Linear(8, 3)]
+    nn.init.normal_(layers[2].bias)
+    out = uq_perception.wrap(
+        nn.Sequential(*layers), classes=["1", "2", "10"], images=shapes, out="b", size=8, passes=3
+    )
+    bundle = load_bundle(out)
+    (graph,) = graphs_of(bundle, "fp16")
+    assert "no LayerNormalization" in violations(graph.onnx, "8.5")
+    assert not violations_as_compiled(graph)
+    assert "fp16" in {t.precision for t in bundle.manifest.calibration.thresholds}  # so it was run
+
+
 def test_tensorrt_8_gets_its_own_flags(tiny):
     """Only the calls are checked here: no 8.x installs without a GPU."""
     compiler, old = Compiler("tensorrt_rtx"), MagicMock(__version__="8.5.2")
     old.NetworkDefinitionCreationFlag = SimpleNamespace(EXPLICIT_BATCH=0)
     old.Builder().build_serialized_network.return_value = b"plan"
-    compiler.trt, compiler._is_rtx = old, False
+    compiler.trt, compiler._is_typed = old, False
     assert compiler.compile(graphs_of(load_bundle(tiny), "fp16")[0]) == b"plan"
     old.Builder().create_network.assert_called_once_with(1)
     old.Builder().create_builder_config().set_flag.assert_called_once_with(old.BuilderFlag.FP16)

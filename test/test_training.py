@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from samples import COLOURS, TINY_RECIPE, shape_image, write_class_folders
+from samples import COLOURS, TINY_RECIPE, shape_image, write_class_folders, write_scenes
+from tensorrt_rules import violations_as_compiled
 from torch import nn
 
 import uq_perception
@@ -18,16 +19,22 @@ from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import UQError
 from uq_perception.files import shipped
 from uq_perception.perception.observations import observe
-from uq_perception.sim.dataset import render_dataset
 from uq_perception.training import loop
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.examples import PlainCrops
 from uq_perception.training.export import run_module
-from uq_perception.training.method import make_method, method_names
+from uq_perception.training.method import make_method
+from uq_perception.training.methods import method_names
 from uq_perception.training.passes import BankedDropout
 from uq_perception.training.recipe import Recipe, load_recipe
 
 RECIPES = sorted(path.stem for path in shipped("config/recipes").iterdir())
+# By method, with the tiny recipe's five passes and two members.
+PASSES = {
+    **dict.fromkeys(["softmax", "duq", "e-duq"], 1),
+    **dict.fromkeys(["ensemble", "snapshots"], 2),
+    **dict.fromkeys(["mcd", "tta", "mcd-tta", "mcda", "stochastic-bn", "concrete-dropout"], 5),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +50,7 @@ def train(cli, shapes):
     return run
 
 
-@pytest.mark.parametrize("method", method_names())
+@pytest.mark.parametrize("method", PASSES)
 def test_every_method_learns_exports_compiles_and_runs_in_the_node(train, tiny, ros, method):
     from sensor_msgs.msg import Image
     from uq_perception_msgs.msg import ClassifiedObjectArray
@@ -59,6 +66,9 @@ def test_every_method_learns_exports_compiles_and_runs_in_the_node(train, tiny, 
     for name, expected in run_module(rebuild(bundle), inputs).items():
         np.testing.assert_allclose(found[name], expected, atol=1e-4, rtol=1e-4)
     assert Compiler("tensorrt_rtx").compile(graphs_of(bundle, "fp16")[0])
+    for precision in ("fp32", "fp16"):
+        assert not violations_as_compiled(graphs_of(bundle, precision)[0])
+    assert (bundle.manifest.method, bundle.manifest.passes) == (method, PASSES[method])
 
     ros.start(PerceptionNode, model="bundle", finder="whole-frame", reliability="reliable")
     results, camera = ros.listen(ClassifiedObjectArray, "objects"), ros.speak(Image, "image")
@@ -70,8 +80,10 @@ def test_every_method_learns_exports_compiles_and_runs_in_the_node(train, tiny, 
         assert np.isnan(seen.variance) == (method in ("softmax", "duq", "e-duq"))
 
 
-def test_there_are_eleven_methods():
-    assert len(method_names()) == 11
+def test_the_methods_are_those_that_the_manual_describes():
+    page = (Path(__file__).parents[1] / "docs/training.md").read_text()
+    assert sorted(method_names()) == sorted(PASSES)
+    assert [name for name in PASSES if f"`{name}`" not in page] == []
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(train, tiny, monkeypatch):
@@ -136,20 +148,26 @@ def test_two_processes_under_torchrun(shapes):
     assert uq_perception.load("bundle").classify(image).label == "10"
 
 
-def test_the_default_recipe_on_scenes(cli):
-    """Too short to learn; it takes a timm backbone, composed examples, a finder and INT8."""
-    render_dataset(Path("scenes"), tables=4, seed=0)
+def test_the_default_recipe_learns_to_find_and_to_name(cli):
+    """Its networks, examples and optimiser, from random weights and for a fortieth of its steps."""
+    write_scenes(Path("scenes"), {"train": 40, "val": 15, "test": 20})
     Path("short.yaml").write_text(
-        "passes: 3\ncrop: {size: 32}\nnetwork: {pretrained: false, stages: 2}\n"
-        "schedule: {epoch_size: 96}\n"
-        "finder: {network: {pretrained: false}, schedule: {epoch_size: 16}}"
+        "passes: 3\ncrop: {size: 32}\nnetwork: {pretrained: false, frozen_stages: 0}\n"
+        "schedule: {epochs: 2, epoch_size: 960}\n"
+        "finder: {width: 96, height: 64, network: {pretrained: false, frozen_stages: 0},"
+        " schedule: {epochs: 3}}"
     )
-    done = cli("train", "scenes", "--out", "bundle", "--recipe", "short.yaml", "--epochs", 1)
-    assert "UNCERTIFIED" in done.out, done.err
+    torch.set_num_threads(2)
+    done = cli("train", "scenes", "--out", "bundle", "--recipe", "short.yaml")
+    assert done.status == 0, done.err
+    (figures,) = cli("evaluate", "scenes", "--model", "bundle", "--json").json
+    # Guessing names a third of these.
+    assert figures["found"]["share"] >= 0.8 and figures["accuracy"]["share"] >= 0.9
     bundle = load_bundle("bundle")
     assert {"finder.onnx", "finder.int8.onnx", "classifier.int8.onnx"} < set(bundle.files)
     assert set(bundle.arrays("memory.safetensors")) == {"known", "decoys"}
-    assert bundle.manifest.size.ranges
+    assert bundle.manifest.size.ranges and bundle.manifest.conditions.aspect == 1.5
+    assert [violations_as_compiled(graph) for graph in graphs_of(bundle, "fp16")] == [[], []]
 
 
 @pytest.mark.parametrize("name", RECIPES)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import scipy.stats
@@ -5,7 +7,7 @@ import torch
 from mapie.risk_control.methods import compute_hoeffding_bentkus_p_value
 from pytorch_ood.detector import KNN
 
-from uq_perception.bundle.manifest import CalibrationGoal
+from uq_perception.bundle.manifest import CalibrationGoal, Conditions
 from uq_perception.calibration.recalibrate import fit_recalibration
 from uq_perception.calibration.thresholds import LabelledOutputs, fit_thresholds
 from uq_perception.evaluation import metrics
@@ -13,14 +15,15 @@ from uq_perception.perception.observations import Observations
 from uq_perception.uncertainty import novelty, risk
 from uq_perception.uncertainty.drift import DriftMonitor
 from uq_perception.uncertainty.flag import Flag
+from uq_perception.uncertainty.measures import Measures
 from uq_perception.uncertainty.passes import PassOutputs, PassSummary, StopRule, early_stops
 from uq_perception.uncertainty.recalibration import RECALIBRATION_NAMES
-from uq_perception.uncertainty.size import SizeEvidence, SizeModel, unknown_sizes
+from uq_perception.uncertainty.size import SizeEvidence, SizeModel
 
-SCORER = PassSummary(SizeEvidence(SizeModel(), ["a", "b"]))
+SUMMARY = PassSummary(SizeEvidence(SizeModel(), ["a", "b"]))
 
 
-def evidence_of(first_class, novelties=0.0):
+def outputs_of(first_class, novelties=0.0):
     """`first_class` is objects x passes."""
     first_class = np.array(first_class, float)
     level = np.zeros_like(first_class) + novelties
@@ -28,8 +31,8 @@ def evidence_of(first_class, novelties=0.0):
 
 
 def scores_of(*arguments):
-    outputs = evidence_of(*arguments)
-    return SCORER.summarise(outputs, unknown_sizes(len(outputs.novelty)))
+    outputs = outputs_of(*arguments)
+    return SUMMARY.summarise(outputs, Measures.unknown(len(outputs.novelty)))
 
 
 def test_reasons_tell_ambiguous_from_unknown_and_nan_never_passes():
@@ -37,7 +40,7 @@ def test_reasons_tell_ambiguous_from_unknown_and_nan_never_passes():
     scores = scores_of(rows, np.c_[[0, 0, 2, 0, np.nan]])
     assert scores.entropy[0] == 0  # as from logits of 1000 and 0, or an underflow
     expected = [(), ("ambiguous",), ("unknown",), ("invalid",), ("invalid",)]
-    assert Flag("entropy", 0.3, 1.0).reasons(scores) == expected
+    assert [verdict.reasons for verdict in Flag("entropy", 0.3, 1.0).verdicts(scores)] == expected
 
 
 def test_the_studys_rule_takes_a_hundredth_of_the_range_and_ignores_novelty():
@@ -47,24 +50,24 @@ def test_the_studys_rule_takes_a_hundredth_of_the_range_and_ignores_novelty():
 
 def test_size_tells_twins_apart_and_without_it_they_are_a_toss():
     model = SizeModel(ranges={"a": (0.13, 0.15), "b": (0.19, 0.23)}, same_shape=(("a", "b"),))
-    sizes = np.array([[0.14, 0.14], [0.21, 0.21], [0, np.inf], [0.5, 0.5]])
-    scores = PassSummary(SizeEvidence(model, ["a", "b"])).summarise(
-        evidence_of([[0.01]] * 4), sizes
-    )
+    sizes = replace(Measures.unknown(4), diagonal=np.array([0.14, 0.21, np.nan, 0.5]))
+    scores = PassSummary(SizeEvidence(model, ["a", "b"])).summarise(outputs_of([[0.01]] * 4), sizes)
     assert scores.probabilities[:3, 0] == pytest.approx([1, 0, 0.5], abs=0.01)
-    assert scores.wrong_size.tolist() == [False, False, False, True]
+    assert Flag("entropy", 1, 1).is_unknown(scores).tolist() == [False, False, False, True]
 
 
 def test_dimensions_from_depth_must_fit_on_some_face():
     model = SizeModel(dimensions_mm={"tube": (45, 30, 30)})
     sizes = (0.044, 0.027, 0.031), (0.03, 0.03, 0.045), (0.09, 0.09, 0), (0.045, 0.03, 0.026)
-    assert [model.fits("tube", size) for size in sizes] == [True, True, True, False]
+    measures = replace(Measures.unknown(4), dimensions=np.array(sizes))
+    errors = SizeEvidence(model, ["tube"]).dimension_error(np.zeros(4, int), measures)
+    assert max(errors[:2]) <= 1 < errors[3] and np.isnan(errors[2])
 
 
 def test_only_open_decisions_take_more_passes():
-    outputs = evidence_of([[0.999] * 15, [0.9] * 15, [0.5] * 15, [0.9] * 15], np.c_[[0, 0, 0, 9]])
+    outputs = outputs_of([[0.999] * 15, [0.9] * 15, [0.5] * 15, [0.9] * 15], np.c_[[0, 0, 0, 9]])
     rule = StopRule(early_stops(15), "entropy", 0.325, (0.1,) * 3, 1.0, (0.1,) * 3)
-    scores = SCORER.staged(outputs.part, unknown_sizes(4), rule)
+    scores = SUMMARY.staged(outputs.part, Measures.unknown(4), rule)
     assert scores.passes.tolist() == [2, 15, 2, 2]
     assert scores.confidence == pytest.approx([0.999, 0.9, 0.5, 0.9])
 
@@ -104,13 +107,20 @@ def test_the_bound_holds_as_often_as_promised():
         doubt = 0.25 * rng.random(count) ** 3
         truth = (rng.random(count) < 2.5 * doubt).astype(int)
         passes = 1 - doubt[:, None] * rng.uniform(0.7, 1.3, (count, 4))
-        seen = Observations(np.empty(0), unknown_sizes(count), truth, [], count, count)
-        return LabelledOutputs(seen, evidence_of(passes, rng.random((count, 1))))
+        seen = Observations(np.empty(0), Measures.unknown(count), truth, [], count, truth)
+        return LabelledOutputs(seen, outputs_of(passes, rng.random((count, 1))))
 
     world, risks = draw(40_000), []
     for _ in range(200):
         fitted = fit_thresholds(
-            draw(70), draw(400), np.empty(0), SCORER, goal, precision="fp32", schedule=(2, 4)
+            draw(70),
+            draw(400),
+            np.empty(0),
+            SUMMARY,
+            goal,
+            Conditions(),
+            precision="fp32",
+            schedule=(2, 4),
         )
         if fitted.certificate.certified:
             limits = (
@@ -119,7 +129,7 @@ def test_the_bound_holds_as_often_as_promised():
                 fitted.novelty,
                 fitted.novelty_margins,
             )
-            scores = world.scores(SCORER, StopRule((2, 4), "entropy", *limits))
+            scores = world.scores(SUMMARY, StopRule((2, 4), "entropy", *limits))
             risks.append(
                 world.seen.truth[
                     Flag("entropy", fitted.score, fitted.novelty).accepts(scores)

@@ -1,123 +1,186 @@
-"""An ideal arm and scripted verdicts, to drive a pick through what physics rarely gives."""
+"""An arm without physics and scripted verdicts, to drive a pick through what physics rarely gives.
 
+Like the youBot's, its fingers are slow and are read once a second. Every command is checked as it
+is given: against the limits, from where the arm really is; and a closing, against what was seen.
+"""
+
+import functools
+import itertools
 import math
 from dataclasses import dataclass, field
-from types import SimpleNamespace
 
 import numpy as np
 
 from uq_perception.behaviour.arm import Arm
-from uq_perception.behaviour.pick import ObservedFrame, Pick, TrayState
+from uq_perception.behaviour.gate import Gate
+from uq_perception.behaviour.observations import Observation, ObservedFrame
+from uq_perception.behaviour.pick import Pick, Robot
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.youbot import kinematics
-from uq_perception.vision.geometry import to_quaternion
+from uq_perception.sim.controller import interpolated
+from uq_perception.vision.geometry import transform
 
 SETTINGS = BehaviourSettings(gripper_stroke=0.035)
 TICK = 0.1
+FINGER_SPEED = 0.006  # metres a second
+TABLE = -0.04
+# From youbot-manipulator.cfg, and not from the code under test.
+LOWER = np.array([0.010, 0.010, -5.027, 0.022, 0.111])
+UPPER = np.array([5.840, 2.618, -0.016, 3.429, 5.642])
 
 
-@dataclass
+@dataclass(eq=False)
 class ToyObject:
     label: str
     bearing: float
     verdicts: list = field(default_factory=lambda: [""])  # from each new pose; the last repeats
     width: float = 0.03
     reach: float = 0.25
+    height: float = 0.02
+    has_height: bool = True
     slippery: bool = False
     on_tray: bool = False
     said: list = field(default_factory=list)
 
     @property
     def position(self):
-        return np.array(
-            [
-                0.024 + self.reach * math.cos(self.bearing),
-                self.reach * math.sin(self.bearing),
-                -0.03,
-            ]
-        )
+        x, y = self.reach * math.cos(self.bearing), self.reach * math.sin(self.bearing)
+        return np.array([0.024 + x, y, TABLE + self.height / 2])
+
+
+@functools.lru_cache(maxsize=4096)
+def _tip(joints, offset):
+    return (kinematics.forward(np.array(joints)) @ [0, 0, offset, 1])[:3]
 
 
 class ToyRobot:
-    def __init__(self, *objects):
-        self.objects, self.held = objects, None
-        self.now, self.joints, self.finger = 1.0, SETTINGS.looks[0], 0.0
-        self.commands, self.poses, self.grasp_starts = [], [], []
-        self.arm, self.load = Arm(self._command), TrayState()
+    def __init__(self, *objects, settings=SETTINGS, can_cancel=True):
+        """Without `can_cancel` it is a driver of topics, which is stopped by a new trajectory."""
+        self.objects, self.settings, self.held = objects, settings, None
+        self.now, self.joints, self.finger = 1.0, settings.looks[0], 0.0
+        self.poses, self.grasp_starts, self.closings, self.stops = [], [], [], 0
         self.blind = self.fault = lambda now: None
-        self._motions = {}
+        self.clock_offset, self.failure, self.frame_id = 0.0, "", "camera"
+        self._can_cancel, self._motion, self._finger_target = can_cancel, None, 0.0
+        self._reading, self._scores = (0.0, 0.0), itertools.count()
+        self._cleared = []  # what the last look of this goal accepted
+        self.restart()
 
-    def pick(self, labels=(), max_objects=0, cancel_when=lambda report: False):
-        pick = Pick(self.arm, self.load, SETTINGS, labels, max_objects)
+    def restart(self):
+        self.gate = Gate()
+        self.robot = Robot(Arm(kinematics, lambda: self), self.gate.history)
+
+    def pick(self, labels=(), max_objects=0, interrupt=lambda pick: None):
+        pick, start = Pick(self.robot, self.settings, labels, max_objects), self.now
         while not pick.report.outcome:
-            assert self.now < 600, "the pick does not end"
-            self._advance()
-            looking = pick.report.state == "looking"
-            if looking and not self._motions and not self.blind(self.now):
-                pick.see(ObservedFrame(self.now, True, self._look()))
-            pick.step(self.now)
+            assert self.now < start + 600, "the pick does not end"
+            self.advance()
+            clock, looking = self.now + self.clock_offset, pick.report.state == "looking"
+            if looking and not self._motion and not self.blind(self.now):
+                frame = ObservedFrame(clock, self.frame_id, True, self._look())
+                pick.see(self.gate.decide(frame, clock, self.settings))
+            pick.step(clock)
             if looking and pick.report.state == "grasping":
                 self.grasp_starts.append(self.now)
-            if cancel_when(pick.report):
-                pick.cancel()
+            interrupt(pick)
+        self._cleared = []
         return pick.report
 
-    def _command(self, trajectory):
-        assert len(trajectory.joints) == 2 or kinematics.within_limits(trajectory.positions)
-        self.commands.append(trajectory)
-        self._motions[len(trajectory.joints)] = self.now, trajectory
+    @property
+    def tip(self):
+        return _tip(tuple(self.joints.tolist()), self.settings.gripper_offset)
 
-    def _advance(self):
-        self.now += TICK
-        for count, (start, trajectory) in list(self._motions.items()):
-            if count == 2:
-                self._move_fingers(trajectory.positions[-1, 0])
-            elif self.fault(self.now) != "stuck":
-                self.joints = trajectory.at(self.now - start)
-            if self.now - start >= trajectory.times[-1]:
-                del self._motions[count]
-        if self.fault(self.now) != "silent":
-            names = kinematics.ARM_JOINTS + kinematics.FINGER_JOINTS
-            self.arm.observe(
-                self.now, dict(zip(names, [*self.joints, self.finger, self.finger], strict=True))
-            )
+    @property
+    def is_moving(self):
+        return self._motion is not None
 
-    def _move_fingers(self, target):
-        tip = (kinematics.forward(self.joints) @ [0, 0, SETTINGS.gripper_offset, 1])[:3]
-        if target and self.held:
-            self.held.on_tray, self.held = bool(tip[0] < 0), None
-        elif not target:
-            between = (o for o in self.objects if np.linalg.norm(o.position - tip) < 0.005)
-            self.held = self.held or next(
-                (o for o in between if not (o.slippery or o.on_tray)), None
-            )
-        self.finger = self.held.width / 2 if self.held else target
+    def follow(self, trajectory):
+        rates = (trajectory.velocities, trajectory.accelerations) if self._can_cancel else None
+        times, path = interpolated(self.joints, trajectory.times, trajectory.positions, rates)
+        inside = path[times >= trajectory.times[0]]
+        assert ((inside > LOWER) & (inside < UPPER)).all(), "outside the limits of position"
+        assert np.abs(np.gradient(path, times, axis=0)).max() < math.pi / 2, "over 90 degrees/s"
+        self._motion = self.now + times, path
+
+    def stop(self, hold):
+        self.stops += 1
+        self._motion = None
+        if not self._can_cancel:
+            self.follow(hold)
+
+    def move_fingers(self, position, seconds):
+        assert 0 <= position <= self.settings.gripper_stroke
+        if position == 0:
+            assert self._between() in self._cleared, "closed on what this goal has not accepted"
+            self.closings.append(self.tip)
+        self._finger_target = position
+
+    def advance(self, seconds=TICK):
+        for _ in range(round(seconds / TICK)):
+            self.now += TICK
+            fault = self.fault(self.now)
+            self._move_arm(is_stuck=fault == "stuck")
+            if fault != "jammed":
+                self._move_fingers()
+            if self.now >= self._reading[0] + 0.99:
+                self._reading = self.now, self.finger
+            if fault != "silent":
+                names = kinematics.ARM_JOINTS + kinematics.FINGER_JOINTS
+                positions = [*self.joints, *[self._reading[1]] * 2]
+                stamp = self.now + self.clock_offset
+                self.robot.arm.observe(stamp, dict(zip(names, positions, strict=True)))
+
+    def _move_arm(self, is_stuck):
+        if self._motion is None:
+            return
+        (times, path), before = self._motion, self.tip
+        if not is_stuck:
+            self.joints = np.array([np.interp(self.now, times, joint) for joint in path.T])
+        if self.now >= times[-1]:
+            self._motion = None
+        is_low = max(before[2], self.tip[2]) < TABLE + 0.03
+        assert not is_low or np.linalg.norm((self.tip - before)[:2]) < 0.005, "swept the table"
+
+    def _between(self):
+        lying = (thing for thing in self.objects if not thing.on_tray)
+        return next((o for o in lying if np.linalg.norm(o.position - self.tip) < 0.012), None)
+
+    def _move_fingers(self):
+        step = FINGER_SPEED * TICK * (3 if self._finger_target else 1)
+        self.finger += np.clip(self._finger_target - self.finger, -step, step)
+        thing = self.held or self._between()
+        if thing and not thing.slippery and not self._finger_target and self.closings:
+            if self.finger <= thing.width / 2:
+                self.finger, self.held = thing.width / 2, thing
+        elif self.held and self.finger > self.held.width / 2:
+            self.held.on_tray = bool(self.tip[0] < 0)
+            assert self.tip[2] < 0.01, "dropped from a height"
+            self.held = None
 
     def _look(self):
         pose = self.joints.round(2).tolist()
         self.poses += [] if pose in self.poses else [pose]
-        to_camera = np.linalg.inv(
-            kinematics.forward(self.joints) @ kinematics.transform(*SETTINGS.camera_mount)
-        )
-        orientation = SimpleNamespace(
-            **dict(zip("xyzw", to_quaternion(to_camera[:3, :3].copy()), strict=True))
-        )
-        seen = []
-        for thing in (o for o in self.objects if not o.on_tray):
+        camera = kinematics.forward(self.joints) @ transform(*self.settings.camera_mount)
+        to_frame = np.linalg.inv(camera) if self.frame_id == "camera" else np.eye(4)
+        seen, self._cleared = [], []
+        for number, thing in enumerate(self.objects):
+            if thing.on_tray:
+                continue
             thing.said.append(thing.verdicts[min(self.poses.index(pose), len(thing.verdicts) - 1)])
-            position = SimpleNamespace(
-                **dict(zip("xyz", to_camera @ [*thing.position, 1], strict=False))
-            )
+            self._cleared += [] if thing.said[-1] else [thing]
+            height = thing.height * thing.has_height
+            centre = [*thing.position[:2], TABLE + height / 2]
             seen.append(
-                SimpleNamespace(
+                Observation(
+                    id=number + 1,
                     label=thing.label,
                     confidence=0.9,
                     entropy=0.1,
                     uncertain=bool(thing.said[-1]),
-                    reasons=list(filter(None, thing.said[-1:])),
-                    has_pose=True,
-                    pose=SimpleNamespace(position=position, orientation=orientation),
-                    size=SimpleNamespace(x=0.05, y=thing.width, z=0.02),
+                    reasons=tuple(filter(None, thing.said[-1:])),
+                    score=b"%d" % next(self._scores),
+                    pose=to_frame @ transform(*centre, 0, 0, 0, 1),
+                    size=(0.05, thing.width, height),
                 )
             )
-        return seen
+        return tuple(seen)

@@ -2,7 +2,7 @@
 
 import codecs
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -26,10 +26,20 @@ class Schema(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: object) -> object:
-        for key in data if isinstance(data, dict) else ():
+        for key, value in data.items() if isinstance(data, dict) else ():
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
+            _refuse_truth_for_number(key, value, cls.model_fields[key])
         return data
+
+
+def _refuse_truth_for_number(key: str, value: object, field: FieldInfo) -> None:
+    """pydantic would take `true` for 1."""
+    items = value if isinstance(value, list | tuple) else [value]
+    wants_number = {field.annotation, *get_args(field.annotation)} & {int, float}
+    if wants_number and any(isinstance(item, bool) for item in items):
+        span = " from {:g} to {:g}".format(*all_limits(field)) if all_limits(field) else ""
+        raise ValueError(f"{key}: must be a number{span}, not true or false")
 
 
 SchemaT = TypeVar("SchemaT", bound=Schema)

@@ -17,6 +17,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/ClassifiedObjectArray.msg
   msg/GraspDecision.msg
   msg/GraspDecisionArray.msg
+  srv/Detect.srv
   action/Pick.action
   DEPENDENCIES action_msgs geometry_msgs sensor_msgs std_msgs)
 

@@ -1,69 +1,89 @@
-"""Remembers what each look said of each thing on the table.
+"""The gate's memory, which keeps more frames and more looks from becoming more chances.
 
-More looks must not mean more chances. So one `unknown` rules a thing out for good; a pose has
-one vote, its worst, however many frames it gives; only the first few poses can vote in favour;
-and those in favour must agree on the label and outnumber all doubts.
+Both work by votes. Frames vote on an object's id, and those that share a score cast one vote
+between them. During a pick, looks also vote on each place on the table, and all frames from one
+pose cast one vote between them. A shared vote is in favour only if all who share it are.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour.gate import ACCEPTED
-from uq_perception.uncertainty.flag import AMBIGUOUS, INVALID, UNKNOWN
+from uq_perception.behaviour.observations import Observation
+from uq_perception.behaviour.reasons import ACCEPTED, FLAGGED_BEFORE
+from uq_perception.uncertainty.flag import AMBIGUOUS, DOUBTS, INVALID, UNKNOWN
 
+FRAME_VOTES = 9  # the newest scores of an object that count
+_FORGET_AFTER = 60.0  # seconds for which an id has not been seen
 _SAME_PLACE = 0.02  # metres; the rulebook keeps objects at least this far apart
 _SAME_POSE = 0.02  # radians
 
 
+@dataclass
+class Votes:
+    most: int  # the oldest vote makes way for a new one
+    by_voter: dict[Hashable, bool] = field(default_factory=dict)
+
+    def cast(self, voter: Hashable, in_favour: bool) -> None:
+        self.by_voter[voter] = self.by_voter.get(voter, True) and in_favour
+        if len(self.by_voter) > self.most:
+            del self.by_voter[next(iter(self.by_voter))]
+
+    @property
+    def lead(self) -> int:
+        """Votes in favour less votes against."""
+        return 2 * sum(self.by_voter.values()) - len(self.by_voter)
+
+
 @dataclass(frozen=True)
 class Sighting:
-    message: Any  # the ClassifiedObject
-    reason: str
+    observation: Observation
+    reason: str  # the gate's
     position: Array  # the centre, in the arm's frame
     yaw: float
 
 
 @dataclass(eq=False)
 class TrackedObject:
+    """What the looks of one goal said of one place on the table."""
+
     latest: Sighting
-    max_looks: int
+    max_looks: int  # only the first so many poses can vote in favour
     refusal: Sighting | None = None  # final
     second_looks: int = 0
     attempts: int = 0
     _poses: list[Array] = field(default_factory=list)
-    _votes: list[bool] = field(default_factory=list)
+    _votes: Votes = field(default_factory=lambda: Votes(most=1000))
     _label: str | None = None
 
     def note(self, sighting: Sighting, pose: Array) -> None:
         self.latest = sighting
-        label = sighting.message.label
+        label, clear = sighting.observation.label, sighting.reason not in DOUBTS
         if sighting.reason in (UNKNOWN, INVALID):
             self.refuse(sighting.reason)
-        elif sighting.reason != AMBIGUOUS:
+        elif clear:
             if self._label not in (None, label):
                 self.refuse(AMBIGUOUS)
             self._label = label
-        clear = sighting.reason != AMBIGUOUS
-        for index, earlier in enumerate(self._poses):
-            if np.abs(pose - earlier).max() < _SAME_POSE:
-                self._votes[index] &= clear
-                return
-        self._poses.append(pose)
-        self._votes.append(clear)
+        same = (i for i, seen in enumerate(self._poses) if np.abs(pose - seen).max() < _SAME_POSE)
+        look = next(same, len(self._poses))
+        if look == len(self._poses):
+            self._poses.append(pose)
+        if look < self.max_looks or not clear:
+            self._votes.cast(look, clear)
 
     def refuse(self, reason: str) -> None:
-        if self.refusal is None:
-            self.refusal = Sighting(self.latest.message, reason, self.latest.position, 0.0)
+        self.refusal = self.refusal or replace(self.latest, reason=reason)
 
     @property
     def reason(self) -> str:
         if self.refusal:
             return self.refusal.reason
-        return self.latest.reason if self._lead > 0 else AMBIGUOUS
+        outvoted = self._votes.lead <= 0 and self.latest.reason not in DOUBTS
+        return AMBIGUOUS if outvoted else self.latest.reason
 
     @property
     def is_cleared(self) -> bool:
@@ -71,30 +91,47 @@ class TrackedObject:
 
     @property
     def is_worth_another_look(self) -> bool:
-        looks_left = max(0, self.max_looks - len(self._votes))
-        could_clear = looks_left > 0 and self._lead + looks_left > 0
-        return self.reason == AMBIGUOUS and not self.refusal and could_clear
-
-    @property
-    def _lead(self) -> int:
-        return sum(self._votes[: self.max_looks]) - self._votes.count(False)
+        looks_left = max(0, self.max_looks - len(self._poses))
+        could_clear = looks_left > 0 and self._votes.lead + looks_left > 0
+        return self.reason in {*DOUBTS, FLAGGED_BEFORE} and not self.refusal and could_clear
 
 
 class ObjectHistory:
-    def __init__(self, max_looks: int) -> None:
-        self.things: list[TrackedObject] = []
-        self._max_looks = max_looks
+    def __init__(self) -> None:
+        self.on_table: list[TrackedObject] = []  # of the current goal
+        self._by_id: dict[tuple[int, int], tuple[float, Votes]] = {}  # with when it was last seen
 
-    def note(self, sightings: Sequence[Sighting], pose: Array) -> list[TrackedObject]:
-        """The things in this view. Two sightings in one place are one thing, and both count."""
+    def votes_of(self, objects: Sequence[Observation], now: float) -> list[Votes]:
+        """Objects of one frame that share an id are told apart by their order."""
+        self._by_id = {k: v for k, v in self._by_id.items() if now - v[0] < _FORGET_AFTER}
+        repeats: Counter[int] = Counter()
+        votes = []
+        for found in objects:
+            key = found.id, repeats[found.id]
+            repeats[found.id] += 1
+            votes.append(self._by_id[key][1] if key in self._by_id else Votes(FRAME_VOTES))
+            self._by_id[key] = now, votes[-1]
+        return votes
+
+    def forget_frames(self) -> None:
+        self._by_id = {}
+
+    def forget_places(self) -> None:
+        """For a new goal: the base may have moved."""
+        self.on_table = []
+
+    def note_look(
+        self, sightings: Sequence[Sighting], pose: Array, max_looks: int
+    ) -> list[TrackedObject]:
+        """The objects in one frame. Two sightings in one place are one object, and both count."""
         seen = []
         for sighting in sightings:
-            thing = min(self.things, key=lambda t: _distance(t.latest, sighting), default=None)
-            if thing is None or _distance(thing.latest, sighting) > _SAME_PLACE:
-                thing = TrackedObject(sighting, self._max_looks)
-                self.things.append(thing)
-            thing.note(sighting, pose)
-            seen.append(thing)
+            nearest = min(self.on_table, key=lambda t: _distance(t.latest, sighting), default=None)
+            if nearest is None or _distance(nearest.latest, sighting) > _SAME_PLACE:
+                nearest = TrackedObject(sighting, max_looks)
+                self.on_table.append(nearest)
+            nearest.note(sighting, pose)
+            seen.append(nearest)
         return list(dict.fromkeys(seen))
 
 

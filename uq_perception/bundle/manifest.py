@@ -1,5 +1,7 @@
 """The schema of manifest.yaml. docs/bundle.md describes each field."""
 
+import hashlib
+import json
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
@@ -7,10 +9,10 @@ from pydantic import Field, model_validator
 from uq_perception.text import Schema
 from uq_perception.uncertainty.recalibration import Recalibration, RecalibrationName
 from uq_perception.uncertainty.scores import ScoreName
-from uq_perception.uncertainty.size import SizeModel
+from uq_perception.uncertainty.size import Ruler, SizeModel
 from uq_perception.vision.crop import CropSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Precision = Literal["fp32", "fp16", "int8"]
 
@@ -55,12 +57,23 @@ class Thresholds(Schema):
     novelty_margins: tuple[float, ...]
     score_ranges: dict[ScoreName, tuple[float, float]]
     certificate: Certificate
+    emulated: bool = False  # FP16 as a CPU rounds it, and not as a GPU computes it
 
     @model_validator(mode="after")
     def _check_stages(self) -> "Thresholds":
         if not len(self.score_margins) == len(self.novelty_margins) == len(self.schedule) - 1:
             raise ValueError("each stage of `schedule` but the last needs its two margins")
         return self
+
+
+class Conditions(Schema):
+    """What calibration's frames were like. None where that is not known, or not one thing."""
+
+    aspect: float | None = Field(default=None, gt=0)  # width over height
+    venue_factor: float = Field(default=1.0, gt=0)  # objects' size there, over that in training
+    depth: bool = False
+    glare: float | None = None  # nearly all known objects had less
+    blur: float | None = None
 
 
 class Calibration(Schema):
@@ -71,6 +84,7 @@ class Calibration(Schema):
     decoys: int
     recalibration: Recalibration | None = None
     thresholds: tuple[Thresholds, ...] = Field(min_length=1)
+    checksum: str = ""  # of all that decides a flag, as calibration left it
 
 
 class Manifest(Schema):
@@ -83,6 +97,7 @@ class Manifest(Schema):
     colour: bool = True  # whether it was trained on colour images
     finder: FinderSpec | None = None
     size: SizeModel = SizeModel()
+    conditions: Conditions = Conditions()
     calibration: Calibration | None = None  # None only between export and calibration
     tolerances: dict[Precision, float]
     training: dict[str, Any]
@@ -94,3 +109,30 @@ class Manifest(Schema):
         if unknown_names := sorted(named - set(self.classes)):
             raise ValueError(f"`size` names {unknown_names[0]}, which is not in `classes`")
         return self
+
+    @property
+    def ruler(self) -> Ruler:
+        conditions = self.conditions
+        return Ruler(self.size.frame_width_mm, conditions.aspect, conditions.venue_factor)
+
+    @property
+    def checksum(self) -> str:
+        stored = self.as_stored()
+        del stored["files"], stored["training"]
+        for key in ("checksum", "data"):
+            (stored["calibration"] or {}).pop(key, None)
+        return hashlib.sha256(json.dumps(stored, sort_keys=True).encode()).hexdigest()[:16]
+
+    @property
+    def is_edited(self) -> bool:
+        """Version 1 had no checksum."""
+        is_sealed = self.calibration and (self.calibration.checksum or self.format_version > 1)
+        return bool(is_sealed and self.calibration and self.calibration.checksum != self.checksum)
+
+    def as_stored(self) -> dict[str, Any]:
+        """With only the keys that its format has, so that saving a bundle does not change it."""
+        left_out: Any = {}
+        if self.format_version == 1:
+            added = {"checksum": True, "thresholds": {"__all__": {"emulated"}}}
+            left_out = {"conditions": True, "calibration": added}
+        return self.model_dump(mode="json", exclude=left_out)

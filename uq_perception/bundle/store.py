@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import pydantic_core
 import safetensors.numpy
 import yaml
 
@@ -20,6 +21,7 @@ MANIFEST = "manifest.yaml"
 WEIGHTS = "weights.safetensors"
 REFERENCE = "reference.safetensors"
 MEMORY = "memory.safetensors"
+IMAGE_RECORD = "images.safetensors"
 SHIPPED_BUNDLES = ("stations", "sim")
 
 
@@ -40,7 +42,8 @@ class Bundle:
     @cached_property
     def model_id(self) -> str:
         """Changes with the weights and with the thresholds."""
-        content = self.manifest.model_dump_json(exclude={"files"}) + repr(self.checksums)
+        described = {k: v for k, v in self.manifest.as_stored().items() if k != "files"}
+        content = pydantic_core.to_json(described).decode() + repr(self.checksums)
         return f"{self.manifest.method}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
 
     @property
@@ -57,7 +60,15 @@ class Bundle:
         """Replace `folder` in one step. Files of the user's own in it, such as a card, stay."""
         check_replaceable(folder)
         manifest = self.manifest.model_copy(update={"files": self.checksums})
-        ours = [MANIFEST, WEIGHTS, REFERENCE, MEMORY, "classifier*.onnx", "finder*.onnx"]
+        ours = [
+            MANIFEST,
+            WEIGHTS,
+            REFERENCE,
+            MEMORY,
+            IMAGE_RECORD,
+            "classifier*.onnx",
+            "finder*.onnx",
+        ]
         with atomic_folder(folder) as scratch:
             if folder.exists():
                 shutil.copytree(
@@ -66,7 +77,7 @@ class Bundle:
             for name, content in self.files.items():
                 (scratch / name).write_bytes(content)
             text = yaml.safe_dump(
-                manifest.model_dump(mode="json"),
+                manifest.as_stored(),
                 sort_keys=False,
                 allow_unicode=True,
                 default_flow_style=None,

@@ -2,30 +2,42 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import Calibration, CalibrationGoal, Precision, Thresholds
-from uq_perception.bundle.store import MEMORY, Bundle
-from uq_perception.calibration.features import memorise, packed
+from uq_perception.bundle.manifest import (
+    FORMAT_VERSION,
+    Calibration,
+    CalibrationGoal,
+    Precision,
+    Thresholds,
+)
+from uq_perception.bundle.store import IMAGE_RECORD, MEMORY, Bundle
+from uq_perception.calibration.conditions import fit_scale, with_usual_quality
+from uq_perception.calibration.features import MAX_ROWS, memorise, packed
+from uq_perception.calibration.image_record import VENUE, ImageRecord
 from uq_perception.calibration.recalibrate import fit_recalibration
+from uq_perception.calibration.selection import clean_parts
 from uq_perception.calibration.thresholds import LabelledOutputs, fit_thresholds
 from uq_perception.data.dataset import DECOY, Dataset, Sample
-from uq_perception.data.splits import Partition, partition, warn_of_weaknesses
+from uq_perception.data.splits import Partition
+from uq_perception.engine.emulated_fp16_backend import EmulatedFp16
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.selection import choose_backend, precisions_of
-from uq_perception.errors import UQError, suggest
-from uq_perception.perception.finders import LearnedFinder
+from uq_perception.errors import BackendUnavailableError, UQError, suggest
+from uq_perception.perception.finders import make_finder
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.perception.scorer import PassRunner
+from uq_perception.perception.settings import Settings
 from uq_perception.uncertainty.novelty import FeatureBank
 from uq_perception.uncertainty.passes import PassSummary, early_stops
-from uq_perception.uncertainty.size import SizeEvidence, SizeModel
+from uq_perception.uncertainty.size import SizeEvidence
 
 logger = logging.getLogger(__name__)
 
-_RESCALE_ABOVE = 0.05
+LABELLED_BOXES = "labelled boxes"  # in place of a finder
 
 
 def calibrate(
@@ -35,102 +47,78 @@ def calibrate(
     *,
     decoys: Sequence[Sample] = (),
     backend: str = "cpu",
+    finder: str | None = None,
+    add: bool = False,
 ) -> Bundle:
     """Thresholds for each precision of the CPU and of `backend`, with and without early stops.
 
-    Images other than the training ones join the memory, in place of any earlier venue's.
+    New images join the memory, in place of any earlier venue's unless `add` is set.
     """
-    _check(bundle, dataset, goal)
-    parts = partition(dataset)
-    warn_of_weaknesses(dataset, parts)
-    backends = [choose_backend(name) for name in dict.fromkeys(["cpu", backend])]
-    engines = {p: Engine(bundle, b, p) for b in backends for p in precisions_of(b, bundle)}
+    _check(bundle, dataset, goal, finder)
+    record, memory = ImageRecord.of(bundle, dataset), bundle.arrays(MEMORY)
+    if not add:
+        record, memory = record.without_venue(), _without_venue(memory, bundle)
+    parts = clean_parts(dataset, record)
+    engines = _engines(bundle, backend)
+    venue = observe([s for s in parts.fit if not record.part_of(s)], bundle.manifest, None)
     decoy_crops = observe([*dataset.decoys, *decoys], bundle.manifest, None).crops
-    memory = {k: v for k, v in bundle.arrays(MEMORY).items() if not k.startswith("venue_")}
-    if parts.digest != bundle.manifest.training.get("data_sha256"):
-        venue = observe(parts.fit, bundle.manifest, None)
-        memory["venue_known"] = memorise(engines["fp32"], venue.crops[venue.known])
-        bundle = bundle.changed(
-            size=_rescaled(bundle.manifest.size, bundle.manifest.classes, venue)
-        )
-    if len(decoy_crops):  # half are remembered, and the others test the threshold
-        memory["venue_decoys"] = memorise(engines["fp32"], decoy_crops[::2])
-    own_finder = dataset.has_scenes and bundle.manifest.finder is not None
+    # Half of the decoys are remembered, and the others test the threshold.
+    for kind, crops in (("known", venue.crops[venue.known]), ("decoys", decoy_crops[::2])):
+        if len(crops):
+            _remember(memory, f"venue_{kind}", memorise(engines["fp32"], crops))
+    bundle = bundle.changed(
+        {MEMORY: packed(memory), IMAGE_RECORD: record.noting(VENUE, parts).packed()},
+        format_version=FORMAT_VERSION,
+        conditions=fit_scale(bundle.manifest, dataset, parts.fit + parts.held_out),
+    )
+    if dataset.has_scenes and not venue.images:  # the training images, which format 1 did not note
+        aspect = {"aspect": bundle.manifest.conditions.aspect}
+        bundle = bundle.changed(training=aspect | bundle.manifest.training)
+    finder = finder or _default_finder(bundle, dataset)
 
     # However strange the venue, what lies nearer to a decoy than to a known object is unknown.
     is_relative = "decoys" in memory and "certainty" not in bundle.manifest.outputs
-    max_novelty = 0.0 if is_relative else np.inf
     thresholds: list[Thresholds] = []
-    scorer = PassSummary(SizeEvidence(bundle.manifest.size, bundle.manifest.classes))
+    summary = PassSummary(SizeEvidence(bundle.manifest.size, bundle.manifest.classes))
     passes = np.arange(bundle.manifest.passes)
     for precision, engine in engines.items():
         runner = PassRunner(engine, FeatureBank(memory))
-        held_out, val = (
-            LabelledOutputs(seen, runner.run(seen.crops, passes))
-            for seen in _observed(parts, engine, own_finder)
-        )
-        if goal.recalibration and not scorer.recalibration:
-            known = held_out.seen.known
-            means = scorer.summarise(held_out.outputs, held_out.seen.sizes).probabilities[known]
-            fitted = fit_recalibration(goal.recalibration, means, held_out.seen.truth[known])
-            scorer = PassSummary(scorer.size, fitted)
-        novelty: Array = np.empty(0)
-        if len(decoy_crops) > 1:
-            novelty = runner.run(decoy_crops[1::2], passes).novelty.mean(axis=1)
+        finder, *observed = _observed(parts, bundle, engine, finder)
+        held_out, val = (LabelledOutputs(seen, runner.run(seen.crops, passes)) for seen in observed)
+        if not thresholds:
+            conditions = with_usual_quality(bundle.manifest.conditions, held_out.seen)
+            summary = _recalibrated(summary, held_out, goal)
+        decoy_novelty = runner.run(decoy_crops[1::2], passes).novelty.mean(axis=1)
         thresholds += [
             fit_thresholds(
                 held_out,
                 val,
-                novelty,
-                scorer,
+                decoy_novelty,
+                summary,
                 goal,
+                conditions,
                 precision=precision,
-                schedule=s,
-                max_novelty=max_novelty,
-            )
-            for s in dict.fromkeys([early_stops(len(passes)), (len(passes),)])
+                schedule=schedule,
+                max_novelty=0.0 if is_relative else np.inf,
+            ).model_copy(update={"emulated": isinstance(engine.backend, EmulatedFp16)})
+            for schedule in dict.fromkeys([early_stops(len(passes)), (len(passes),)])
         ]
         engine.close()
     calibration = Calibration(
         data=dataset.name,
-        finder=dataset.finder if own_finder or not dataset.has_scenes else "labelled boxes",
+        finder=finder,
         goal=goal,
         held_out_objects=int(held_out.seen.known.sum()),
         decoys=len(decoy_crops),
-        recalibration=scorer.recalibration,
+        recalibration=summary.recalibration,
         thresholds=tuple(thresholds),
     )
-    return bundle.changed({MEMORY: packed(memory)}, calibration=calibration)
+    bundle = bundle.changed(conditions=conditions, calibration=calibration)
+    sealed = calibration.model_copy(update={"checksum": bundle.manifest.checksum})
+    return bundle.changed(calibration=sealed)
 
 
-def summary(calibration: Calibration) -> str:
-    """A line for each set of thresholds: certified, or what it would take."""
-    goal = calibration.goal
-    lines = [
-        f"Asked: at most {goal.max_risk:.1%} of accepted objects wrong, "
-        f"with {goal.confidence:.0%} confidence."
-    ]
-    for fitted in calibration.thresholds:
-        proof = fitted.certificate
-        if proof.certified:
-            verdict = "certified"
-        elif proof.more_images:
-            verdict = f"UNCERTIFIED; about {proof.more_images} more validation images would do"
-        else:
-            verdict = "UNCERTIFIED; more images will not do: train on them, or raise --max-risk"
-        lines.append(
-            f"  {_name(fitted.precision, fitted.schedule)}: {goal.score} <= {fitted.score:.3g}, "
-            f"novelty <= {fitted.novelty:.3g}; {proof.wrong} of {proof.accepted} accepted "
-            f"are wrong; {verdict}"
-        )
-    return "\n".join(lines)
-
-
-def _name(precision: Precision, schedule: tuple[int, ...]) -> str:
-    return f"{precision}, passes {'/'.join(map(str, schedule))}"
-
-
-def _check(bundle: Bundle, dataset: Dataset, goal: CalibrationGoal) -> None:
+def _check(bundle: Bundle, dataset: Dataset, goal: CalibrationGoal, finder: str | None) -> None:
     classes = bundle.manifest.classes
     used = {a.label for split in dataset.splits.values() for s in split for a in s.annotations}
     for name in sorted(used - {DECOY, *classes}):
@@ -140,33 +128,72 @@ def _check(bundle: Bundle, dataset: Dataset, goal: CalibrationGoal) -> None:
         )
     if goal.score != "entropy" and bundle.manifest.passes == 1:
         raise UQError(f"a method with one pass has no {goal.score}; use entropy")
+    if finder == "depth" and not dataset.has_depth:
+        raise UQError(f"{dataset.name} holds no depth; `capture` saves it with each frame")
 
 
-def _observed(parts: Partition, engine: Engine, own_finder: bool) -> list[Observations]:
-    finder = LearnedFinder(engine) if own_finder else None
-    samples = parts.held_out, parts.val
-    if not finder:  # an empty table has no box, and is no object
-        samples = tuple([s for s in part if s.annotations] for part in samples)  # type: ignore[assignment]
-    found = [observe(part, engine.bundle.manifest, finder) for part in samples]
-    if finder and not all(seen.known.any() for seen in found):
-        logger.warning("the finder finds none of the labelled objects; train it for longer")
-        return _observed(parts, engine, own_finder=False)
-    if not all(seen.known.any() for seen in found):
-        raise UQError("none of the images that were set aside for calibration can be read")
-    return found
+def _engines(bundle: Bundle, backend: str) -> dict[Precision, Engine]:
+    """Beside a GPU, ONNX Runtime is left alone: importing it can abort on a Jetson."""
+    backends = [choose_backend(backend)]
+    has_gpu = "fp16" in backends[0].precisions
+    if has_gpu:
+        with suppress(BackendUnavailableError):
+            backends.insert(0, choose_backend("openvino"))
+    else:
+        try:
+            backends.append(EmulatedFp16())
+        except BackendUnavailableError as error:
+            logger.info("no FP16 thresholds are fitted: %s", error)
+    return {p: Engine(bundle, b, p) for b in backends for p in precisions_of(b, bundle)}
 
 
-def _rescaled(model: SizeModel, classes: Sequence[str], venue: Observations) -> SizeModel:
-    """A camera at another height sees every class larger or smaller by one factor."""
-    ratios = [
-        most / np.sqrt(np.prod(model.ranges[classes[label]]))
-        for label, (_, most) in zip(venue.truth, venue.sizes, strict=True)
-        if label >= 0 and np.isfinite(most) and classes[label] in model.ranges
-    ]
-    factor = float(np.median(ratios)) if ratios else 1.0
-    if abs(np.log(factor)) < _RESCALE_ABOVE:
-        return model
-    logger.info("objects look %.2f times as large as before; sizes now allow for that", factor)
-    ranges = {name: (low * factor, high * factor) for name, (low, high) in model.ranges.items()}
-    width = model.frame_width_mm and model.frame_width_mm / factor
-    return model.model_copy(update={"ranges": ranges, "frame_width_mm": width})
+def _without_venue(memory: dict[str, Array], bundle: Bundle) -> dict[str, Array]:
+    kept = {name: rows for name, rows in memory.items() if not name.startswith("venue_")}
+    if len(kept) < len(memory) and bundle.manifest.calibration:
+        logger.warning(
+            "what the bundle remembered of the earlier venue (%s) is dropped; --add keeps it",
+            bundle.manifest.calibration.data,
+        )
+    return kept
+
+
+def _remember(memory: dict[str, Array], name: str, features: Array) -> None:
+    rows = np.concatenate([memory.get(name, features[:0]), features])
+    memory[name] = rows[np.unique(np.linspace(0, len(rows) - 1, MAX_ROWS).round().astype(int))]
+
+
+def _default_finder(bundle: Bundle, dataset: Dataset) -> str:
+    if not dataset.has_scenes:
+        return "whole-frame"
+    if bundle.manifest.finder:
+        return "learned"
+    return "depth" if dataset.has_depth else LABELLED_BOXES
+
+
+def _observed(
+    parts: Partition, bundle: Bundle, engine: Engine, finder: str
+) -> tuple[str, Observations, Observations]:
+    """The finder that could be used, and what it makes of the held-out and validation images."""
+    samples, find = [parts.held_out, parts.val], None
+    if finder == LABELLED_BOXES:  # an empty table has no box, and is no object
+        samples = [[sample for sample in part if sample.annotations] for part in samples]
+    else:
+        find = make_finder(Settings.model_validate({"finder": finder, "backend": "cpu"}), engine)
+    held_out, val = (observe(part, bundle.manifest, find) for part in samples)
+    if held_out.known.any() and (val.known.any() or not parts.val):
+        return finder, held_out, val
+    if finder in (LABELLED_BOXES, "whole-frame"):
+        raise UQError("none of the images that were set aside for calibration can be used")
+    logger.warning("the %s finder finds none of the labelled objects; using their boxes", finder)
+    return _observed(parts, bundle, engine, LABELLED_BOXES)
+
+
+def _recalibrated(
+    summary: PassSummary, held_out: LabelledOutputs, goal: CalibrationGoal
+) -> PassSummary:
+    if not goal.recalibration:
+        return summary
+    seen = held_out.seen
+    means = summary.summarise(held_out.outputs, seen.measures).probabilities[seen.known]
+    fitted = fit_recalibration(goal.recalibration, means, seen.truth[seen.known])
+    return PassSummary(summary.size, fitted)

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import CalibrationGoal, Certificate, Precision, Thresholds
+from uq_perception.bundle.manifest import (
+    CalibrationGoal,
+    Certificate,
+    Conditions,
+    Precision,
+    Thresholds,
+)
 from uq_perception.perception.observations import Observations
 from uq_perception.uncertainty import risk
 from uq_perception.uncertainty.drift import FAMILIAR_QUANTILE
@@ -26,31 +32,33 @@ _LEAST_KNOWN_KEPT = 0.9
 
 @dataclass(frozen=True)
 class LabelledOutputs:
-    """Observations with the evidence of all passes, from which any schedule can be replayed."""
+    """Observations with the outputs of all passes, from which any schedule can be replayed."""
 
     seen: Observations
     outputs: PassOutputs
 
-    def scores(self, scorer: PassSummary, rule: StopRule) -> Scores:
-        return scorer.staged(self.outputs.part, self.seen.sizes, rule)
+    def scores(self, summary: PassSummary, rule: StopRule) -> Scores:
+        return summary.staged(self.outputs.part, self.seen.measures, rule)
 
 
 def fit_thresholds(
     held_out: LabelledOutputs,
     val: LabelledOutputs,
     decoy_novelty: Array,
-    scorer: PassSummary,
+    summary: PassSummary,
     goal: CalibrationGoal,
+    conditions: Conditions,
     *,
     precision: Precision,
     schedule: tuple[int, ...],
     max_novelty: float = math.inf,
 ) -> Thresholds:
     known, truth = held_out.seen.known, held_out.seen.truth
-    full = held_out.scores(scorer, StopRule(schedule[-1:]))[known]
-    early = [held_out.scores(scorer, StopRule((passes,)))[known] for passes in schedule[:-1]]
+    full = held_out.scores(summary, StopRule(schedule[-1:]))[known]
+    early = [held_out.scores(summary, StopRule((passes,)))[known] for passes in schedule[:-1]]
     novelty = min(_novelty_limit(full.novelty, decoy_novelty, goal), max_novelty)
-    candidates = _candidates(full, goal, len(val.seen))
+    familiar = float(np.quantile(full.novelty, FAMILIAR_QUANTILE))
+    candidates = _candidates(full, goal, max(len(val.seen), 1))
     rule = StopRule(
         schedule,
         goal.score,
@@ -61,24 +69,29 @@ def fit_thresholds(
     )
 
     # Everything above is now fixed. Only from here on do the validation objects count.
-    scores = val.scores(scorer, rule)
-    flag = Flag(goal.score, math.inf, novelty)
-    eligible, wrong = flag.accepts(scores), scores.predicted != val.seen.truth
-    values, errors = scores.named(goal.score)[eligible], wrong[eligible]
-    limit = risk.certify(values, errors, candidates, goal.max_risk, goal.confidence)
+    scores = val.scores(summary, rule)
+    flag = Flag(goal.score, math.inf, novelty, familiar, conditions.glare, conditions.blur)
+    wrong = scores.predicted != val.seen.truth
+    limit = risk.certify(
+        lambda candidate: replace(flag, score_limit=candidate).accepts(scores),
+        wrong,
+        candidates,
+        goal.max_risk,
+        goal.confidence,
+    )
     flag = replace(flag, score_limit=float(candidates[0]) if limit is None else limit)
     accepted = flag.accepts(scores)
     counts = int(wrong[accepted].sum()), int(accepted.sum())
     growth = (
         None if limit is not None else risk.growth_needed(*counts, goal.max_risk, goal.confidence)
     )
-    labelled = scores[val.seen.known] if val.seen.known.any() else scores
+    labelled = scores[val.seen.known] if val.seen.known.any() else full
     return Thresholds(
         precision=precision,
         schedule=schedule,
         novelty=novelty,
         score=flag.score_limit,
-        familiar_novelty=float(np.quantile(full.novelty, FAMILIAR_QUANTILE)),
+        familiar_novelty=familiar,
         expected_score=rule.score_limit,
         score_margins=rule.score_margins,
         novelty_margins=rule.novelty_margins,
@@ -99,7 +112,7 @@ def fit_thresholds(
 
 def _novelty_limit(known: Array, decoys: Array, goal: CalibrationGoal) -> float:
     """Keeps `known_kept` of new known objects. The user's decoys may tighten it, up to a point."""
-    limit = _upper_quantile(known, goal.known_kept)
+    limit = upper_quantile(known, goal.known_kept)
     if len(decoys):
         floor = np.quantile(known, min(_LEAST_KNOWN_KEPT, goal.known_kept))
         below_decoys = np.quantile(decoys, _MOST_DECOYS_PASSED, method="lower") - 1e-3
@@ -107,7 +120,7 @@ def _novelty_limit(known: Array, decoys: Array, goal: CalibrationGoal) -> float:
     return float(limit)
 
 
-def _upper_quantile(values: Array, share: float) -> float:
+def upper_quantile(values: Array, share: float) -> float:
     """Of few values a high quantile is just the largest, so fit an exponential tail instead."""
     if share <= _TAIL_START or len(values) * (1 - share) >= _ENOUGH_IN_TAIL:
         return float(np.quantile(values, share))

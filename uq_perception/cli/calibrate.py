@@ -3,7 +3,8 @@ from pathlib import Path
 
 from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.bundle.store import MANIFEST, check_replaceable, load_bundle
-from uq_perception.calibration.calibrate import calibrate, summary
+from uq_perception.calibration.calibrate import calibrate
+from uq_perception.calibration.summary import summary
 from uq_perception.cli import options as shared
 from uq_perception.data.loading import load_unlabelled
 from uq_perception.engine.selection import BACKEND_CHOICES
@@ -27,6 +28,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="auto",
         help="calibrate its precisions as well as the CPU's",
     )
+    parser.add_argument(
+        "--finder",
+        choices=("learned", "depth"),
+        help="the one that the robot will use (default: the bundle's own, or else depth)",
+    )
+    parser.add_argument(
+        "--add", action="store_true", help="keep what the bundle remembers of earlier venues"
+    )
     shared.add_goal(parser)
     shared.add_json(parser)
 
@@ -42,6 +51,8 @@ def run(options: Namespace) -> None:
         shared.goal_of(options, previous.goal if previous else CalibrationGoal()),
         decoys=[sample for folder in options.unknown for sample in load_unlabelled(folder)],
         backend=options.backend,
+        finder=options.finder,
+        add=options.add,
     )
     bundle.save(options.out)
     calibration = bundle.manifest.calibration

@@ -6,9 +6,12 @@ from typing import Literal, NamedTuple
 
 from uq_perception.bundle.store import load_bundle
 from uq_perception.cli import options as shared
-from uq_perception.engine.engine import Engine, graphs_of
 from uq_perception.engine.selection import BACKENDS
-from uq_perception.errors import BackendUnavailableError, UQError
+from uq_perception.engine.trial_run import ABSENT, WORKS, try_backend
+from uq_perception.errors import UQError
+from uq_perception.perception.certificate import doubts_about_setup
+from uq_perception.perception.settings import Settings
+from uq_perception.ros.optional import OPTIONAL_PACKAGES, MissingPackageError, needing_packages
 
 
 class Finding(NamedTuple):
@@ -20,12 +23,16 @@ class Finding(NamedTuple):
 def add_arguments(parser: ArgumentParser) -> None:
     shared.add_model(parser)
     parser.add_argument("--topic", help="the camera's image topic; default: any that is published")
+    shared.add_depth_topics(parser)
     parser.add_argument("--timeout", type=float, default=3.0, help="seconds to wait for an image")
     shared.add_json(parser)
 
 
 def run(options: Namespace) -> int:
-    findings = [*_bundle_and_backends(options.model), *_ros(options.topic, options.timeout)]
+    findings = [
+        *_bundle_and_backends(options.model),
+        *_ros(shared.topics_of(options), options.timeout),
+    ]
     if options.json:
         shared.print_json([finding._asdict() for finding in findings])
     else:
@@ -40,32 +47,26 @@ def _bundle_and_backends(model: str | None) -> Iterator[Finding]:
         yield Finding("bundle", "PROBLEM", str(error))
         return
     yield Finding("bundle", "ok", f"{bundle.model_id}, {len(bundle.manifest.classes)} classes")
-    fitted = bundle.manifest.calibration.thresholds if bundle.manifest.calibration else ()
-    working = 0
-    for name, backend in BACKENDS.items():
-        try:
-            engine = Engine(bundle, backend())
-            for graph in graphs_of(bundle, engine.precision):
-                engine.load(graph.name)
-            engine.close()
-        except UQError as error:
-            absent = isinstance(error, BackendUnavailableError)
-            yield Finding(name, "note" if absent else "PROBLEM", str(error))
+    calibration, working = bundle.manifest.calibration, 0
+    for name in BACKENDS:
+        outcome, detail = try_backend(name, model or "")
+        if outcome != WORKS:
+            yield Finding(name, "note" if outcome == ABSENT else "PROBLEM", detail)
             continue
         working += 1
-        yield Finding(name, "ok", f"matches the reference outputs in {engine.precision}")
-        if not any(t.precision == engine.precision and t.certificate.certified for t in fitted):
-            text = f"the risk bound is not certified in {engine.precision}; run `calibrate` here"
-            yield Finding(name, "note", text)
+        yield Finding(name, "ok", f"matches the reference outputs in {detail}")
+        finder = calibration.finder if calibration else None
+        for doubt in doubts_about_setup(bundle.manifest, Settings(), detail, finder):  # type: ignore[arg-type]
+            yield Finding(name, "note", f"the risk bound is not certified in {detail}: {doubt}")
     if not working:
         yield Finding("backends", "PROBLEM", "none works; pip install onnxruntime")
 
 
-def _ros(topic: str | None, timeout: float) -> Iterator[Finding]:
+def _ros(topics: dict[str, str], timeout: float) -> Iterator[Finding]:
     try:
         for node in ("behaviour_node", "perception_node"):
             importlib.import_module(f"uq_perception.ros.{node}")
-        from uq_perception.ros.probe import describe_camera
+        from uq_perception.ros.probe import inspect_camera
     except ImportError as error:
         fix = "source ROS 2 and your workspace, or run `make setup`"
         if "uq_perception_msgs" in str(error):
@@ -74,10 +75,22 @@ def _ros(topic: str | None, timeout: float) -> Iterator[Finding]:
         return
     distribution = os.environ.get("ROS_DISTRO", "Jazzy wheels")
     yield Finding("ROS", "ok", f"{distribution}, domain {os.environ.get('ROS_DOMAIN_ID', 0)}")
+    for package, feature in OPTIONAL_PACKAGES.items():
+        try:
+            with needing_packages(feature):
+                importlib.import_module(package)
+        except MissingPackageError as error:
+            yield Finding("ROS", "note", str(error))
     try:
-        description = describe_camera(topic, timeout)
+        report = inspect_camera(topics, timeout)
     except UQError as error:
         yield Finding("camera", "PROBLEM", str(error))
         return
-    absent = "no image topic; start the camera, with the same ROS_DOMAIN_ID"
-    yield Finding("camera", "ok" if description else "note", description or absent)
+    if report is None:
+        yield Finding("camera", "note", "no image topic; start it, with the same ROS_DOMAIN_ID")
+        return
+    yield Finding("camera", "ok", report.description)
+    for problem in report.pose_problems:
+        yield Finding("depth", "PROBLEM" if report.offers_poses else "note", problem)
+    if not report.pose_problems:
+        yield Finding("depth", "ok", "aligned, with camera info, and it shows a table")

@@ -5,8 +5,7 @@ from pathlib import Path
 from uq_perception.cli import options as shared
 from uq_perception.data.loading import is_yolo, load_unlabelled
 from uq_perception.errors import UQError
-from uq_perception.evaluation.report import write_report
-from uq_perception.evaluation.result import evaluate, flattened, plain
+from uq_perception.evaluation.provenance import count_seen
 from uq_perception.evaluation.trial import ImageSet, noise_sets
 
 logger = logging.getLogger(__name__)
@@ -52,17 +51,27 @@ def unknown_sets(options: Namespace, crop_size: int) -> list[ImageSet]:
         elif is_yolo(Path(data)):
             splits = shared.open_dataset(data).splits.values()
             scenes = {sample.name: sample for split in splits for sample in split}
-            sets[name] = ImageSet(name, list(scenes.values()), scenes=True)
+            sets[name] = ImageSet(
+                name,
+                list(scenes.values()),
+                scenes=True,
+                finds_objects=not getattr(options, "finder", None),
+            )
         else:
             sets[name] = ImageSet(name, load_unlabelled(Path(data)), scenes=False)
     return [*sets.values(), *(noise_sets(crop_size) if options.noise else ())]
 
 
 def run(options: Namespace) -> None:
-    if options.finder == "depth":
-        raise UQError("datasets hold no depth; choose the learned finder")
+    from uq_perception.evaluation.report import write_report
+    from uq_perception.evaluation.result import evaluate, flattened, plain
+
     dataset = shared.open_dataset(options.data)
-    perception = shared.load_perception(options)
+    if options.finder == "depth" and not dataset.has_depth:
+        raise UQError(f"{dataset.name} holds no depth and camera; choose the learned finder")
+    perception = shared.load_perception(
+        options, finder="learned" if dataset.has_scenes else "whole-frame"
+    )
     if unknown_names := [name for name in dataset.classes if name not in perception.classes]:
         logger.warning(
             "the bundle lacks %s: to accept one counts as wrong", ", ".join(unknown_names)
@@ -70,7 +79,8 @@ def run(options: Namespace) -> None:
     scenes = dataset.has_scenes or options.finder == "learned"
     known = ImageSet(dataset.name, dataset.for_measuring(options.split), scenes)
     unknown = unknown_sets(options, perception.bundle.manifest.crop.size)
-    result = evaluate(perception, known, unknown, options.defect)
+    seen = count_seen(perception.bundle, dataset, known.samples)
+    result = evaluate(perception, known, unknown, options.defect, seen)
     if result.figures["drift"]:
         logger.warning("these images have drifted from the calibration; run `calibrate` on some")
     page = write_report(options.out, dataset.name, [result])

@@ -11,6 +11,7 @@ from uq_perception.bundle.store import load_bundle
 from uq_perception.data.dataset import Dataset
 from uq_perception.data.loading import load_dataset
 from uq_perception.engine.selection import choose_backend
+from uq_perception.errors import UQError
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.text import validated
@@ -59,6 +60,8 @@ def settings_of(options: Namespace, **defaults: object) -> Settings:
     given = _given(options, Settings.model_fields)
     if "threshold" in given:
         defaults["rule"] = "threshold"
+    if given.get("finder") == "external":
+        raise UQError("--finder external takes its boxes from a live topic; set it on the node")
     return validated(Settings, defaults | given, "option")
 
 
@@ -99,7 +102,7 @@ def is_standard(data: str) -> bool:
 def open_dataset(data: str) -> Dataset:
     if not is_standard(data):
         return load_dataset(Path(data))
-    from uq_perception.training.standard_datasets import load_standard
+    from uq_perception.data.standard_datasets import load_standard
 
     name, _, folder = data.partition(":")
     return load_standard(name, Path(folder).expanduser())
@@ -111,6 +114,21 @@ def _given(options: Namespace, names: Any) -> dict[str, object]:
 
 def add_topic(parser: ArgumentParser) -> None:
     parser.add_argument("--topic", help="the image topic, for a bag that has several")
+
+
+def add_depth_topics(parser: ArgumentParser) -> None:
+    where = "of a live camera (default: the one beside the image's)"
+    parser.add_argument("--depth-topic", metavar="TOPIC", help=f"the aligned depth {where}")
+    parser.add_argument("--info-topic", metavar="TOPIC", help=f"the camera info {where}")
+
+
+def topics_of(options: Namespace) -> dict[str, str]:
+    topics = {
+        "image": options.topic,
+        "depth": options.depth_topic,
+        "camera_info": options.info_topic,
+    }
+    return {name: topic for name, topic in topics.items() if topic}
 
 
 def add_recording(parser: ArgumentParser) -> None:

@@ -2,23 +2,23 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
-
-from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
+from typing import Any
 
 from uq_perception.cli import options as shared
-from uq_perception.perception.annotate import annotate
-from uq_perception.ros.harness.bag_writer import BagWriter
-from uq_perception.ros.harness.player import Player
-from uq_perception.ros.harness.processes import NodeProcess, isolate
-from uq_perception.ros.messages import describe, detection_of
-from uq_perception.ros.runtime import running
 from uq_perception.sources.paths import open_frames
 from uq_perception.sources.video import VideoWriter
+from uq_perception.vision.ros_images import decode_colour
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", type=Path)
     shared.add_topic(parser)
+    parser.add_argument(
+        "--target-frame",
+        metavar="FRAME",
+        default="",
+        help="give poses in this frame, through the bag's /tf; --record adds /detections_3d",
+    )
     shared.add_recording(parser)
     shared.add_settings(parser)
     shared.add_json(parser)
@@ -26,8 +26,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """The status is 1 if no frame at all could be used."""
-    frames = open_frames(options.path, options.topic)
-    parameters = shared.node_parameters(options, "stations") | {"reuse": False}
+    from uq_perception.ros.harness.bag_writer import BagWriter
+    from uq_perception.ros.harness.player import ANNOTATED, DECISIONS, OBJECTS, Player
+    from uq_perception.ros.harness.processes import NodeProcess, isolate
+    from uq_perception.ros.runtime import running
+
+    frames = open_frames(options.path, options.topic, with_transforms=bool(options.target_frame))
+    parameters = shared.node_parameters(options, "stations")
+    parameters |= {"reuse": False, "target_frame": options.target_frame}
     isolate()
     reasons: Counter[str] = Counter()
     count = refused = 0
@@ -38,19 +44,19 @@ def run(options: Namespace) -> int:
             stack.enter_context(closing(NodeProcess(name, {**values, "use_sim_time": True})))
             for name, values in (("perception", parameters), ("behaviour", {}))
         ]
-        player = Player(stack.enter_context(running()), children)
+        with_poses = bool(bag and options.target_frame)
+        player = Player(stack.enter_context(running()), children, bool(video), with_poses)
         for frame in frames:
-            result, decided = ClassifiedObjectArray(frame_error=frame.error), GraspDecisionArray()
-            if not frame.error:
-                image, result, decided = player.play(frame)
-                topics = {"/image": image, "/objects": result, "/grasp_decisions": decided}
-                for topic, message in topics.items() if bag else ():
-                    bag.write(topic, message, frame.time_ns)
-            if video and result.frame_ok:
-                video.write(annotate(frame.decode(), list(map(detection_of, result.objects))))
-            _print_frame(frame.source, result, decided, options.json)
-            count, refused = count + 1, refused + (not result.frame_ok)
-            reasons.update(decision.reason for decision in decided.decisions)
+            answers = {} if frame.error else player.play(frame)
+            if picture := answers.pop(ANNOTATED, None):
+                video.write(decode_colour(picture))
+            for topic, message in answers.items() if bag else ():
+                bag.write(topic, message, frame.time_ns)
+            error = frame.error or answers[OBJECTS].frame_error
+            decisions = [] if error else answers[DECISIONS].decisions
+            _print_frame(frame.source, error, decisions, options.json)
+            count, refused = count + 1, refused + bool(error)
+            reasons.update(decision.reason for decision in decisions)
     if options.json:
         shared.print_json({"summary": {"frames": count, "refused": refused, "decisions": reasons}})
     else:
@@ -59,17 +65,15 @@ def run(options: Namespace) -> int:
     return 0 if count > refused else 1
 
 
-def _print_frame(
-    source: str, result: ClassifiedObjectArray, decided: GraspDecisionArray, as_json: bool
-) -> None:
+def _print_frame(source: str, error: str, decisions: list[Any], as_json: bool) -> None:
+    from uq_perception.ros.messages import decision_as_dict, describe
+
     if as_json:
-        objects = [
-            {**detection_of(d.object).as_dict(), "grasp": d.grasp, "reason": d.reason}
-            for d in decided.decisions
-        ]
-        error = {} if result.frame_ok else {"error": result.frame_error}
-        shared.print_json({"source": source, "objects": objects, **error})
-    elif result.frame_ok:
-        print(source, *(f"  {describe(d)}" for d in decided.decisions), sep="\n", flush=True)
+        objects = list(map(decision_as_dict, decisions))
+        shared.print_json(
+            {"source": source, "objects": objects, **({"error": error} if error else {})}
+        )
+    elif error:
+        print(f"{source}: refused: {error}", flush=True)
     else:
-        print(f"{source}: refused: {result.frame_error}", flush=True)
+        print(source, *(f"  {describe(d)}" for d in decisions), sep="\n", flush=True)

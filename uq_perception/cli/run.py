@@ -1,18 +1,16 @@
 import importlib
 import logging
-import os
 import tempfile
 from argparse import REMAINDER, ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from uq_perception.ros.parameter_files import rewrite
-from uq_perception.ros.runtime import RosLogHandler, running
+from uq_perception.ros.parameter_files import with_clean_files
 
 _NODES = {
     "perception": ("perception_node", "PerceptionNode"),
     "behaviour": ("behaviour_node", "BehaviourNode"),
-    "sim": ("sim_node", "SimNode"),
+    "sim": ("sim.node", "SimNode"),
 }
 
 
@@ -22,13 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from uq_perception.ros.runtime import RosLogHandler, running
+
     with tempfile.TemporaryDirectory() as folder:
-        arguments = ["--ros-args", *options.ros_args]
-        for index, flag in enumerate(arguments[:-1]):
-            if flag == "--params-file":
-                clean = Path(folder, f"{index}.yaml")
-                rewrite(Path(arguments[index + 1]), clean)
-                arguments[index + 1] = os.fspath(clean)
+        arguments = with_clean_files(["--ros-args", *options.ros_args], Path(folder))
         with suppress(KeyboardInterrupt), running(arguments) as executor:
             logging.getLogger("uq_perception").handlers = [RosLogHandler()]
             for name in dict.fromkeys(options.nodes):

@@ -2,27 +2,14 @@ import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
-
-from uq_perception_msgs.action import Pick
+from typing import Any
 
 from uq_perception.cli import options as shared
-from uq_perception.ros.harness.episode_recorder import EpisodeRecorder
-from uq_perception.ros.harness.episode_runner import (
-    EpisodeRunner,
-    start_behaviour,
-    start_perception,
-)
-from uq_perception.ros.harness.processes import isolate
-from uq_perception.ros.runtime import running
-from uq_perception.ros.sim_node import SimNode
-from uq_perception.sim.dataset import render_dataset
 from uq_perception.sim.episode import Score, demo_episode, random_episode
 
 logger = logging.getLogger(__name__)
-
-_FAST_FORWARD = 10.0
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,6 +19,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--dataset", metavar="DIR", type=Path, help="pick nothing; render N tables to train on"
     )
+    parser.add_argument(
+        "--driver",
+        choices=("youbot", "ros2_control", "topics"),
+        default="youbot",
+        help="whose protocol the simulated arm speaks (default: youbot)",
+    )
     shared.add_recording(parser)
     shared.add_settings(parser, default_model="sim")
     shared.add_json(parser)
@@ -39,30 +32,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     if options.dataset:
+        from uq_perception.sim.dataset import render_dataset
+
         render_dataset(options.dataset, options.episodes, options.seed)
         return
-    parameters = shared.node_parameters(options, "sim", finder="depth")
-    isolate()
+    from uq_perception.ros.harness.episodes import play_episodes
+
+    tables = (
+        demo_episode() if options.demo else random_episode(options.seed, number)
+        for number in range(options.episodes)
+    )
+    results = play_episodes(
+        ((table, [] if options.demo else table.labels) for table in tables),
+        shared.node_parameters(options, "sim", finder="depth"),
+        options.driver,
+        video=options.video,
+        bag=options.record,
+        talks=options.episodes == 1 and not options.json,
+    )
     total, outcomes = Score(), Counter[str]()
-    with ExitStack() as stack:
-        children = [
-            stack.enter_context(closing(start_perception(parameters))),
-            stack.enter_context(closing(start_behaviour())),
-        ]
-        executor = stack.enter_context(running())
-        simulator = SimNode(cli_args=["--ros-args", "-p", f"fast_forward:={_FAST_FORWARD}"])
-        executor.add_node(simulator)
-        talks = options.episodes == 1 and not options.json
-        recorder = EpisodeRecorder(simulator, options.video, options.record, talks)
-        executor.add_node(recorder)
-        episode_runner = EpisodeRunner(executor, simulator, children)
-        episode_runner.on_feedback = recorder.on_feedback
-        for number in range(options.episodes):
-            episode = demo_episode() if options.demo else random_episode(options.seed, number)
-            labels = [] if options.demo else episode.labels
-            if talks:
-                print(f"Goal: pick {', '.join(labels) or 'everything that is graspable'}.")
-            score, result = episode_runner.play(episode, labels)
+    with closing(results):
+        for number, (score, result) in enumerate(results):
             total += score
             outcomes[result.outcome] += 1
             if result.outcome != result.OUTCOME_DONE:
@@ -81,7 +71,7 @@ def run(options: Namespace) -> None:
         print(f"Wrote {path}")
 
 
-def _left(result: Pick.Result) -> str:
+def _left(result: Any) -> str:
     names = Counter(
         d.reason if d.reason == d.REASON_UNKNOWN else f"{d.object.label} ({d.reason})"
         for d in result.skipped

@@ -5,13 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from uq_perception.bundle.store import check_replaceable
-from uq_perception.calibration.calibrate import summary
+from uq_perception.calibration.summary import summary
 from uq_perception.cli import options as shared
-from uq_perception.training.bundling import train_bundle
-from uq_perception.training.cluster import joined_cluster
-from uq_perception.training.method import method_names
+from uq_perception.training.methods import method_names
 from uq_perception.training.recipe import Recipe, load_recipe
-from uq_perception.training.trainer import Trainer
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +43,10 @@ def recipe_of(options: Namespace) -> Recipe:
 
 
 def run(options: Namespace) -> None:
+    from uq_perception.training.bundling import train_bundle
+    from uq_perception.training.cluster import joined_cluster
+    from uq_perception.training.trainer import Trainer
+
     start, out = time.monotonic(), options.out.resolve()
     check_replaceable(out)
     recipe, dataset = recipe_of(options), shared.open_dataset(options.data)

@@ -2,13 +2,16 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from uq_perception.arrays import Image
 from uq_perception.errors import FrameError, UQError
 from uq_perception.vision.box import Box
+from uq_perception.vision.depth_files import read_depth
+from uq_perception.vision.geometry import Camera
 from uq_perception.vision.image_files import read_image
+from uq_perception.vision.tabletop import NO_TABLE, TableReading
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +40,24 @@ class Sample:
     name: str
     source: Path | Image  # benchmarks and the Python API hold their images in memory
     annotations: tuple[Annotation, ...] = ()
+    depth: Path | None = None  # aligned, in millimetres
+    camera: Camera | None = None
 
     def read(self) -> Image:
         return read_image(self.source) if isinstance(self.source, Path) else self.source
+
+    def table_reading(self, image: Image) -> TableReading:
+        if self.camera is None:
+            return NO_TABLE
+        try:
+            depth = read_depth(self.depth) if self.depth else None
+        except FrameError as error:
+            logger.warning("no depth from %s", error)
+            depth = None
+        reading = TableReading.of(image, self.camera, depth)
+        if reading.problem:
+            logger.warning("%s: %s", self.name, reading.problem)
+        return replace(reading, expects_depth=self.depth is not None)
 
 
 @dataclass(frozen=True)
@@ -51,9 +69,8 @@ class Dataset:
     decoys: list[Sample] = field(default_factory=list)
 
     @property
-    def finder(self) -> str:
-        """The finder that suits these images."""
-        return "learned" if self.has_scenes else "whole-frame"
+    def has_depth(self) -> bool:
+        return any(sample.depth for split in self.splits.values() for sample in split)
 
     def for_measuring(self, split: str | None = None) -> list[Sample]:
         """The named split, or else the first there is of test, val and train."""

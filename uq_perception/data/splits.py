@@ -1,9 +1,8 @@
 """Divides a dataset among fitting weights, choosing settings and certifying a threshold."""
 
 import hashlib
-import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +10,12 @@ from pathlib import Path
 from uq_perception.data.dataset import Dataset, Sample
 from uq_perception.errors import UQError
 
-logger = logging.getLogger(__name__)
-
 HELD_OUT_EVERY = 7
 VAL_EVERY = 3
 MAX_SET_ASIDE = 2000  # about; more would only be missed in training
+PARTS = ("fit", "held_out", "val")
 _LONGEST_RUN = 3
-_FEW_OBJECTS = 3
+_STRETCH = 20  # frames
 
 
 @dataclass(frozen=True)
@@ -35,48 +33,60 @@ class Partition:
         return total.hexdigest()
 
 
-def partition(dataset: Dataset) -> Partition:
-    """The same files always give the same parts. A test split is never touched."""
+def partition(
+    dataset: Dataset,
+    part_of: Callable[[Sample], str | None] = lambda _: None,
+    by_time: bool = True,
+) -> Partition:
+    """The same files always give the same parts. A test split is never touched.
+
+    An image for which `part_of` names a part stays in it, however many are added around it.
+    Without `by_time`, scenes are divided as they were for bundles of format 1.
+    """
     train, val = dataset.splits.get("train", []), dataset.splits.get("val", [])
     if not train and not val:
         raise UQError(f"{dataset.name} has only a test split, which is kept for measuring")
-    if not train or not val:
-        train = train or val
-        train, val = _set_aside(train, max(VAL_EVERY, len(train) // MAX_SET_ASIDE))
-    every = max(HELD_OUT_EVERY, len(train) // MAX_SET_ASIDE)
-    fit, held_out = _set_aside(train, every)
-    if not all(_label_counts(part) for part in (fit, held_out, val)):
+    train, val = (train, val) if train else (val, [])
+    earlier = {name: [s for s in train if part_of(s) == name] for name in PARTS}
+    new = [sample for sample in train if part_of(sample) is None]
+    if not val:
+        every = max(VAL_EVERY, len(new) // MAX_SET_ASIDE)
+        divide = _set_aside_stretches if dataset.has_scenes and by_time else _set_aside
+        new, val = divide(new, every)
+    fit, held_out = _set_aside(new, max(HELD_OUT_EVERY, len(new) // MAX_SET_ASIDE))
+    parts = Partition(earlier["fit"] + fit, earlier["held_out"] + held_out, earlier["val"] + val)
+    has_fit = label_counts(parts.fit) or any(earlier.values())
+    if not (has_fit and label_counts(parts.held_out) and label_counts(parts.val)):
+        used = ", besides those that the bundle was fitted on" * bool(earlier["fit"])
         raise UQError(
-            f"{dataset.name} has too few labelled images to set some aside for calibration; "
+            f"{dataset.name} has too few labelled images to set some aside for calibration{used}; "
             "give at least 3 of each class"
         )
-    return Partition(fit, held_out, val)
+    return parts
 
 
-def warn_of_weaknesses(dataset: Dataset, parts: Partition) -> None:
-    seen = {_digest(sample) for sample in parts.fit + parts.held_out}
-    repeated = [sample.name for sample in parts.val if _digest(sample) in seen]
-    if repeated:
-        logger.warning(
-            "%d images are in both train and val (such as %s), so the risk bound will be too "
-            "hopeful; remove them from one of the two",
-            len(repeated),
-            repeated[0],
-        )
-    counts = _label_counts(parts.val)
-    rare = [name for name in dataset.classes if counts[name] < _FEW_OBJECTS]
-    if rare:
-        logger.warning(
-            "fewer than %d objects to calibrate on for %s: the thresholds say little about "
-            "these classes; add images of them",
-            _FEW_OBJECTS,
-            ", ".join(rare),
-        )
+def label_counts(samples: Sequence[Sample]) -> Counter[str]:
+    return Counter(annotation.label for sample in samples for annotation in sample.annotations)
 
 
-def _set_aside(samples: Sequence[Sample], every: int) -> tuple[list[Sample], list[Sample]]:
+def _set_aside_stretches(
+    samples: Sequence[Sample], every: int
+) -> tuple[list[Sample], list[Sample]]:
+    """One in `every` stretches of time, unless that would take the whole of some class."""
+    stretches = every * max(1, len(samples) // (every * _STRETCH))
+    is_aside = [index * stretches // len(samples) % every == 1 for index in range(len(samples))]
+    kept = [sample for sample, flag in zip(samples, is_aside, strict=True) if not flag]
+    aside = [sample for sample, flag in zip(samples, is_aside, strict=True) if flag]
+    if label_counts(aside) and label_counts(aside).keys() <= label_counts(kept).keys():
+        return kept, aside
+    return _set_aside(samples, every, longest_run=len(samples))
+
+
+def _set_aside(
+    samples: Sequence[Sample], every: int, longest_run: int = _LONGEST_RUN
+) -> tuple[list[Sample], list[Sample]]:
     """Set one in `every` of each class aside, in runs: consecutive shots resemble each other."""
-    counts = _label_counts(samples)
+    counts = label_counts(samples)
     by_rarest_label: dict[str, list[Sample]] = defaultdict(list)
     for sample in samples:
         labels = sorted(annotation.label for annotation in sample.annotations)
@@ -84,14 +94,10 @@ def _set_aside(samples: Sequence[Sample], every: int) -> tuple[list[Sample], lis
     aside: set[Sample] = set()
     for offset, group in enumerate(by_rarest_label.values()):
         period = min(every, len(group))
-        run = min(_LONGEST_RUN, len(group) // period)
+        run = min(longest_run, len(group) // period)
         if period > 1:
             aside.update(s for i, s in enumerate(group) if (i // run + 3 * offset) % period == 1)
     return [s for s in samples if s not in aside], [s for s in samples if s in aside]
-
-
-def _label_counts(samples: Sequence[Sample]) -> Counter[str]:
-    return Counter(annotation.label for sample in samples for annotation in sample.annotations)
 
 
 def _digest(sample: Sample) -> bytes:

@@ -15,11 +15,19 @@ from uq_perception.errors import UQError
 from uq_perception.files import atomic_file
 from uq_perception.text import read_text, read_yaml
 from uq_perception.vision.box import Box
+from uq_perception.vision.geometry import Camera
 from uq_perception.vision.image_files import list_images
 
 logger = logging.getLogger(__name__)
 
-_KEYS = ["names", "nc", "path", *(alias for names in SPLIT_NAMES.values() for alias in names)]
+_KEYS = [
+    "names",
+    "nc",
+    "path",
+    "camera",
+    *(alias for names in SPLIT_NAMES.values() for alias in names),
+]
+_CAMERA_KEYS = ("width", "height", "fx", "fy", "cx", "cy")
 _ROUNDING = 0.01  # labelling tools let a box overhang the image by a little
 
 
@@ -30,11 +38,11 @@ def read_yolo(config_path: Path) -> Dataset:
         if nearest and nearest[0] not in config:
             raise UQError(f"{config_path}: unknown key '{key}'; did you mean '{nearest[0]}'?")
     classes = _class_names(config, config_path)
-    splits = {}
+    camera, splits = _camera(config, config_path), {}
     for split, aliases in SPLIT_NAMES.items():
         try:
             if images := _split_images(config, config_path, aliases):
-                splits[split] = _samples(images, classes)
+                splits[split] = _samples(images, classes, camera)
         except OSError as error:
             raise UQError(f"{config_path}: check the path of `{split}`: {error.strerror}") from None
     if not splits:
@@ -45,6 +53,10 @@ def read_yolo(config_path: Path) -> Dataset:
 
 def read_class_names(config_path: Path) -> tuple[str, ...]:
     return _class_names(read_yaml(config_path, as_text=True), config_path)
+
+
+def read_camera(config_path: Path) -> Camera | None:
+    return _camera(read_yaml(config_path, as_text=True), config_path)
 
 
 def _class_names(config: dict[str, Any], path: Path) -> tuple[str, ...]:
@@ -91,14 +103,25 @@ def _locate(entry: str, base: str, config_path: Path) -> Path:
 
 def label_path(image: Path) -> Path:
     """In labels/ where the image is in images/, or else beside the image."""
-    parts = list(image.with_suffix(".txt").parts)
+    usual, beside = _sibling(image, "labels").with_suffix(".txt"), image.with_suffix(".txt")
+    return beside if beside.exists() and not usual.exists() else usual
+
+
+def depth_path(image: Path) -> Path:
+    sibling = _sibling(image, "depth")
+    return (image.parent / "depth" / image.name if sibling == image else sibling).with_suffix(
+        ".png"
+    )
+
+
+def _sibling(image: Path, folder: str) -> Path:
+    parts = list(image.parts)
     if "images" in parts:
-        parts[len(parts) - 1 - parts[::-1].index("images")] = "labels"
-    beside = image.with_suffix(".txt")
-    return beside if beside.exists() and not Path(*parts).exists() else Path(*parts)
+        parts[len(parts) - 1 - parts[::-1].index("images")] = folder
+    return Path(*parts)
 
 
-def _samples(images: Sequence[Path], classes: Sequence[str]) -> list[Sample]:
+def _samples(images: Sequence[Path], classes: Sequence[str], camera: Camera | None) -> list[Sample]:
     labels = [label_path(image) for image in images]
     missing = [path for path in labels if not path.exists()]
     if missing:
@@ -107,10 +130,35 @@ def _samples(images: Sequence[Path], classes: Sequence[str]) -> list[Sample]:
             len(missing),
             missing[0],
         )
+    depths = [path if path.exists() else None for path in map(depth_path, images)]
+    if any(depths) and camera is None:
+        logger.warning(
+            "the depth images are not used without `camera: {%s}` in data.yaml",
+            ", ".join(f"{key}: ..." for key in _CAMERA_KEYS),
+        )
     return [
-        Sample(str(image), image, read_labels(path, classes) if path.exists() else ())
-        for image, path in zip(images, labels, strict=True)
+        Sample(
+            str(image),
+            image,
+            read_labels(path, classes) if path.exists() else (),
+            depth if camera else None,
+            camera,
+        )
+        for image, path, depth in zip(images, labels, depths, strict=True)
     ]
+
+
+def _camera(config: dict[str, Any], path: Path) -> Camera | None:
+    if not isinstance(given := config.get("camera"), dict):  # other tools may name theirs here
+        return None
+    try:
+        width, height, *focus = (float(given[key]) for key in _CAMERA_KEYS)
+        if min(width, height, *focus) > 0:
+            distortion = tuple(map(float, given.get("distortion", ())))
+            return Camera(int(width), int(height), *focus, distortion)  # type: ignore[call-arg, arg-type]
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise UQError(f"{path}: `camera` needs positive numbers for {', '.join(_CAMERA_KEYS)}")
 
 
 def read_labels(path: Path, classes: Sequence[str]) -> tuple[Annotation, ...]:
@@ -160,7 +208,11 @@ def write_labels(path: Path, boxes: Sequence[tuple[int, Box]], width: int, heigh
         scratch.write_text("".join(lines))
 
 
-def write_config(folder: Path, classes: Sequence[str], splits: Sequence[str]) -> None:
+def write_config(
+    folder: Path, classes: Sequence[str], splits: Sequence[str], camera: Camera | None = None
+) -> None:
     config = {**{split: f"images/{split}" for split in splits}, "names": dict(enumerate(classes))}
+    if camera:
+        config["camera"] = {**vars(camera), "distortion": list(camera.distortion)}
     with atomic_file(folder / "data.yaml") as scratch:
         scratch.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), "utf-8")

@@ -2,14 +2,16 @@
 
 import os
 import threading
+from collections.abc import Collection
 
 import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.bundle.manifest import Precision
-from uq_perception.bundle.store import REFERENCE, Bundle, graph_file
+from uq_perception.bundle.store import Bundle, graph_file
 from uq_perception.engine.backend import Backend, Graph, Runner, ShapeRange
 from uq_perception.engine.selection import choose_backend, choose_precision
+from uq_perception.engine.self_check import fault_of
 from uq_perception.errors import UQError
 
 MAX_BATCH = 16  # objects in one call; more go through in chunks
@@ -36,15 +38,11 @@ def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
     ]
 
 
-def relative_error(found: Array, expected: Array) -> float:
-    """The measure that a bundle's tolerances are in. NaN counts as infinitely wrong."""
-    if found.shape != expected.shape or not np.isfinite(found).all():
-        return np.inf
-    return float(np.linalg.norm(found - expected) / max(float(np.linalg.norm(expected)), 1.0))
-
-
 class Engine:
-    """Graphs are loaded on first use, so a finder that is never called costs nothing."""
+    """Graphs are loaded on first use, so a finder that is never called costs nothing.
+
+    Those named in `needs` are loaded at once, and `auto` passes over a backend that fails on them.
+    """
 
     def __init__(
         self,
@@ -52,13 +50,27 @@ class Engine:
         backend: str | Backend = "auto",
         precision: str = "auto",
         threads: int = 0,
+        needs: Collection[str] = (),
     ) -> None:
         self.bundle = bundle
-        self.backend = choose_backend(backend, precision) if isinstance(backend, str) else backend
-        self.precision = choose_precision(self.backend, bundle, precision)
         self.threads = threads or min(len(os.sched_getaffinity(0)), _MAX_DEFAULT_THREADS)
         self._runners: dict[str, Runner] = {}
         self._lock = threading.Lock()
+        if isinstance(backend, str):
+            choose_backend(backend, precision, lambda found: self._start(found, precision, needs))
+        else:
+            self._start(backend, precision, needs)
+
+    def _start(self, backend: Backend, precision: str, needs: Collection[str]) -> None:
+        self.backend: Backend = backend
+        self.precision: Precision = choose_precision(backend, self.bundle, precision)
+        try:
+            for graph in graphs_of(self.bundle, self.precision):
+                if graph.name in needs:
+                    self.load(graph.name)
+        except UQError:
+            self.close()
+            raise
 
     def classify(self, crops: Array, passes: Array) -> dict[str, Array]:
         """The engine contract, for one object or more."""
@@ -99,19 +111,8 @@ class Engine:
 
     def _check(self, runner: Runner, graph: Graph) -> None:
         tolerance = self.bundle.manifest.tolerances[self.precision]
-        for output, error in reference_errors(runner, graph, self.bundle).items():
-            if error > tolerance:
-                raise UQError(
-                    f"{self.backend.name} in {self.precision} gets the {graph.name}'s {output} "
-                    f"wrong by {error:.2g} on the bundle's reference inputs, where {tolerance:g} "
-                    "is allowed; try fp32 or another backend"
-                )
-
-
-def reference_errors(runner: Runner, graph: Graph, bundle: Bundle) -> dict[str, float]:
-    reference = bundle.arrays(REFERENCE)
-    outputs = runner.run({name: reference[f"{graph.name}.{name}"] for name in graph.inputs})
-    return {
-        name: relative_error(values, reference[f"{graph.name}.{name}"])
-        for name, values in outputs.items()
-    }
+        if fault := fault_of(runner, graph, self.bundle, tolerance):
+            raise UQError(
+                f"on the bundle's reference inputs, {self.backend.name} in {self.precision} "
+                f"{fault}; try fp32 or another backend"
+            )

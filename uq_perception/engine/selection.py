@@ -1,6 +1,7 @@
 """Chooses a backend and a precision, and says why."""
 
 import logging
+from collections.abc import Callable
 
 from uq_perception.bundle.manifest import Precision
 from uq_perception.bundle.store import Bundle
@@ -18,7 +19,10 @@ _GROUPS = {"auto": list(BACKENDS), "cpu": [OpenVino.name, OnnxRuntime.name]}
 BACKEND_CHOICES = (*_GROUPS, *BACKENDS)
 
 
-def choose_backend(name: str, precision: str = "auto") -> Backend:
+def choose_backend(
+    name: str, precision: str = "auto", trial: Callable[[Backend], None] = lambda _: None
+) -> Backend:
+    """The first of a group that runs here, and on which `trial` raises nothing."""
     if name not in BACKEND_CHOICES:
         raise UQError(f"no backend '{name}'; {suggest(name, BACKEND_CHOICES)}")
     passed_over: dict[str, list[str]] = {}
@@ -29,6 +33,14 @@ def choose_backend(name: str, precision: str = "auto") -> Backend:
                 raise BackendUnavailableError(f"it runs {offered}, not {precision}")
             backend = BACKENDS[candidate]()
         except BackendUnavailableError as error:
+            passed_over.setdefault(str(error), []).append(candidate)
+            continue
+        try:
+            trial(backend)
+        except UQError as error:
+            if candidate == _GROUPS.get(name, [name])[-1]:
+                raise
+            logger.warning("%s failed, so a slower backend is tried: %s", candidate, error)
             passed_over.setdefault(str(error), []).append(candidate)
             continue
         if name in _GROUPS:

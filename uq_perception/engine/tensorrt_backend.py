@@ -56,19 +56,32 @@ class TensorRtRunner:
         """The GPU's context must be current."""
         self._gpu = gpu
         self._owners = [engine, runtime]  # which have to outlive the execution context
+        self._outputs = graph.outputs
+        self._buffers: dict[str, _Buffer] = {}
+        self._context: Any = None
         self._stream = gpu.cuda.Stream()
-        self._context = engine.create_execution_context()
+        try:
+            self._allocate(trt, engine, graph)
+        except BaseException:
+            self.close()
+            raise
+
+    def _allocate(self, trt: Any, engine: Any, graph: Graph) -> None:
+        cuda, self._context = self._gpu.cuda, engine.create_execution_context()
         if self._context is None:
             raise UQError("the GPU has too little free memory for the engine")
         for name, shapes in graph.inputs.items():
             self._context.set_input_shape(name, shapes.most)
-        self._buffers: dict[str, _Buffer] = {}
         for name in map(engine.get_tensor_name, range(engine.num_io_tensors)):
-            size = math.prod(self._context.get_tensor_shape(name))
-            host = gpu.cuda.pagelocked_empty(size, _numpy_type(trt, engine.get_tensor_dtype(name)))
-            self._buffers[name] = _Buffer(host, gpu.cuda.mem_alloc(host.nbytes))
-            self._context.set_tensor_address(name, int(self._buffers[name].device))
-        self._outputs = graph.outputs
+            shape = tuple(self._context.get_tensor_shape(name))
+            if min(shape) < 0:
+                raise UQError(f"TensorRT cannot tell the shape of {name} before it runs")
+            host = cuda.pagelocked_empty(
+                math.prod(shape), _numpy_type(trt, engine.get_tensor_dtype(name))
+            )
+            self._buffers[name] = _Buffer(host, cuda.mem_alloc(host.nbytes))
+            if not self._context.set_tensor_address(name, int(self._buffers[name].device)):
+                raise UQError(f"TensorRT refuses the buffer for {name}; its log above says why")
 
     def run(self, inputs: dict[str, Array]) -> dict[str, Array]:
         cuda, results = self._gpu.cuda, {}
@@ -90,12 +103,15 @@ class TensorRtRunner:
         return {name: values.copy() for name, values in results.items()}
 
     def close(self) -> None:
+        """PyCUDA frees only on the thread that retained the context, or while it is current."""
         with self._gpu.current():
             self._context = self._stream = None
             while self._owners:
                 del self._owners[0]
             while self._buffers:
-                self._buffers.popitem()[1].device.free()
+                host, device = self._buffers.popitem()[1]
+                host.base.free()  # type: ignore[union-attr]
+                device.free()
 
 
 def _numpy_type(trt: Any, dtype: Any) -> type:

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from uq_perception.files import atomic_file
 logger = logging.getLogger(__name__)
 
 _WORKSPACE_BYTES = 1 << 30
-_KEPT_IN_FP32 = ["GridSample", "Softmax", "Exp", "Pow", "ReduceMean"]
+_PREPARATION = 2  # part of an engine's key: raise it when `prepared` changes
 _FIXES = {
     "tensorrt": "install TensorRT's Python bindings (JetPack has them)",
     "tensorrt_rtx": "pip install tensorrt-rtx",
@@ -25,18 +24,31 @@ class Compiler:
         self.trt: Any = require(module, _FIXES[module])
         self.log = self.trt.Logger(self.trt.Logger.ERROR)
         self._is_rtx = module == "tensorrt_rtx"
+        # From 10 on, precision belongs in the graph's types; before, it is a flag of the builder.
+        self._is_typed = self._is_rtx or int(self.trt.__version__.split(".")[0]) >= 10
+
+    def prepared(self, graph: Graph) -> bytes:
+        """The graph exactly as the parser gets it."""
+        require("onnx", "pip install onnx")
+        from uq_perception.engine.half_precision import in_half_precision
+        from uq_perception.engine.tensorrt_graph import for_tensorrt
+
+        model = for_tensorrt(graph.onnx)
+        if self._is_typed and graph.precision == "fp16":
+            model = in_half_precision(model)
+        return bytes(model.SerializeToString())
 
     def compile(self, graph: Graph) -> bytes:
         trt = self.trt
         builder = trt.Builder(self.log)
         # Flags come and go, and their values move, so each is looked up by name.
-        typed = self._is_rtx or int(trt.__version__.split(".")[0]) >= 10
+        typed = self._is_typed
         flag = getattr(
             trt.NetworkDefinitionCreationFlag, "STRONGLY_TYPED" if typed else "EXPLICIT_BATCH"
         )
         network = builder.create_network(1 << int(flag))
         parser = trt.OnnxParser(network, self.log)
-        if not parser.parse(typed_graph(graph.onnx, half=typed and graph.precision == "fp16")):
+        if not parser.parse(self.prepared(graph)):
             raise UQError(f"TensorRT cannot read the {graph.name}: {parser.get_error(0)}")
         config = builder.create_builder_config()
         config.set_memory_pool_limit(trt.MemoryPoolType.WORKSPACE, _WORKSPACE_BYTES)
@@ -56,12 +68,15 @@ class Compiler:
     def cache_path(self, graph: Graph, gpu: str, folder: Path) -> Path:
         """TensorRT-RTX adapts an engine to the GPU as it loads, so its key names none."""
         key = f"{self.trt.__name__} {self.trt.__version__} {'' if self._is_rtx else gpu} {graph}"
-        digest = hashlib.sha256(graph.onnx + key.encode()).hexdigest()
+        digest = hashlib.sha256(graph.onnx + f"{_PREPARATION} {key}".encode()).hexdigest()
         return folder / f"{graph.name}-{graph.precision}-{digest[:16]}.engine"
 
     def build(self, graph: Graph, path: Path) -> bytes:
         logger.info("building %s; on a Jetson this takes minutes, once", path)
-        plan = self.compile(graph)
+        try:
+            plan = self.compile(graph)
+        except (RuntimeError, TypeError, ValueError) as error:  # TensorRT's bindings raise these
+            raise UQError(f"TensorRT could not build the {graph.name}: {error}") from None
         with atomic_file(path) as scratch:
             scratch.write_bytes(plan)
         with atomic_file(path.with_suffix(".sha256")) as scratch:
@@ -76,27 +91,3 @@ def read_cached(path: Path) -> bytes | None:
     except OSError:
         return None
     return plan if hashlib.sha256(plan).hexdigest().encode() == checksum else None
-
-
-def typed_graph(content: bytes, half: bool) -> bytes:
-    """The graph with its weights in the type that it computes in. Inputs and outputs stay."""
-    onnx = require("onnx", "pip install onnx")
-    model = onnx.load_from_string(content)
-    # A bundle stores weights as FP16 behind a Cast; TensorRT wants a convolution's as constants.
-    weights = {tensor.name: tensor for tensor in model.graph.initializer}
-    for node in [n for n in model.graph.node if n.op_type == "Cast" and n.input[0] in weights]:
-        stored = weights[node.input[0]]
-        if stored.data_type == onnx.TensorProto.FLOAT16:
-            values = onnx.numpy_helper.to_array(stored).astype("float32")
-            stored.CopyFrom(onnx.numpy_helper.from_array(values, node.output[0]))
-            model.graph.node.remove(node)
-    if half:
-        float16 = require("onnxruntime.transformers.float16", "pip install onnxruntime")
-        sorter = require("onnxruntime.transformers.onnx_model", "pip install onnxruntime sympy")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of each weight that rounds to zero
-            model = float16.convert_float_to_float16(
-                model, keep_io_types=True, op_block_list=_KEPT_IN_FP32
-            )
-        sorter.OnnxModel.graph_topological_sort(model.graph)
-    return bytes(model.SerializeToString())

@@ -8,14 +8,13 @@ from html import escape
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from uq_perception.evaluation import plots
 from uq_perception.evaluation.rate import Rate
-from uq_perception.evaluation.result import Result, flattened, plain
+from uq_perception.evaluation.result import FLAGGED, NOT_FOUND, Result, flattened, plain
 from uq_perception.files import atomic_file
 
-_MISTAKES = 12
+_PICTURED, _LISTED = 12, 200  # mistakes
 _COLUMNS = {
     "accuracy": "Accuracy",
     "nll": "NLL",
@@ -40,6 +39,8 @@ td { white-space: nowrap; line-height: 1.2 } td small { display: block; font-siz
 th:first-child, td:first-child { text-align: left } tr.best { background: #eef6f0 }
 .row { display: flex; flex-wrap: wrap; gap: 1em } svg { max-width: 100%; height: auto }
 figure { margin: 0; width: 128px; font-size: 12px; overflow-wrap: anywhere }
+.matrix { width: auto } .matrix td { border: 1px solid #dde2e8 }
+.matrix th { vertical-align: bottom } .matrix th span { writing-mode: vertical-rl; rotate: 180deg }
 figure img { width: 128px; border-radius: 4px }
 """
 
@@ -80,7 +81,9 @@ def recommend(results: Sequence[Result]) -> tuple[Result, str]:
     if len(level) > 1:
         advice += f" On this few objects, the coverage of {len(level) - 1} other rows is as good."
     if not best.figures["certified"]:
-        advice += " Its risk bound is not certified: `calibrate` says what is missing."
+        advice += f" Its risk bound is not certified here: {'; '.join(best.certificate_doubts)}."
+    if best.seen_images:
+        advice += f" It has seen {best.seen_images} of these images before, which flatters it."
     if best.figures["drift"]:
         advice += " These images have drifted from its calibration: run `calibrate` on some."
     return best, advice
@@ -105,7 +108,14 @@ def _page(dataset: str, results: Sequence[Result], best: Result, advice: str) ->
     if fullest:
         parts += ["<h2>Curves</h2>", _row(plots.curves(fullest))]
         parts += ["<h2>Rank histograms</h2>", _row(map(plots.rank_histogram, fullest))]
-    parts += [f"<h2>The most confident mistakes of {escape(best.name)}</h2>", _mistakes(best)]
+    name = escape(best.name)
+    parts += [f"<h2>By class, for {name}</h2>", _by_class(best)]
+    parts += [
+        "<h2>Confusion</h2><p class=note>Each row is a true class. Each column counts the objects "
+        "that were accepted with that label.</p>",
+        _confusion(best),
+    ]
+    parts += [f"<h2>The mistakes of {name}</h2>", _mistakes(best)]
     return (
         "<!doctype html><html lang=en><meta charset=utf-8>"
         '<meta name=viewport content="width=device-width, initial-scale=1">'
@@ -140,27 +150,50 @@ def _cell(value: object) -> str:
     return f"{value:.3g}" if isinstance(value, float) else escape(str(value))
 
 
-def _mistakes(result: Result) -> str:
-    """Those that were accepted come first."""
-    wrong = [
-        (bool(trial.accepted[row]), float(confidence[row]), trial, row)
-        for trial in (result.known, *result.unknown)
-        for confidence in [np.nan_to_num(trial.scores.confidence)]
-        for row in np.flatnonzero(~trial.right if trial is result.known else trial.accepted)
+def _grid(titles: Iterable[str], rows: Iterable[Sequence[object]], style: str = "") -> str:
+    head = "".join(f"<th><span>{escape(title)}</span>" for title in titles)
+    body = "".join("<tr>" + "".join(f"<td>{_cell(value)}" for value in row) for row in rows)
+    return f'<div class=scroll><table class="{style}"><tr>{head}{body}</table></div>'
+
+
+def _by_class(result: Result) -> str:
+    titles = ("Class", "Found", "Named rightly", "Coverage", "Wrong among accepted as it")
+    return _grid(
+        titles, ((name, *row.values()) for name, row in result.figures["by_class"].items())
+    )
+
+
+def _confusion(result: Result) -> str:
+    counts = result.figures["confusion"]
+    used = [
+        name
+        for name in result.classes
+        if name in counts or any(name in row for row in counts.values())
     ]
-    figures = []
-    for accepted, confidence, trial, row in sorted(wrong, key=lambda m: m[:2])[::-1][:_MISTAKES]:
-        truth = trial.seen.truth[row]
-        said = result.classes[trial.scores.probabilities[row].argmax()]
-        actual = result.classes[truth] if truth >= 0 else "no known object"
-        picture = base64.b64encode(cv2.imencode(".png", trial.seen.crops[row][..., ::-1])[1].data)
+    columns = [*used, FLAGGED, NOT_FOUND]
+    rows = ([name, *(row.get(column, "") for column in columns)] for name, row in counts.items())
+    return _grid(["", *columns], rows, "matrix")
+
+
+def _mistakes(result: Result) -> str:
+    """Pictures of the worst, and the files of many more."""
+    mistakes, figures = result.mistakes(), []
+    for mistake in mistakes[:_PICTURED]:
+        picture = base64.b64encode(cv2.imencode(".png", mistake.crop[..., ::-1])[1].data).decode()
         figures.append(
-            f'<figure><img alt="{escape(actual)}" title="{escape(trial.seen.sources[row])}" '
-            f'src="data:image/png;base64,{picture.decode()}"><figcaption>'
-            f"<b>{'accepted' if accepted else 'flagged'}</b> as {escape(said)}, {confidence:.0%}; "
-            f"is {escape(actual)}</figcaption></figure>"
+            f'<figure><img alt="{escape(mistake.actual)}" src="data:image/png;base64,{picture}">'
+            f"<figcaption><b>{'accepted' if mistake.accepted else 'flagged'}</b> as "
+            f"{escape(mistake.said)}, {mistake.confidence:.0%}; is {escape(mistake.actual)}<br>"
+            f"{escape(Path(mistake.file).name)}</figcaption></figure>"
         )
-    return _row(figures) if figures else "<p>None.</p>"
+    if not mistakes:
+        return "<p>None.</p>"
+    rows = (
+        (m.file, m.as_dict()["box"], m.actual, m.said, "accepted" if m.accepted else "flagged")
+        for m in mistakes[:_LISTED]
+    )
+    rest = f"<p class=note>report.json has all {len(mistakes)}.</p>" * (len(mistakes) > _LISTED)
+    return _row(figures) + _grid(("File", "Box", "Is", "Taken for", ""), rows) + rest
 
 
 def _write_csv(path: Path, results: Sequence[Result]) -> None:

@@ -1,9 +1,10 @@
 """The figures of one bundle on one dataset. docs/results.md defines each."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,30 @@ from uq_perception.errors import UQError, suggest
 from uq_perception.evaluation import metrics
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial, time_per_object
+from uq_perception.perception.certificate import doubts_about_frames, doubts_about_setup
 from uq_perception.perception.pipeline import Perception
 from uq_perception.uncertainty.drift import has_drifted
 from uq_perception.uncertainty.flag import Flag
+from uq_perception.vision.box import Box
 
 Figures = dict[str, Any]
+
+NO_CLASS, FLAGGED, NOT_FOUND = "(no known object)", "(flagged)", "(not found)"
+_TABLES = ("unknown", "by_class", "confusion", "mistakes")
+
+
+class Mistake(NamedTuple):
+    file: str
+    box: Box
+    actual: str
+    said: str
+    accepted: bool
+    confidence: float
+    crop: Array
+
+    def as_dict(self) -> dict[str, object]:
+        described = {key: value for key, value in self._asdict().items() if key != "crop"}
+        return {**described, "box": [round(value) for value in self.box]}
 
 
 @dataclass(frozen=True)
@@ -31,6 +51,8 @@ class Result:
     unknown: list[Trial]
     ms_per_object: float | None
     defect: str | None = None
+    certificate_doubts: Sequence[str] = ()
+    seen_images: int = 0  # those that the bundle was fitted or calibrated on
 
     @property
     def name(self) -> str:
@@ -58,7 +80,8 @@ class Result:
             "correct_flagged": Rate.of(~accepted[right]),
             "study_errors_caught": Rate.of(~studied[known & ~right]),
             "study_flagged": Rate.of(~studied[known]),
-            "certified": self.thresholds.certificate.certified,
+            "certified": not self.certificate_doubts,
+            "images_seen_before": self.seen_images,
             "drift": has_drifted(familiar.tolist()),
             "mean_passes": float(trial.scores.passes.mean()) if len(trial.seen) else None,
             "ms_per_object": self.ms_per_object,
@@ -69,6 +92,9 @@ class Result:
             defective, missed = self._defects()
             figures["defects_missed"] = Rate.of((missed & accepted)[defective])
             figures["sent_to_person"] = Rate.of(~accepted)
+        figures["by_class"] = self._by_class()
+        figures["confusion"] = self.confusion()
+        figures["mistakes"] = [mistake.as_dict() for mistake in self.mistakes()]
         figures["unknown"] = {other.name: self._unknown_figures(other) for other in self.unknown}
         return figures
 
@@ -87,6 +113,54 @@ class Result:
         defective, missed = self._defects()
         doubt = np.where(self.flag.is_unknown(self.known.scores), np.inf, self.doubt(self.known))
         return metrics.inspection_curve(doubt, missed, int(defective.sum()))
+
+    def confusion(self) -> dict[str, dict[str, int]]:
+        """For each true class, how often each label was accepted; and FLAGGED and NOT_FOUND."""
+        trial = self.known
+        rows: dict[str, Counter[str]] = {name: Counter() for name in (*self.classes, NO_CLASS)}
+        for truth, said, accepted in zip(
+            trial.seen.truth, trial.scores.predicted, trial.accepted, strict=True
+        ):
+            rows[self._name_of(truth)][self.classes[said] if accepted else FLAGGED] += 1
+        for label, name in enumerate(self.classes):
+            rows[name][NOT_FOUND] = int((trial.seen.labels == label).sum()) - rows[name].total()
+        return {name: dict(+row) for name, row in rows.items() if +row}
+
+    def mistakes(self) -> list[Mistake]:
+        """Wrong labels, and accepted unknowns. The accepted come first, and then the surest."""
+        found = [
+            Mistake(
+                trial.seen.sources[row],
+                trial.seen.boxes[row],
+                self._name_of(trial.seen.truth[row]),
+                self.classes[trial.scores.probabilities[row].argmax()],
+                bool(trial.accepted[row]),
+                float(np.nan_to_num(trial.scores.probabilities[row].max())),
+                trial.seen.crops[row],
+            )
+            for trial in (self.known, *self.unknown)
+            for row in np.flatnonzero(
+                ~trial.right if trial is self.known else trial.accepted
+            ).tolist()
+        ]
+        return sorted(found, key=lambda mistake: (not mistake.accepted, -mistake.confidence))
+
+    def _name_of(self, truth: int) -> str:
+        return self.classes[truth] if truth >= 0 else NO_CLASS
+
+    def _by_class(self) -> Figures:
+        trial, figures = self.known, {}
+        for label, name in enumerate(self.classes):
+            labelled, is_it = int((trial.seen.labels == label).sum()), trial.seen.truth == label
+            said_so = trial.accepted & (trial.scores.predicted == label)
+            if labelled or said_so.any():
+                figures[name] = {
+                    "found": Rate(int(is_it.sum()), labelled),
+                    "accuracy": Rate.of(trial.right[is_it]),
+                    "coverage": Rate(int((said_so & is_it).sum()), labelled),
+                    "wrong_accepts": Rate.of(~is_it[said_so]),
+                }
+        return figures
 
     def _defects(self) -> tuple[Array, Array]:
         index = self.classes.index(self.defect)
@@ -133,12 +207,29 @@ class Result:
 
 
 def evaluate(
-    perception: Perception, known: ImageSet, unknown: Sequence[ImageSet], defect: str | None = None
+    perception: Perception,
+    known: ImageSet,
+    unknown: Sequence[ImageSet],
+    defect: str | None = None,
+    seen_images: int = 0,
 ) -> Result:
     manifest = perception.bundle.manifest
     if defect and defect not in manifest.classes:
         raise UQError(f"no class '{defect}' to be the defect; {suggest(defect, manifest.classes)}")
     trial = run_trial(perception, known)
+    settings, measures = perception.settings, trial.seen.measures
+    finder = settings.finder if known.scenes else "whole-frame"
+    doubts = doubts_about_setup(manifest, settings, perception.engine.precision, finder)
+    familiar = trial.scores.novelty <= perception.scorer.thresholds.familiar_novelty
+    lacks_scale = (np.isnan(measures.diagonal) & ~measures.cut_off) | (
+        trial.scores.scale_error != 0
+    )
+    doubts += doubts_about_frames(
+        manifest,
+        has_depth=trial.seen.with_depth > 0,
+        scale_is_doubted=finder != "whole-frame" and 2 * lacks_scale.sum() > len(measures),
+        has_drifted=has_drifted(familiar.tolist()),
+    )
     return Result(
         manifest.method,
         manifest.passes,
@@ -149,6 +240,8 @@ def evaluate(
         [run_trial(perception, images) for images in unknown],
         time_per_object(perception, trial.seen),
         defect,
+        doubts,
+        seen_images,
     )
 
 
@@ -160,7 +253,7 @@ def plain(figures: Any) -> Any:
 
 
 def flattened(figures: Figures) -> Figures:
-    """With each unknown set's figures under `set: figure`."""
+    """Single figures only, with each unknown set's under `set: figure`."""
     nested = figures["unknown"].items()
     extra = {f"{name}: {key}": value for name, inner in nested for key, value in inner.items()}
-    return {name: value for name, value in figures.items() if name != "unknown"} | extra
+    return {name: value for name, value in figures.items() if name not in _TABLES} | extra

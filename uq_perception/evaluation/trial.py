@@ -9,6 +9,7 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.data.dataset import Sample
 from uq_perception.errors import UQError
+from uq_perception.perception.finders import LearnedFinder
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.perception.pipeline import Perception
 from uq_perception.synthesis.textures import to_uint8
@@ -22,6 +23,7 @@ class ImageSet:
     name: str
     samples: Sequence[Sample]
     scenes: bool  # whether objects have to be found, or each image is one
+    finds_objects: bool = False  # even where the settings take each frame for one object
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,16 @@ class Trial:
 
 def run_trial(perception: Perception, images: ImageSet) -> Trial:
     manifest = perception.bundle.manifest
-    finder = perception.finder if images.scenes else None
+    finder = None
+    if images.scenes:  # unknown scenes may come with a dataset of single objects
+        is_whole = perception.settings.finder == "whole-frame" and images.finds_objects
+        finder = (
+            LearnedFinder(perception.engine, perception.settings) if is_whole else perception.finder
+        )
     seen = observe(images.samples, manifest, finder)
     if not seen.images:
         raise UQError(f"none of the images in {images.name} can be read")
-    if len(seen):
-        scores = perception.scorer.scores(seen.crops, seen.sizes)
-    else:
-        scores = Scores.empty(len(manifest.classes))
+    scores = perception.scorer.scores(seen.crops, seen.measures)
     return Trial(images.name, seen, scores, perception.scorer.flag.accepts(scores))
 
 
@@ -55,7 +59,7 @@ def time_per_object(perception: Perception, seen: Observations) -> float | None:
     for call in range(_TIMED_CALLS if len(seen) else 0):
         rows = (call * _TIMED_OBJECTS + np.arange(_TIMED_OBJECTS)) % len(seen)
         start = time.perf_counter()
-        perception.scorer.scores(seen.crops[rows], seen.sizes[rows])
+        perception.scorer.scores(seen.crops[rows], seen.measures[rows])
         times.append(time.perf_counter() - start)
     return float(np.median(times)) * 1000 / _TIMED_OBJECTS if times else None
 

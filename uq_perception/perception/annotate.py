@@ -6,35 +6,48 @@ import cv2
 
 from uq_perception.arrays import Image
 from uq_perception.perception.detection import Detection
-from uq_perception.uncertainty.flag import AMBIGUOUS
+from uq_perception.uncertainty.flag import DOUBTS
 from uq_perception.vision.box import Box
 
 GREEN, AMBER, RED, WHITE = (0, 140, 80), (200, 125, 0), (205, 45, 50), (255, 255, 255)
+DARK = (28, 36, 48)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
-def annotate(image: Image, detections: Sequence[Detection]) -> Image:
-    canvas = image.copy()
+def annotate(image: Image, detections: Sequence[Detection], stamp_ns: int | None = None) -> Image:
+    """A flagged object's caption has a second line, with the test that it failed."""
+    canvas, frame = image.copy(), Box.of(image)
     scale = max(image.shape[1] / 1300, 0.35)
     for found in detections:
         corners = _corners(found.box)
         cv2.rectangle(canvas, *corners, style(found)[0], max(1, round(4 * scale)), cv2.LINE_AA)
     taken: list[Box] = []
+    if stamp_ns is not None:
+        text = f"{stamp_ns / 1e9:.3f} s"
+        taken.append(Box(0, 0, *_text_size(text, scale)))
+        caption(canvas, text, taken[-1], DARK, scale)
     for found in detections:
-        colour, text = style(found)
-        (width, height), _ = cv2.getTextSize(text, _FONT, scale, 1)
-        width, height = width + 8, round(height * 1.7)
-        left = max(0, min(found.box.x - 1, image.shape[1] - width))
+        colour, title = style(found)
+        lines = [title, *map(str, found.failed_tests)]
+        sizes = [_text_size(line, scale) for line in lines]
+        width, step = max(sizes)[0], sizes[0][1]
+        left, height = max(0, min(found.box.x - 1, frame.width - width)), step * len(lines)
         places = [Box(left, y, width, height) for y in (found.box.y - height, found.box.bottom)]
         free = [
             place
             for place in places
-            if place.intersection(Box.of(image)).height == height
+            if place.intersection(frame).height == height
             and not any(place.intersection(other).area for other in taken)
         ]
         taken.append(free[0] if free else Box(left, found.box.y, width, height))
-        caption(canvas, text, taken[-1], colour, scale)
+        for index, line in enumerate(lines):
+            caption(canvas, line, Box(left, taken[-1].y + index * step, width, step), colour, scale)
     return canvas
+
+
+def _text_size(text: str, scale: float) -> tuple[int, int]:
+    (width, height), _ = cv2.getTextSize(text, _FONT, scale, 1)
+    return width + 8, round(height * 1.5)
 
 
 def caption(
@@ -48,9 +61,7 @@ def caption(
 def style(found: Detection) -> tuple[tuple[int, int, int], str]:
     if not found.uncertain:
         return GREEN, f"{found.label} {found.confidence:.0%}"
-    if AMBIGUOUS in found.reasons:
-        return AMBER, f"ambiguous: {found.label}?"
-    return RED, found.reasons[0]
+    return AMBER if found.reasons[0] in DOUBTS else RED, f"{found.reasons[0]}: {found.label}?"
 
 
 def _corners(box: Box) -> tuple[tuple[int, int], tuple[int, int]]:

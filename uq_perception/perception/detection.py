@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
+from uq_perception.uncertainty.flag import FailedTest
 from uq_perception.vision.box import Box
+from uq_perception.vision.geometry import to_quaternion
 from uq_perception.vision.tabletop import Placement
 
 
@@ -26,22 +28,42 @@ class Detection:
     passes_used: int
     id: int = 0
     placement: Placement | None = None
+    failed_tests: tuple[FailedTest, ...] = ()  # behind `reasons`; the message has no such field
 
     @property
     def uncertain(self) -> bool:
         return bool(self.reasons)
 
+    @property
+    def explanation(self) -> str:
+        """Why it is flagged, as in `novelty 0.31 > -0.25`; empty if it is not."""
+        return ", ".join(map(str, self.failed_tests))
+
     def as_dict(self) -> dict[str, Any]:
-        """For JSON, which has no NaN: those scores are None."""
-        scores = {name: getattr(self, name) for name in SCORE_FIELDS}
-        return {
+        """For JSON, which has no NaN: those numbers are None."""
+        content: dict[str, Any] = {
             "box": [round(value) for value in self.box],
             "label": self.label,
-            **{name: round(v, 5) if math.isfinite(v) else None for name, v in scores.items()},
+            **{name: _for_json(getattr(self, name)) for name in SCORE_FIELDS},
             "passes_used": self.passes_used,
             "uncertain": self.uncertain,
             "reasons": list(self.reasons),
+            "failed_tests": [
+                {"test": test, "value": _for_json(value), "threshold": _for_json(limit)}
+                for _, test, value, limit in self.failed_tests
+            ],
         }
+        if self.placement:
+            content["pose"] = {
+                "position": list(map(_for_json, self.placement.position.tolist())),
+                "orientation": list(map(_for_json, to_quaternion(self.placement.rotation))),
+                "size": list(map(_for_json, self.placement.size)),
+            }
+        return content
+
+
+def _for_json(value: float) -> float | None:
+    return round(value, 5) if math.isfinite(value) else None
 
 
 SCORE_FIELDS = (

@@ -1,57 +1,112 @@
 """Finders say where the objects are, and nothing of what they are."""
 
-from collections.abc import Callable
-from typing import Literal, get_args
+import itertools
+from collections.abc import Callable, Sequence
 
 from uq_perception.arrays import Image
 from uq_perception.bundle.store import load_bundle
 from uq_perception.engine.engine import Engine
-from uq_perception.errors import FrameError
+from uq_perception.errors import FrameError, UQError
+from uq_perception.perception.settings import Settings
 from uq_perception.vision import heatmap
-from uq_perception.vision.box import Box
+from uq_perception.vision.box import Box, match
 from uq_perception.vision.crop import letterbox
-from uq_perception.vision.tabletop import Tabletop
+from uq_perception.vision.tabletop import NO_TABLE, TableReading
 
-FinderName = Literal["learned", "depth", "whole-frame"]
-FINDER_NAMES: tuple[FinderName, ...] = get_args(FinderName)
-Finder = Callable[[Image, Tabletop | None], list[Box]]
+Finder = Callable[[Image, TableReading], list[Box]]
 
+MAX_OBJECTS = 100
 _MIN_SIDE = 2  # pixels
+_SAME_BOX_IOU = 0.55
+_CROWD, _FAINT_SCORE = 28, 0.08  # peaks of this score; a busy table with a few objects has 20
+_QUARTER_MARGIN = 0.08  # of the frame's shorter side
 
 
 class LearnedFinder:
     """The bundle's own finder network, or the shipped one where it has none."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, settings: Settings) -> None:
         if engine.bundle.manifest.finder is None:
-            engine = Engine(load_bundle(), engine.backend, engine.precision, engine.threads)
+            options = settings.backend, settings.precision, engine.threads
+            engine = Engine(load_bundle(), *options, needs=["finder"])
         assert engine.bundle.manifest.finder
         self.engine, self._spec = engine, engine.bundle.manifest.finder
         engine.load("finder")
 
-    def __call__(self, image: Image, table: Tabletop | None) -> list[Box]:
-        small, factor = letterbox(image, self._spec.width, self._spec.height)
-        boxes = heatmap.decode(*self.engine.find(small), self._spec.min_score)
-        return _within(image, [box.scaled(1 / factor) for box in boxes])
+    def __call__(self, image: Image, reading: TableReading) -> list[Box]:
+        boxes, faint = self._find(image, Box.of(image))
+        if faint > len(boxes) and faint >= (_CROWD if boxes else _CROWD / 2):
+            closer = self._find_by_quarters(image, boxes)
+            boxes = closer if len(closer) >= max(_CROWD, len(boxes)) else boxes
+        return _within(image, boxes)
 
+    def refined(self, image: Image, given: Sequence[Box]) -> list[Box]:
+        """Our own box wherever it is plainly the same one: sizes were fitted to boxes like ours."""
+        own = self(image, NO_TABLE)
+        pairs = match(given, own, _SAME_BOX_IOU)
+        return [
+            own[pairs[row]] if row in pairs and box != Box.of(image) else box
+            for row, box in enumerate(given)
+        ]
 
-def find_by_depth(image: Image, table: Tabletop | None) -> list[Box]:
-    if table is None or not table.has_depth:
-        raise FrameError(
-            "the depth finder needs aligned depth that shows a table, and the camera's info; "
-            "check those topics, or choose the learned finder"
+    def _find(self, image: Image, window: Box) -> tuple[list[Box], int]:
+        """The boxes, and a count of even faint ones: a crowd of objects looks like a texture."""
+        small, factor = letterbox(image[window.slices], self._spec.width, self._spec.height)
+        scores, corners = self.engine.find(small)
+        found = (
+            box.scaled(1 / factor) for box in heatmap.decode(scores, corners, self._spec.min_score)
         )
-    return _within(image, table.boxes())
+        boxes = [box._replace(x=box.x + window.x, y=box.y + window.y) for box in found]
+        return boxes, int(heatmap.peaks(scores, _FAINT_SCORE).sum())
+
+    def _find_by_quarters(self, image: Image, whole: list[Box]) -> list[Box]:
+        """Each quarter is seen enlarged, with a margin, and gives the boxes centred in it."""
+        frame, margin = Box.of(image), _QUARTER_MARGIN * min(image.shape[:2])
+        boxes = [box for box in whole if max(box[2:]) > 2 * margin]  # which a margin would cut
+        for x, y in itertools.product((0, frame.width / 2), (0, frame.height / 2)):
+            quarter = Box(x, y, frame.width / 2, frame.height / 2)
+            window = Box.around(
+                *quarter.centre, quarter.width + 2 * margin, quarter.height + 2 * margin
+            )
+            found, faint = self._find(image, window.rounded().intersection(frame))
+            if faint >= _CROWD and faint > 2 * len(found):
+                raise FrameError(f"the table is too crowded: the limit is {MAX_OBJECTS} objects")
+            for box in found:
+                is_here = quarter.grown(1.04).intersection(box.grown(0.01)).area > 0
+                if is_here and not any(heatmap.repeats(box, other) for other in boxes):
+                    boxes.append(box)
+        return boxes
 
 
-def whole_frame(image: Image, table: Tabletop | None) -> list[Box]:
+def find_by_depth(image: Image, reading: TableReading) -> list[Box]:
+    if not (reading.table and reading.has_depth):
+        cause = reading.problem or "check those topics, or choose the learned finder"
+        raise FrameError(f"the depth finder needs aligned depth and the camera's info; {cause}")
+    return _within(image, reading.table.boxes())
+
+
+def whole_frame(image: Image, reading: TableReading) -> list[Box]:
     return [Box.of(image)]
 
 
-def make_finder(name: FinderName, engine: Engine) -> Finder:
-    if name == "learned":
-        return LearnedFinder(engine)
-    return find_by_depth if name == "depth" else whole_frame
+def external(image: Image, reading: TableReading) -> list[Box]:
+    raise UQError(
+        "the external finder has no boxes here; they come on the node's `detections` topic, or "
+        "as `boxes` in Python"
+    )
+
+
+def make_finder(settings: Settings, engine: Engine) -> Finder:
+    if settings.finder == "learned":
+        return LearnedFinder(engine, settings)
+    return {"depth": find_by_depth, "whole-frame": whole_frame, "external": external}[
+        settings.finder
+    ]
+
+
+def check_count(count: int) -> None:
+    if count > MAX_OBJECTS:
+        raise FrameError(f"{count} objects are over the limit of {MAX_OBJECTS} a frame")
 
 
 def _within(image: Image, boxes: list[Box]) -> list[Box]:

@@ -1,5 +1,6 @@
 """What a finder makes of labelled images: the input to calibration and to evaluation."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,10 +9,13 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import Manifest
 from uq_perception.data.dataset import Sample, readable
-from uq_perception.perception.finders import Finder
-from uq_perception.perception.scorer import measure
+from uq_perception.errors import FrameError
+from uq_perception.perception.finders import Finder, check_count
+from uq_perception.perception.measuring import measure
+from uq_perception.uncertainty.measures import Measures
 from uq_perception.vision.box import Box, match
-from uq_perception.vision.crop import crop_all
+
+logger = logging.getLogger(__name__)
 
 NO_OBJECT = -1  # the box matches no labelled object
 FOREIGN = -2  # it matches one whose class the bundle does not know
@@ -22,15 +26,21 @@ class Observations:
     """One row for each box found."""
 
     crops: Array
-    sizes: Array
+    measures: Measures
     truth: Array  # a class's index, NO_OBJECT or FOREIGN
     sources: list[str]
     images: int
-    labelled: int  # objects of known classes, found or not
+    labels: Array  # the class of each labelled object of a known class, found or not
     boxes: Sequence[Box] = ()
+    aspects: Sequence[float] = ()  # of each image
+    with_depth: int = 0  # images
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    @property
+    def labelled(self) -> int:
+        return len(self.labels)
 
     @property
     def known(self) -> Array:
@@ -41,26 +51,35 @@ def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None
     """With no finder the labelled boxes are used, or the whole image where there are none."""
     index_of = {name: index for index, name in enumerate(manifest.classes)}
     side = manifest.crop.size
-    crops, sizes = [np.empty((0, side, side, 3), np.uint8)], [np.empty((0, 2))]
-    truth, sources, all_boxes = [], [], []
-    images = labelled = 0
-    for sample, image in readable(samples):
+    crops, measures = [np.empty((0, side, side, 3), np.uint8)], [Measures.unknown(0)]
+    truth, sources, all_boxes, all_labels, aspects, with_depth = [], [], [], [], [], 0
+    for frame, (sample, image) in enumerate(readable(samples)):
         wanted = [annotation.box(image) for annotation in sample.annotations]
         labels = [index_of.get(annotation.label, FOREIGN) for annotation in sample.annotations]
-        boxes = finder(image, None) if finder else wanted or [Box.of(image)]
-        pairs = match(boxes, wanted)
-        crops.append(crop_all(image, boxes, manifest.crop))
-        sizes.append(measure(boxes, image, manifest.size))
+        reading = sample.table_reading(image)
+        try:
+            boxes = finder(image, reading) if finder else wanted or [Box.of(image)]
+            check_count(len(boxes))
+        except FrameError as error:  # as the node would refuse it: its objects are not covered
+            logger.warning("%s: %s", sample.name, error)
+            boxes = []
+        pairs, measured = match(boxes, wanted), measure(image, boxes, reading, manifest, frame)
+        crops.append(measured.crops)
+        measures.append(measured.measures)
         truth += [labels[pairs[row]] if row in pairs else NO_OBJECT for row in range(len(boxes))]
-        all_boxes += boxes
         sources += [sample.name] * len(boxes)
-        images, labelled = images + 1, labelled + sum(label >= 0 for label in labels)
+        all_boxes += boxes
+        all_labels += [label for label in labels if label >= 0]
+        aspects.append(image.shape[1] / image.shape[0])
+        with_depth += reading.has_depth
     return Observations(
         np.concatenate(crops),
-        np.concatenate(sizes),
+        Measures.joined(measures),
         np.array(truth, int),
         sources,
-        images,
-        labelled,
+        len(aspects),
+        np.array(all_labels, int),
         all_boxes,
+        aspects,
+        with_depth,
     )

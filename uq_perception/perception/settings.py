@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from uq_perception.perception.finders import FinderName
 from uq_perception.text import Schema
 from uq_perception.uncertainty.flag import RuleName
+
+FinderName = Literal["learned", "depth", "whole-frame", "external"]
 
 
 class Settings(Schema):

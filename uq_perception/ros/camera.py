@@ -1,6 +1,7 @@
 """Subscribes to a camera, whichever transport it offers, and says what is wrong with it."""
 
 import time
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from rclpy.node import Node
@@ -8,8 +9,69 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from uq_perception.sources.live import LiveFrames
+from uq_perception.sources.topics import spellings
+from uq_perception.vision.tabletop import ALIGN_DEPTH
 
-_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+_RAW, _COMPRESSED = (
+    {"sensor_msgs/msg/Image": Image},
+    {"sensor_msgs/msg/CompressedImage": CompressedImage},
+)
+_TRANSPORTS = {"raw": _RAW, "compressed": _COMPRESSED, "auto": _RAW | _COMPRESSED}
+
+
+class _Input:
+    """One subscription, which moves to whichever form of its topic is published."""
+
+    def __init__(
+        self,
+        node: Node,
+        topics: list[str],
+        kinds: Mapping[str, Any],
+        hear: Callable[[Any], None],
+        qos: QoSProfile,
+    ) -> None:
+        self._node, self._topics, self._kinds, self._hear, self._qos = (
+            node,
+            topics,
+            kinds,
+            hear,
+            qos,
+        )
+        self._subscription = node.create_subscription(
+            next(iter(kinds.values())), topics[0], hear, qos
+        )
+
+    @property
+    def topic(self) -> str:
+        return str(self._subscription.topic_name)
+
+    def refresh(self) -> bool:
+        """Whether there is a publisher."""
+        for topic in self._topics:
+            for publisher in self._node.get_publishers_info_by_topic(topic):
+                if kind := self._kinds.get(publisher.topic_type):
+                    if (topic, kind) != (self.topic, self._subscription.msg_type):
+                        self.close()
+                        self._subscription = self._node.create_subscription(
+                            kind, topic, self._hear, self._qos
+                        )
+                    return True
+        return False
+
+    def silence_cause(self, cure: str) -> str | None:
+        """Why nothing can come, if that can be told from the graph."""
+        publishers = self._node.get_publishers_info_by_topic(self.topic)
+        if not publishers:
+            return f"nothing publishes {self.topic}; {cure}"
+        if not any(publisher.topic_type in self._kinds for publisher in publishers):
+            return f"{self.topic} carries {publishers[0].topic_type}; {cure}"
+        offered = {publisher.qos_profile.reliability for publisher in publishers}
+        if offered == {ReliabilityPolicy.BEST_EFFORT} != {self._qos.reliability}:
+            return f"incompatible QoS: {self.topic} is best effort; set reliability to best_effort"
+        return None
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
 
 
 class CameraFeed:
@@ -18,68 +80,81 @@ class CameraFeed:
     def __init__(
         self,
         node: Node,
-        topic: str = "image",
+        topics: Mapping[str, str] | None = None,
         transport: str = "auto",
         reliable: bool = False,
-        needs_depth: bool = False,
+        finder: str = "learned",
     ) -> None:
-        self.frames = LiveFrames()
-        self._node, self._transport, self._needs_depth = node, transport, needs_depth
+        self.frames = frames = LiveFrames(needs_detections=finder == "external")
+        frames.expects_depth = finder == "depth"
+        self._node = node
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        self._qos = QoSProfile(depth=2, reliability=policy)
-        self._base = node.resolve_topic_name(topic)
-        self._image: Any = None
-        self._depth = node.create_subscription(Image, "depth", self.frames.put_depth, self._qos)
-        self._info = node.create_subscription(
-            CameraInfo, "camera_info", self.frames.put_info, self._qos
-        )
+        qos = QoSProfile(depth=2, reliability=policy)
+
+        def names(name: str, *suffixes: str) -> list[str]:
+            topic = node.resolve_topic_name((topics or {}).get(name, name))
+            return [base + suffix for base in spellings(topic) for suffix in suffixes or ("",)]
+
+        images = names("image", "", "/compressed")
+        if transport == "compressed" and not images[0].endswith("/compressed"):
+            images = names("image", "/compressed", "")
+        self._image = _Input(node, images, _TRANSPORTS[transport], frames.put_image, qos)
+        self._depth = _Input(node, names("depth"), _RAW, frames.put_depth, qos)
+        info = {"sensor_msgs/msg/CameraInfo": CameraInfo}
+        self._info = _Input(node, names("camera_info"), info, frames.put_info, qos)
+        self._detections = None
+        if finder == "external":
+            from vision_msgs.msg import Detection2DArray
+
+            boxes = {"vision_msgs/msg/Detection2DArray": Detection2DArray}
+            self._detections = _Input(node, names("detections"), boxes, frames.put_detections, qos)
         self.refresh()
 
     @property
     def topic(self) -> str:
-        return str(self._image.topic_name)
+        return self._image.topic
 
     def refresh(self) -> None:
-        has_depth = self._node.count_publishers(self._depth.topic_name) > 0
-        self.frames.expects_depth = has_depth or self._needs_depth
-        offer = self._best_offer()
-        if offer is None and self._image is None:
-            offer = (self._base, Image)
-            if self._transport == "compressed":
-                offer = (f"{self._base.removesuffix('/compressed')}/compressed", CompressedImage)
-        if offer and (self._image is None or offer != (self.topic, self._image.msg_type)):
-            if self._image:
-                self._node.destroy_subscription(self._image)
-            topic, kind = offer
-            self._image = self._node.create_subscription(
-                kind, topic, self.frames.put_image, self._qos
-            )
+        self._image.refresh()
+        self._info.refresh()
+        self.frames.expects_depth |= self._depth.refresh()
 
     def problem(self, silence_timeout: float) -> str | None:
-        silence = time.monotonic() - self.frames.last_arrival
-        if silence < silence_timeout:
-            return None
-        publishers = self._node.get_publishers_info_by_topic(self.topic)
-        if not publishers:
-            return f"nothing publishes {self.topic}; start the camera, or remap `image`"
-        if not any(publisher.topic_type in _TYPES for publisher in publishers):
-            return f"{self.topic} carries {publishers[0].topic_type}, not images; remap `image`"
-        offered = {publisher.qos_profile.reliability for publisher in publishers}
-        if offered == {ReliabilityPolicy.BEST_EFFORT} != {self._qos.reliability}:
-            return f"incompatible QoS: {self.topic} is best effort; set reliability to best_effort"
-        return f"no image on {self.topic} for {silence:.0f} s, though it has a publisher"
+        """Why no frame comes."""
+        now = time.monotonic()
+        if (silence := now - self.frames.last_arrival) >= silence_timeout:
+            return self._image.silence_cause("start the camera, or remap `image`") or (
+                f"no image on {self.topic} for {silence:.0f} s, though it has a publisher"
+            )
+        if self._detections and now - self.frames.last_paired >= silence_timeout:
+            return self._detections.silence_cause("start your detector, or remap `detections`") or (
+                f"nothing on {self._detections.topic} has the stamp of a recent image; have the "
+                "detector copy its image's header"
+            )
+        return None
+
+    def pose_problems(self, seen: str, has_plane: bool) -> list[str]:
+        """Why there are no poses, with the topic and the cure. `seen` is the last frame's cause."""
+        problems = []
+        if self.frames.info is None:
+            cause = self._info.silence_cause("remap `camera_info` to the colour camera's")
+            problems.append(cause or f"no camera_info on {self._info.topic} yet")
+        cause = self._depth.silence_cause(f"{ALIGN_DEPTH}, or set table_plane")
+        if cause and (self.frames.expects_depth or not has_plane):
+            problems.append(cause)
+        if seen and not problems:
+            problems.append(f"{self._depth.topic} and {self._info.topic}: {seen}")
+        return problems
+
+    @property
+    def offers_poses(self) -> bool:
+        """False for a plain colour camera, of which nobody expects them."""
+        if self.frames.expects_depth or self.frames.info is not None:
+            return True
+        topics = self._node.get_topic_names_and_types()
+        return any("depth" in name and self._node.count_publishers(name) for name, _ in topics)
 
     def close(self) -> None:
         self.frames.close()
-        for subscription in (self._image, self._depth, self._info):
-            self._node.destroy_subscription(subscription)
-
-    def _best_offer(self) -> tuple[str, Any] | None:
-        wanted = {"raw": [Image], "compressed": [CompressedImage]}.get(
-            self._transport, _TYPES.values()
-        )
-        for topic in (self._base, f"{self._base}/compressed"):
-            for publisher in self._node.get_publishers_info_by_topic(topic):
-                if _TYPES.get(publisher.topic_type) in wanted:
-                    return topic, _TYPES[publisher.topic_type]
-        return None
+        for source in filter(None, (self._image, self._depth, self._info, self._detections)):
+            source.close()

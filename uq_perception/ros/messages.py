@@ -14,11 +14,14 @@ from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, Gras
 from visualization_msgs.msg import Marker, MarkerArray
 
 from uq_perception.arrays import Array
+from uq_perception.behaviour.observations import Observation, ObservedFrame
 from uq_perception.perception.annotate import style
 from uq_perception.perception.detection import SCORE_FIELDS, Detection
-from uq_perception.sources.frame import intrinsics
+from uq_perception.sources.pairing import stamp_ns
 from uq_perception.vision.box import Box
-from uq_perception.vision.geometry import to_quaternion
+from uq_perception.vision.camera_info import intrinsics
+from uq_perception.vision.geometry import to_quaternion, transform
+from uq_perception.vision.tabletop import Placement
 
 _TEXT_HEIGHT = 0.015  # metres
 
@@ -56,7 +59,11 @@ def from_bag(message: Any) -> Any:
     size = {"header": header, "width": message.width, "height": message.height}
     if hasattr(message, "distortion_model"):
         k, d = intrinsics(message)
-        return CameraInfo(**size, distortion_model=message.distortion_model, k=k, d=d)
+        region = {
+            name: getattr(message.roi, name) for name in ("x_offset", "y_offset", "width", "height")
+        }
+        roi = RegionOfInterest(**region)
+        return CameraInfo(**size, distortion_model=message.distortion_model, k=k, d=d, roi=roi)
     layout = {name: getattr(message, name) for name in ("encoding", "is_bigendian", "step")}
     return ImageMessage(**size, **layout, data=_byte_array(message.data))
 
@@ -85,8 +92,11 @@ def object_message(found: Detection) -> ClassifiedObject:
 
 
 def detection_of(message: ClassifiedObject) -> Detection:
-    """Without its pose."""
-    roi = message.roi
+    """Without its failed tests, which the message does not hold."""
+    roi, seen = message.roi, _observation(message)
+    placement = (
+        None if seen.pose is None else Placement(seen.pose[:3, 3], seen.pose[:3, :3], seen.size)
+    )
     return Detection(
         box=Box(roi.x_offset, roi.y_offset, roi.width, roi.height),
         label=message.label,
@@ -94,7 +104,38 @@ def detection_of(message: ClassifiedObject) -> Detection:
         probabilities=tuple(message.probabilities),
         passes_used=message.passes_used,
         id=message.id,
+        placement=placement,
         **{name: getattr(message, name) for name in SCORE_FIELDS},
+    )
+
+
+def decision_as_dict(decision: GraspDecision) -> dict[str, Any]:
+    content = detection_of(decision.object).as_dict()
+    del content["failed_tests"]
+    return {**content, "grasp": decision.grasp, "reason": decision.reason}
+
+
+def observed_frame(result: ClassifiedObjectArray) -> ObservedFrame:
+    stamp, objects = stamp_ns(result.header) / 1e9, tuple(map(_observation, result.objects))
+    return ObservedFrame(stamp, result.header.frame_id, result.frame_ok, objects, result.model_id)
+
+
+def _observation(found: ClassifiedObject) -> Observation:
+    p, q, size = found.pose.position, found.pose.orientation, found.size
+    pose, sides = (p.x, p.y, p.z, q.x, q.y, q.z, q.w), (size.x, size.y, size.z)
+    is_placed = found.has_pose and np.isfinite(pose + sides).all() and min(sides) >= 0
+    scores = [*(getattr(found, name) for name in SCORE_FIELDS), *found.probabilities]
+    return Observation(
+        id=found.id,
+        label=found.label,
+        confidence=found.confidence,
+        entropy=found.entropy,
+        uncertain=found.uncertain,
+        reasons=tuple(found.reasons),
+        score=np.array(scores).tobytes(),
+        pose=transform(*pose) if is_placed else None,
+        size=sides,
+        message=found,
     )
 
 

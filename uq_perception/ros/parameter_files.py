@@ -1,7 +1,10 @@
 """Reads a parameter file as people save it, and writes it as ROS wants it."""
 
+import itertools
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -12,11 +15,36 @@ _KEY = "ros__parameters"
 _NODE_NAMES = ("uq_perception", "grasp_behaviour", "simulator")
 
 
-def rewrite(source: Path, target: Path) -> None:
-    """ROS's own parser stops at a tab or at [0, 0.5], and passes over a misspelt section."""
+def with_clean_files(arguments: Sequence[str], folder: Path) -> list[str]:
+    """ROS arguments, with each parameter file replaced by a rewritten one in `folder`."""
+    cleaned = list(arguments)
+    for index, flag in enumerate(arguments[:-1]):
+        if flag == "--params-file":
+            later = itertools.pairwise(arguments[index:])
+            given = {value.partition(":=")[0] for key, value in later if key in ("-p", "--param")}
+            cleaned[index + 1] = str(folder / f"{index}.yaml")
+            rewrite(Path(arguments[index + 1]), Path(cleaned[index + 1]), given)
+    return cleaned
+
+
+def rewrite(source: Path, target: Path, overridden: Collection[str] = ()) -> None:
+    """ROS's own parser stops at a tab or at [0, 0.5], and passes over a misspelt section.
+
+    In a file with a `/**` section, it also lets a node's own section win over a later `-p`.
+    """
     content = read_yaml(source)
     _check_sections(content, source)
-    target.write_text(yaml.safe_dump(_with_uniform_lists(content), allow_unicode=True), "utf-8")
+    cleaned = _with_uniform_lists(_without(content, overridden))
+    target.write_text(yaml.safe_dump(cleaned, allow_unicode=True), "utf-8")
+
+
+def _without(section: dict[Any, Any], names: Collection[str]) -> dict[Any, Any]:
+    return {
+        key: {name: value for name, value in (inner or {}).items() if name not in names}
+        if key == _KEY
+        else _without(inner, names)
+        for key, inner in section.items()
+    }
 
 
 def _check_sections(section: object, source: Path) -> None:
@@ -28,6 +56,8 @@ def _check_sections(section: object, source: Path) -> None:
         nearest = get_close_matches(str(key).strip("/"), _NODE_NAMES, n=1, cutoff=0.85)
         if nearest and nearest[0] not in str(key):
             raise UQError(f"{source}: unknown node '{key}'; did you mean '{nearest[0]}'?")
+        if key == _KEY and not isinstance(value, dict | None):
+            raise UQError(f"{source}: `{_KEY}:` must hold `name: value` lines")
         if key != _KEY:
             _check_sections(value, source)
 

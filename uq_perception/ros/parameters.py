@@ -47,6 +47,10 @@ class Parameters(Generic[SchemaT]):
         return validated(self._schema, base, f"{self._name}: parameter")
 
     def _on_set(self, changes: Sequence[Parameter]) -> SetParametersResult:
+        for change in changes:
+            if change.type_ == Parameter.Type.NOT_SET and change.name in self._schema.model_fields:
+                reason = f'{change.name} cannot be undeclared; an empty list is written [""]'
+                return SetParametersResult(successful=False, reason=reason)
         try:
             values = self._with(self.values.model_dump(), changes)
         except UQError as error:

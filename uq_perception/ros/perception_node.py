@@ -2,19 +2,21 @@
 
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from uq_perception.bundle.store import load_bundle
 from uq_perception.errors import UQError
 from uq_perception.perception.pipeline import Perception
 from uq_perception.ros.camera import CameraFeed
+from uq_perception.ros.detect_service import DetectService
+from uq_perception.ros.diagnostics import Health, publish_diagnostics, steady_timer
+from uq_perception.ros.optional import needing_packages
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.perception_parameters import LIVE, PerceptionParameters
 from uq_perception.ros.perception_worker import Worker
+from uq_perception.vision.transforms import TransformTree
 
-_REFRESH_PERIOD, _DIAGNOSTICS_PERIOD = 0.2, 1.0  # seconds
+_REFRESH_PERIOD = 0.2  # seconds
 
 
 class PerceptionNode(LifecycleNode):  # type: ignore[misc]
@@ -24,10 +26,12 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         self._feed: CameraFeed | None = None
         self._failure = ""
         self._settings = Parameters(self, PerceptionParameters, self._locked)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        steady = Clock(clock_type=ClockType.STEADY_TIME)  # a stopped bag must not stop these
-        self.create_timer(_REFRESH_PERIOD, self._refresh, clock=steady)
-        self.create_timer(_DIAGNOSTICS_PERIOD, self._report, clock=steady)
+        self._transform_listener: Any = None
+        self._requests = DetectService(
+            self, lambda: self._settings.values.silence_timeout, lambda: self._feed is not None
+        )
+        steady_timer(self, _REFRESH_PERIOD, self._refresh)
+        publish_diagnostics(self, "perception", self._health)
         if self._settings.values.autostart:
             if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
                 raise UQError(self._failure)
@@ -36,9 +40,13 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         values = self._settings.values
         try:
+            if values.finder == "external":
+                with needing_packages("the external finder"):
+                    import vision_msgs.msg  # noqa: F401
+            transforms = self._listen_for_transforms()
             perception = Perception(load_bundle(values.model), values)
             perception.finder  # noqa: B018  (loads it now, so that the first frame is not slow)
-            self._worker = Worker(self, perception, self._settings)
+            self._worker = Worker(self, perception, self._settings, transforms, self._requests)
         except Exception as error:  # rclpy would swallow it without a word
             self._failure = str(error) if isinstance(error, UQError | OSError) else repr(error)
             if not values.autostart:
@@ -50,13 +58,8 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         assert self._worker
         values = self._settings.values
-        self._feed = CameraFeed(
-            self,
-            "image",
-            values.transport,
-            values.reliability == "reliable",
-            values.finder == "depth",
-        )
+        reliable = values.reliability == "reliable"
+        self._feed = CameraFeed(self, None, values.transport, reliable, values.finder)
         self._worker.start(self._feed.frames)
         self.get_logger().info(f"classifying {self._feed.topic} with {values.model}")
         return TransitionCallbackReturn.SUCCESS
@@ -72,7 +75,9 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         self.on_deactivate(state)
         if self._worker:
             self._worker.close()
-        self._worker = None
+        if self._transform_listener:
+            self._transform_listener.close()
+        self._worker = self._transform_listener = None
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_error = on_cleanup
@@ -86,29 +91,39 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             "while configured; run `cleanup` first" if self._worker and name not in LIVE else None
         )
 
+    def _listen_for_transforms(self) -> TransformTree:
+        tree = TransformTree()
+        if self._transform_listener:  # of a configure that failed
+            self._transform_listener.close()
+            self._transform_listener = None
+        if self._settings.values.target_frame:
+            with needing_packages("target_frame"):
+                from uq_perception.ros.transforms import TransformListener
+            self._transform_listener = TransformListener(self, tree)
+        return tree
+
     def _refresh(self) -> None:
+        self._requests.settle()
         if self._feed:
             self._feed.refresh()
 
-    def _report(self) -> None:
+    def _health(self) -> Health:
         facts = self._worker.facts() if self._worker else {}
-        if self._feed and self._worker:
-            frames, problems = self._feed.frames, self._worker.problems()
-            facts |= {"topic": self._feed.topic, "frames_dropped": frames.dropped}
-            if silence := self._feed.problem(self._settings.values.silence_timeout):
-                problems.insert(0, (DiagnosticStatus.ERROR, silence))
-                self.get_logger().warning(silence, throttle_duration_sec=30)
-        elif self._failure:
-            problems = [(DiagnosticStatus.ERROR, self._failure)]
-        else:
-            problems = [(DiagnosticStatus.WARN, "not active")]
-        status = DiagnosticStatus(
-            name=f"{self.get_name()}: perception",
-            hardware_id=self.get_fully_qualified_name(),
-            level=max((level for level, _ in problems), default=DiagnosticStatus.OK),
-            message="; ".join(text for _, text in problems) or "ok",
-            values=[KeyValue(key=key, value=str(value)) for key, value in facts.items()],
-        )
-        report = DiagnosticArray(status=[status])
-        report.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
+        if not (self._feed and self._worker):
+            return (
+                Health([self._failure], [], facts)
+                if self._failure
+                else Health([], ["not active"], facts)
+            )
+        values, warnings = self._settings.values, self._worker.warnings()
+        facts |= {"topic": self._feed.topic, "frames_dropped": self._feed.frames.dropped}
+        if silence := self._feed.problem(values.silence_timeout):
+            self.get_logger().warning(silence, throttle_duration_sec=30)
+            return Health([silence], warnings, facts)
+        lacks = self._feed.pose_problems(self._worker.trouble("table"), bool(values.table_plane))
+        facts["poses"] = "; ".join(lacks) or "ok"
+        wants_poses = values.table_plane or values.target_frame or self._feed.offers_poses
+        if lacks and wants_poses and self._feed.frames.received and values.finder != "whole-frame":
+            self.get_logger().warning(str(facts["poses"]), throttle_duration_sec=60)
+            warnings = lacks + warnings
+        return Health([], warnings, facts)

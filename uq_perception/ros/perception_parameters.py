@@ -8,7 +8,12 @@ from pydantic import Field, field_validator
 from uq_perception.perception.settings import Settings
 from uq_perception.vision.geometry import Plane
 
-LIVE = ("reuse", "table_plane", "silence_timeout")  # the others are read on `configure`
+LIVE = (
+    "reuse",
+    "continuous",
+    "table_plane",
+    "silence_timeout",
+)  # the others are read on `configure`
 
 
 class PerceptionParameters(Settings):
@@ -19,6 +24,12 @@ class PerceptionParameters(Settings):
     )
     reliability: Literal["best_effort", "reliable"] = Field(
         default="best_effort", description="Of the camera subscriptions; reliable resends losses."
+    )
+    target_frame: str = Field(
+        default="", description="Give poses in this frame, through /tf; empty for the image's."
+    )
+    continuous: bool = Field(
+        default=True, description="Classify every frame; false only when ~/detect asks."
     )
     reuse: bool = Field(
         default=True, description="Keep an object's scores while its pixels stay the same."

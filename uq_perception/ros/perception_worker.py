@@ -2,47 +2,58 @@
 
 import threading
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node
-from sensor_msgs.msg import Image as ImageMessage
+from std_msgs.msg import Header
 from uq_perception_msgs.msg import ClassifiedObjectArray
-from visualization_msgs.msg import MarkerArray
 
 from uq_perception.arrays import Image
 from uq_perception.errors import UQError
-from uq_perception.perception.annotate import annotate
 from uq_perception.perception.crop_store import CropStore
-from uq_perception.perception.pipeline import Perception, Stream
+from uq_perception.perception.detection import Detection
+from uq_perception.perception.inputs import given_boxes
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.stream import Stream
 from uq_perception.ros import messages
+from uq_perception.ros.detect_service import DetectService
+from uq_perception.ros.outputs import Outputs
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.perception_parameters import PerceptionParameters
 from uq_perception.sources.frame import Frame
+from uq_perception.sources.freeze import FreezeMonitor
 from uq_perception.sources.live import LiveFrames
+from uq_perception.vision.transforms import TransformError, TransformTree
 
-_REMEMBER_REFUSAL = 5.0  # seconds
+_REMEMBER = 5.0  # seconds for which diagnostics show what went wrong with a frame
 _MAX_GAP_NS = 10**9  # between frames; over a longer one, anything may have been swapped
+_TRANSFORM_PATIENCE = 0.2  # seconds
 
 
 class Worker:
     def __init__(
-        self, node: Node, perception: Perception, parameters: Parameters[PerceptionParameters]
+        self,
+        node: Node,
+        perception: Perception,
+        parameters: Parameters[PerceptionParameters],
+        transforms: TransformTree,
+        requests: DetectService,
     ) -> None:
         self._node, self._parameters = node, parameters
+        self._transforms, self._requests = transforms, requests
         self._stream, self._bundle = Stream(perception), perception.bundle
         values = parameters.values
         self._crops = None
         if values.crop_folder:
             self._crops = CropStore(Path(values.crop_folder), values.crop_folder_mb * 1e6)
-        self._objects = node.create_publisher(ClassifiedObjectArray, "objects", 10)
-        self._annotated = node.create_publisher(ImageMessage, "~/annotated", 2)
-        self._markers = node.create_publisher(MarkerArray, "~/markers", 2)
+        self._outputs, self._freeze = Outputs(node), FreezeMonitor()
         self._thread: threading.Thread | None = None
         self._last_stamp_ns = self._processed = self._refused = 0
         self._inference_ms, self._drift = 0.0, str(self._stream.drift)
         self._drifted = False
-        self._refusal = (-_REMEMBER_REFUSAL, "")
+        self._troubles: dict[str, tuple[float, str]] = {}  # by kind: when last, and what
 
     def start(self, frames: LiveFrames) -> None:
         self._stream.tracker.clear()
@@ -56,26 +67,29 @@ class Worker:
 
     def close(self) -> None:
         self._stream.perception.close()
-        for publisher in (self._objects, self._annotated, self._markers):
-            self._node.destroy_publisher(publisher)
+        self._outputs.close()
 
-    def problems(self) -> list[tuple[bytes, str]]:
-        found = []
-        if time.monotonic() - self._refusal[0] < _REMEMBER_REFUSAL:
-            found.append((DiagnosticStatus.WARN, f"refused a frame: {self._refusal[1]}"))
+    def trouble(self, kind: str) -> str:
+        when, text = self._troubles.get(kind, (0.0, ""))
+        return text if time.monotonic() - when < _REMEMBER else ""
+
+    def warnings(self) -> list[str]:
+        found = [self.trouble(kind) for kind in ("frame", "transform", "scale")]
+        if self._freeze.is_frozen(self._parameters.values.silence_timeout):
+            found.append("the camera is frozen: its stamps advance, and not one pixel changes")
         if self._drifted:
-            advice = "run `uq-perception capture` and `calibrate` here"
-            found.append((DiagnosticStatus.WARN, f"drift: only {self._drift}; {advice}"))
+            found.append(f"drift: only {self._drift}; run `uq-perception capture` and `calibrate`")
         if self._crops and self._crops.full:
-            found.append((DiagnosticStatus.WARN, "crop_folder is full; sort or delete its crops"))
-        return found
+            found.append("crop_folder is full; sort or delete its crops")
+        return list(filter(None, found))
 
     def facts(self) -> dict[str, object]:
-        engine = self._stream.perception.engine
+        engine, doubts = self._stream.perception.engine, self._stream.certificate_doubts
         return {
             "model_id": self._bundle.model_id,
             "backend": f"{engine.backend.name} {engine.precision}",
-            "certified": self._stream.perception.scorer.thresholds.certificate.certified,
+            "certified": not doubts,
+            "uncertified_because": "; ".join(doubts),
             "frames_processed": self._processed,
             "frames_refused": self._refused,
             "inference_ms": round(self._inference_ms, 1),
@@ -85,8 +99,11 @@ class Worker:
 
     def _work(self, frames: LiveFrames) -> None:
         while frame := frames.take():
+            values, header = self._parameters.values, frame.message.header
+            if not (values.continuous or self._requests.wants(frame.time_ns)):
+                continue
             result = ClassifiedObjectArray(
-                header=frame.message.header,
+                header=Header(stamp=header.stamp, frame_id=values.target_frame or header.frame_id),
                 model_id=self._bundle.model_id,
                 class_names=list(self._bundle.manifest.classes),
             )
@@ -97,34 +114,64 @@ class Worker:
 
     def _process(self, frame: Frame, result: ClassifiedObjectArray) -> None:
         values = self._parameters.values
-        if not 0 <= frame.time_ns - self._last_stamp_ns <= _MAX_GAP_NS:
-            self._stream.tracker.clear(keep_ids=frame.time_ns > self._last_stamp_ns)
-        self._last_stamp_ns = frame.time_ns
+        self._notice_jump(frame.time_ns)
         image = frame.decode()
+        self._freeze.observe(image, frame.time_ns)
         start = time.perf_counter()
-        detections = self._stream.process(image, frame.tabletop(image, values.plane), values.reuse)
+        reading, boxes = frame.table_reading(image, values.plane), frame.given_boxes()
+        if reading.problem:
+            self._note("table", reading.problem)
+        detections = self._stream.process(
+            image, reading, values.reuse, None if boxes is None else given_boxes(boxes, image)
+        )
         result.inference_ms = self._inference_ms = (time.perf_counter() - start) * 1000
-        result.objects, result.frame_ok = list(map(messages.object_message, detections)), True
-        self._objects.publish(result)
+        placed = self._in_target_frame(detections, frame)
+        result.objects, result.frame_ok = list(map(messages.object_message, placed)), True
+        self._publish(result)
         self._processed += 1
         self._drifted, self._drift = self._stream.drift.drifted, str(self._stream.drift)
-        if self._annotated.get_subscription_count():
-            self._annotated.publish(
-                messages.image_message(result.header, annotate(image, detections))
-            )
-        if self._markers.get_subscription_count():
-            self._markers.publish(messages.markers(result))
+        if self._stream.scale_problem:
+            self._note("scale", f"the scale is unknown: {self._stream.scale_problem}")
+        self._outputs.show(frame.message.header, image, detections)
         self._save_crops(image)
+
+    def _notice_jump(self, time_ns: int) -> None:
+        """A late or unstamped frame keeps the ids, and so what the gate remembers of them."""
+        step = time_ns - self._last_stamp_ns
+        if not 0 <= step <= _MAX_GAP_NS:
+            self._stream.tracker.clear(keep_ids=not time_ns or step > -_MAX_GAP_NS)
+        self._last_stamp_ns = time_ns or self._last_stamp_ns
+
+    def _in_target_frame(
+        self, detections: Sequence[Detection], frame: Frame
+    ) -> Sequence[Detection]:
+        target, source = self._parameters.values.target_frame, frame.message.header.frame_id
+        if not target or not any(found.placement for found in detections):
+            return detections
+        try:
+            pose = self._transforms.lookup(target, source, frame.time_ns / 1e9, _TRANSFORM_PATIENCE)
+        except TransformError as error:
+            self._note("transform", f"no poses in target_frame: {error}")
+            self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)
+            return [replace(found, placement=None) for found in detections]
+        return [replace(d, placement=d.placement and d.placement.moved(pose)) for d in detections]
+
+    def _publish(self, result: ClassifiedObjectArray) -> None:
+        self._outputs.publish(result)
+        self._requests.offer(result)
+
+    def _note(self, kind: str, text: str) -> None:
+        self._troubles[kind] = time.monotonic(), text
 
     def _refuse(self, result: ClassifiedObjectArray, cause: str) -> None:
         self._refused += 1
-        self._refusal = time.monotonic(), cause
+        self._note("frame", f"refused a frame: {cause}")
         self._stream.tracker.clear(keep_ids=True)
         if self._node.context.ok():
             self._node.get_logger().warning(f"refused a frame: {cause}", throttle_duration_sec=2)
             if not result.frame_ok:
                 result.frame_error = cause
-                self._objects.publish(result)
+                self._publish(result)
 
     def _save_crops(self, image: Image) -> None:
         for found in self._stream.newcomers:

@@ -2,45 +2,60 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
+from uq_perception.behaviour.gate import stamp_problem
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.errors import UQError
 from uq_perception.ros.camera import CameraFeed
 from uq_perception.ros.runtime import running, spin_until
 from uq_perception.sources.frame import Frame
+from uq_perception.sources.topics import camera_topics
 
 _SILENCE = 10.0  # seconds
+_SETTLING = 1.0  # seconds for the topics that come with an image to be found
 
 
-def live_frames(topic: str) -> Iterator[Frame]:
+class CameraReport(NamedTuple):
+    description: str
+    pose_problems: list[str]
+    offers_poses: bool
+
+
+def live_frames(topics: dict[str, str]) -> Iterator[Frame]:
     with _probe() as node:
-        feed = _feed(node, topic)
+        feed = _feed(node, topics)
+        _settled_frame(node, feed, _SILENCE)
         while True:
             yield _next_frame(node, feed, _SILENCE)
 
 
-def describe_camera(topic: str | None, timeout: float) -> str | None:
-    """Raises what is wrong with it. None if no topic is given and no camera is found."""
+def inspect_camera(given: dict[str, str], timeout: float) -> CameraReport | None:
+    """Raises what keeps images from being used. None if no topic is given or found."""
     with _probe() as node:
-        spin_until(node.executor, lambda: topic or _colour_topics(node), timeout)
-        topic = topic or min(_colour_topics(node), key=len, default=None)
+        spin_until(node.executor, lambda: "image" in given or _colour_topics(node), timeout)
+        topic = given.get("image") or min(_colour_topics(node), key=len, default=None)
         if topic is None:
             return None
-        feed = _feed(node, topic)
-        frame = _next_frame(node, feed, timeout)
+        feed = _feed(node, camera_topics(topic) | given)
+        frame = _settled_frame(node, feed, timeout)
         stamp, now = frame.time_ns / 1e9, node.get_clock().now().nanoseconds / 1e9
-        height, width = frame.decode().shape[:2]
-        if BehaviourSettings().gate.frame_problem(True, stamp, now):
+        image = frame.decode()
+        if stamp_problem(stamp, now, BehaviourSettings()):
             raise UQError(
                 f"the stamps on {feed.topic} are {now - stamp:.1f} s old, so nothing would be "
                 "grasped; synchronise the clocks, or for a bag set use_sim_time and --clock"
             )
         offered = [p.qos_profile.reliability for p in node.get_publishers_info_by_topic(feed.topic)]
         qos = "best effort only" if ReliabilityPolicy.BEST_EFFORT in offered else "reliable"
-        return f"{feed.topic}: {width}x{height}, {qos}"
+        return CameraReport(
+            f"{feed.topic}: {image.shape[1]}x{image.shape[0]}, {qos}",
+            feed.pose_problems(frame.table_reading(image).problem, has_plane=False),
+            feed.offers_poses,
+        )
 
 
 @contextmanager
@@ -51,16 +66,27 @@ def _probe() -> Iterator[Node]:
         yield node
 
 
-def _feed(node: Node, topic: str) -> CameraFeed:
-    feed = CameraFeed(node, topic)
+def _feed(node: Node, topics: dict[str, str]) -> CameraFeed:
+    feed = CameraFeed(node, topics)
     node.create_timer(0.2, feed.refresh)
     return feed
 
 
+def _settled_frame(node: Node, feed: CameraFeed, timeout: float) -> Frame:
+    _next_frame(node, feed, timeout)
+    spin_until(node.executor, lambda: False, _SETTLING)
+    return _next_frame(node, feed, timeout)
+
+
 def _next_frame(node: Node, feed: CameraFeed, timeout: float) -> Frame:
-    arrived = spin_until(node.executor, lambda: feed.frames.has_image, timeout)
-    if frame := arrived and feed.frames.take():
-        return frame
+    frames: list[Frame] = []
+
+    def arrived() -> bool:
+        frames.extend(filter(None, [feed.frames.poll()]))
+        return bool(frames)
+
+    if spin_until(node.executor, arrived, timeout):
+        return frames[0]
     raise UQError(f"{feed.problem(0)}. Image topics: {', '.join(_colour_topics(node)) or 'none'}")
 
 
@@ -69,5 +95,5 @@ def _colour_topics(node: Node) -> list[str]:
         name
         for name, kinds in node.get_topic_names_and_types()
         if kinds[0].endswith("Image") and node.count_publishers(name)
-        if "depth" not in name.lower() and not name.endswith("/annotated")
+        if not any(word in name.lower() for word in ("depth", "/infra", "/annotated"))
     ]

@@ -1,4 +1,4 @@
-"""Renders a YOLO dataset of the official objects, boxed by the depth finder."""
+"""Renders a YOLO dataset of the official objects, with depth, boxed by the depth finder."""
 
 from pathlib import Path
 
@@ -16,7 +16,10 @@ from uq_perception.sim.episode import Episode, arranged
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import World
 from uq_perception.vision.box import Box
+from uq_perception.vision.depth_files import write_depth
+from uq_perception.vision.geometry import transform
 from uq_perception.vision.image_files import write_image
+from uq_perception.vision.ros_images import in_metres
 from uq_perception.vision.tabletop import Tabletop
 
 CLASSES = (*(solid.name for solid in OFFICIAL), DECOY)
@@ -39,9 +42,9 @@ def render_dataset(folder: Path, tables: int, seed: int) -> None:
             joints = kinematics.facing(settings.looks[0], bearing + rng.uniform(-0.25, 0.25))
             world.teleport(joints)
             image, depth = world.photograph()
-            table = Tabletop.seen(CAMERA, np.where(depth > 0, depth / 1000, np.nan), None)
+            table = Tabletop.from_depth(CAMERA, in_metres(depth))
             assert table
-            camera = kinematics.forward(joints) @ kinematics.transform(*settings.camera_mount)
+            camera = kinematics.forward(joints) @ transform(*settings.camera_mount)
             boxes = []
             for box in table.boxes():
                 placement = table.place(image, box.rounded().intersection(Box.of(image)))
@@ -50,9 +53,10 @@ def render_dataset(folder: Path, tables: int, seed: int) -> None:
                     boxes += [(CLASSES.index(name), box)] if name else []
             stem = f"{split}/{number:04d}_{view}"
             write_image(folder / f"images/{stem}.jpg", image)
+            write_depth(folder / f"depth/{stem}.png", in_metres(depth))
             write_labels(folder / f"labels/{stem}.txt", boxes, CAMERA.width, CAMERA.height)
         world.close()
-    write_config(folder, CLASSES, ("train", "val"))
+    write_config(folder, CLASSES, ("train", "val"), CAMERA)
 
 
 def _name_at(position: Array, episode: Episode) -> str | None:

@@ -11,7 +11,7 @@ from uq_perception.behaviour.youbot import kinematics
 from uq_perception.sim.episode import Episode, Item
 from uq_perception.sim.solids import Part, mesh_of
 from uq_perception.synthesis import textures
-from uq_perception.vision.geometry import Camera, to_quaternion
+from uq_perception.vision.geometry import Camera, to_quaternion, transform
 
 TABLE_TOP, TRAY_TOP, FLOOR = -0.04, -0.02, -0.14
 GRIPPER_STROKE = 0.035
@@ -112,7 +112,7 @@ def _platform() -> str:
 
 
 def _arm() -> str:
-    mount = kinematics.transform(*BehaviourSettings().camera_mount)
+    mount = transform(*BehaviourSettings().camera_mount)
     x, y, z, w = to_quaternion(mount[:3, :3] * [1, -1, -1])  # MuJoCo's cameras look along -z
     place = f'pos="{_text(mount[:3, 3])}" quat="{_text([w, x, y, z])}"'
     field_of_view = np.degrees(2 * np.arctan(CAMERA.height / 2 / CAMERA.fy))
@@ -136,7 +136,7 @@ def _arm() -> str:
               axisangle="{_text([*kinematics.AXES[i], kinematics.OFFSETS[i]])}">
         <inertial mass="0.7" pos="0 0 0.04" diaginertia="0.002 0.002 0.001"/>
         <joint name="{name}" axis="{_text(kinematics.AXES[i] * kinematics.SIGNS[i])}" armature="0.2"
-               range="{_text([kinematics.LOWER[i], kinematics.UPPER[i]])}"/>{shapes[i]}"""
+               range="{_text(kinematics.END_STOPS[:, i])}"/>{shapes[i]}"""
         for i, name in enumerate(kinematics.ARM_JOINTS)
     )
     base = f'<geom type="cylinder" size=".05 .024" pos=".024 0 .024" {_ORANGE}/>'

@@ -1,15 +1,16 @@
-"""The simulated robot and workstation: physics, the cameras, and the referee."""
+"""The simulated robot and workstation: physics, the cameras, and the score."""
 
 import os
 
 os.environ.setdefault("MUJOCO_GL", "osmesa")  # read on import; it needs no GPU and no display
+
+from collections.abc import Sequence
 
 import cv2
 import mujoco
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.behaviour.arm import Trajectory
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
 from uq_perception.sim import mjcf
@@ -51,6 +52,11 @@ class World:
         return np.array(self._data.qpos[: len(JOINTS)])
 
     @property
+    def targets(self) -> Array:
+        """Where the controllers hold JOINTS just now."""
+        return np.array(self._data.ctrl)
+
+    @property
     def is_commanded(self) -> bool:
         return bool(self._motions)
 
@@ -62,12 +68,17 @@ class World:
         self._data.qpos[: len(joints)] = self._data.ctrl[: len(joints)] = joints
         mujoco.mj_forward(self._model, self._data)
 
-    def follow(self, trajectory: Trajectory) -> None:
-        """In place of any earlier one for the same joints."""
-        times = self.time + np.concatenate([[0], trajectory.times])
-        for name, positions in zip(trajectory.joints, trajectory.positions.T, strict=True):
-            joint = JOINTS.index(name)
-            self._motions[joint] = times, np.concatenate([[self._data.ctrl[joint]], positions])
+    def follow(self, joints: Sequence[str], times: Array, path: Array) -> None:
+        """In place of any earlier motion of these joints. `times` run from 0, which is now."""
+        for name, positions in zip(joints, path.T, strict=True):
+            self._motions[JOINTS.index(name)] = self.time + times, positions
+
+    def stop(self, joints: Sequence[str]) -> None:
+        for name in joints:
+            self._motions.pop(JOINTS.index(name), None)
+
+    def is_following(self, joints: Sequence[str]) -> bool:
+        return any(JOINTS.index(name) in self._motions for name in joints)
 
     def advance(self, seconds: float) -> None:
         for _ in range(round(seconds / _CONTROL_PERIOD)):

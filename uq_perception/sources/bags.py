@@ -1,9 +1,9 @@
 """Reads images from ROS 1 and ROS 2 bags. Needs no ROS."""
 
 import logging
-from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from uq_perception.errors import UQError, suggest
-from uq_perception.sources.frame import Frame, stamp_ns
+from uq_perception.sources.frame import Frame
+from uq_perception.sources.pairing import Companions, stamp_ns
 from uq_perception.sources.salvage import Record, scan
 from uq_perception.vision.image_files import is_junk, natural_order
 from uq_perception.vision.ros_images import is_depth
@@ -21,7 +22,8 @@ logger = logging.getLogger(__name__)
 BAG_SUFFIXES = (".mcap", ".db3", ".bag")
 _RAW, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 _INFO = "sensor_msgs/msg/CameraInfo"
-_SAME_MOMENT_NS = 20_000_000
+_TRANSFORMS = "tf2_msgs/msg/TFMessage"
+_TRANSFORMS_AHEAD_NS = 10**9  # a pose between two transforms needs the later one too
 
 
 def is_bag(path: Path) -> bool:
@@ -51,7 +53,7 @@ class Bag:
                 raise UQError(f"{path} cannot be read as a bag: {error}") from None
             logger.warning("%s is cut short or damaged; using what can be read", path)
 
-    def frames(self, topic: str | None = None) -> Iterator[Frame]:
+    def frames(self, topic: str | None = None, with_transforms: bool = False) -> Iterator[Frame]:
         """The colour images, each with the depth and camera info of its frame and moment."""
         firsts = {
             name: next((m for _, m in self._messages([name]) if m is not None), None)
@@ -67,7 +69,9 @@ class Bag:
         ]
         depth = next((n for n in aligned if self.topics[n] == _RAW and is_depth(images[n])), None)
         info = next((firsts[n] for n in aligned if self.topics[n] == _INFO), None)
-        return self._paired(topic, depth if info and depth != topic else None, info)
+        has_depth = any(is_depth(first) for first in images.values())
+        frames = self._paired(topic, depth if depth != topic else None, info, has_depth)
+        return self._with_transforms(frames) if with_transforms else frames
 
     def _choose(self, topic: str | None, images: dict[str, Any]) -> str:
         if not images:
@@ -89,31 +93,42 @@ class Bag:
             )
         return cameras[0]
 
-    def _paired(self, topic: str, depth_topic: str | None, info: Any) -> Iterator[Frame]:
+    def _paired(
+        self, topic: str, depth_topic: str | None, info: Any, has_depth: bool
+    ) -> Iterator[Frame]:
         """A frame is held back until the next, since its depth may have been recorded after it."""
-        depths: deque[Any] = deque(maxlen=4)
+        depths, count = Companions(kept=4), 0
         held: Frame | None = None
-        count = 0
-
-        def with_depth(frame: Frame) -> Frame:
-            gaps = {abs(stamp_ns(depth.header) - frame.time_ns): depth for depth in depths}
-            if gaps and min(gaps) <= _SAME_MOMENT_NS:
-                frame.depth = gaps[min(gaps)]
-            return frame
-
         for record, message in self._messages([topic, depth_topic or topic]):
             if record.topic != topic:
-                depths.extend([message] if message else [])
+                if message:
+                    depths.add(message)
                 continue
             if held:
-                yield with_depth(held)
-            held, count = Frame(f"{self.path}#{count}", record.time_ns, info=info), count + 1
+                yield replace(held, depth=depths.of(held.time_ns))
+            held = Frame(f"{self.path}#{count}", record.time_ns, info=info, expects_depth=has_depth)
+            count += 1
             if message is None:
                 held.error = "the message is damaged"
             else:
                 held.message, held.time_ns = message, stamp_ns(message.header) or record.time_ns
         if held:
-            yield with_depth(held)
+            yield replace(held, depth=depths.of(held.time_ns))
+
+    def _with_transforms(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        topics = [name for name, kind in self.topics.items() if kind == _TRANSFORMS]
+        if not topics:
+            raise UQError(f"{self.path} has no /tf or /tf_static; record them, or give no frame")
+        static = [name for name in topics if name.endswith("tf_static")]
+        due = [("/tf_static", message) for _, message in self._messages(static) if message]
+        moving = (m for _, m in self._messages(set(topics) - set(static)) if m and m.transforms)
+        newest_ns = 0
+        for frame in frames:
+            while newest_ns < frame.time_ns + _TRANSFORMS_AHEAD_NS and (m := next(moving, None)):
+                due.append(("/tf", m))
+                newest_ns = min(stamp_ns(link.header) for link in m.transforms)
+            yield replace(frame, transforms=due)
+            due = []
 
     def _messages(self, topics: Collection[str]) -> Iterator[tuple[Record, Any]]:
         """The message is None where it cannot be deserialised."""
@@ -126,6 +141,8 @@ class Bag:
             yield record, message
 
     def _records(self, topics: Collection[str]) -> Iterator[Record]:
+        if not topics:  # which the reader would take for all
+            return
         if not self._is_whole:
             yield from (record for record in self._salvaged() if record.topic in topics)
             return

@@ -1,13 +1,17 @@
-"""One picture from a file, a video or a bag, with whatever came with it."""
+"""One picture from a file, a video, a bag or a camera, with whatever came with it."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from uq_perception.arrays import Image
+from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
-from uq_perception.vision.geometry import Camera, Plane
+from uq_perception.vision.box import Box
+from uq_perception.vision.camera_info import camera_of
+from uq_perception.vision.geometry import Plane
 from uq_perception.vision.ros_images import decode_colour, decode_depth
-from uq_perception.vision.tabletop import Tabletop
+from uq_perception.vision.tabletop import ALIGN_DEPTH, TableReading
 
 START_NS = 10**9  # a stamp of zero means "unknown"
 DEFAULT_RATE = 10  # frames a second, where the source has no times
@@ -24,40 +28,54 @@ class Frame:
     error: str = ""
     depth: Any = None
     info: Any = None
+    expects_depth: bool = False  # whether its source has depth, be it here or not
+    detections: Any = None  # a Detection2DArray from the user's detector
+    transforms: Sequence[tuple[str, Any]] = ()  # the topic and the TFMessage, of a bag
 
     def decode(self) -> Image:
         if self.error:
             raise FrameError(self.error)
         return self.pixels if self.pixels is not None else decode_colour(self.message)
 
-    def tabletop(self, image: Image, plane: Plane | None = None) -> Tabletop | None:
-        camera = camera_of(self.info) if self.info else None
-        if camera is None:
+    def aligned_depth(self) -> Array | None:
+        """In metres. Raises FrameError if there is depth that cannot be used."""
+        if self.depth is None:
             return None
-        depth = decode_depth(self.depth) if self.depth else None
-        height, width = image.shape[:2]
-        if depth is not None and abs(depth.shape[1] / depth.shape[0] * height / width - 1) > 0.01:
-            raise FrameError(
-                f"the depth image is {depth.shape[1]}x{depth.shape[0]} and the colour image "
-                f"{width}x{height}; give the depth topic that is aligned to colour"
-            )
-        return Tabletop.seen(camera.resized(width, height), depth, plane)
+        ours, theirs = (m.header.frame_id.lstrip("/") for m in (self.message, self.depth))
+        if ours and theirs and ours != theirs:
+            raise FrameError(f"depth is in the frame '{theirs}', colour in '{ours}'; {ALIGN_DEPTH}")
+        return decode_depth(self.depth)
 
+    def table_reading(self, image: Image, plane: Plane | None = None) -> TableReading:
+        expects_depth = self.expects_depth or self.depth is not None
+        if self.info is None:
+            is_needed = expects_depth or plane is not None
+            return TableReading(None, expects_depth, "there is no camera_info" * is_needed)
+        try:
+            camera = camera_of(self.info)
+        except FrameError as error:
+            return TableReading(None, expects_depth, str(error))
+        try:
+            depth, problem = self.aligned_depth(), ""
+        except FrameError as error:
+            depth, problem = None, str(error)
+        if expects_depth and self.depth is None:
+            problem = "no depth came within 20 ms of the image"
+        reading = TableReading.of(image, camera, depth, plane)
+        return replace(
+            reading,
+            expects_depth=expects_depth or reading.expects_depth,
+            problem=problem or reading.problem,
+        )
 
-def stamp_ns(header: Any) -> int:
-    return int(header.stamp.sec) * 10**9 + int(header.stamp.nanosec)
-
-
-def intrinsics(info: Any) -> tuple[list[float], list[float]]:
-    """A CameraInfo's matrix and distortion, which ROS 1 spells in capitals."""
-    k, d = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)
-    return list(map(float, k)), list(map(float, d))
-
-
-def camera_of(info: Any) -> Camera | None:
-    """None for a camera that was never calibrated, which sends zeros."""
-    k, d = intrinsics(info)
-    if not (k[0] > 0 and k[4] > 0 and info.width and info.height):
-        return None
-    usable = info.distortion_model in ("plumb_bob", "rational_polynomial") and len(d) in (4, 5, 8)
-    return Camera(info.width, info.height, k[0], k[4], k[2], k[5], tuple(d) if usable else ())
+    def given_boxes(self) -> list[Box] | None:
+        """Around those of the user's detector, which may be turned."""
+        if self.detections is None:
+            return None
+        boxes = []
+        for found in self.detections.detections:
+            centre, width, height = found.bbox.center, found.bbox.size_x, found.bbox.size_y
+            cos, sin = abs(math.cos(centre.theta)), abs(math.sin(centre.theta))
+            sides = width * cos + height * sin, width * sin + height * cos
+            boxes.append(Box.around(centre.position.x, centre.position.y, *sides))
+        return boxes

@@ -1,60 +1,86 @@
-"""Hands the newest image, with its depth, from the ROS thread to the worker."""
+"""Hands the newest image, with what belongs to it, from the ROS thread to the worker."""
 
 import threading
 import time
 from collections import deque
 from typing import Any
 
-from uq_perception.sources.frame import Frame, stamp_ns
+from uq_perception.sources.frame import Frame
+from uq_perception.sources.pairing import Companions, stamp_ns
 
-_SAME_MOMENT_NS = 20_000_000
 _DEPTH_PATIENCE = 0.15  # seconds for which an image waits for its depth
-_KEPT = 6
+_KEPT, _KEPT_FOR_A_DETECTOR = 12, 45  # images
+_SAME_IMAGE_NS = 1_000_000  # a detector copies its image's stamp
 
 
 class LiveFrames:
-    def __init__(self) -> None:
+    def __init__(self, needs_detections: bool = False) -> None:
         self.info: Any = None
-        self.expects_depth = False
+        self.expects_depth = False  # once true it stays so: depth that has stopped is missed
         self.received = self.dropped = 0
-        self.last_arrival = time.monotonic()
+        self.last_arrival = self.last_paired = time.monotonic()
+        self._kept = _KEPT_FOR_A_DETECTOR if needs_detections else _KEPT
         self._changed = threading.Condition()
         self._images: deque[tuple[float, Any]] = deque()
-        self._depths: deque[Any] = deque(maxlen=_KEPT)
+        self._depths = Companions(self._kept)
+        self._detections = Companions(self._kept, _SAME_IMAGE_NS) if needs_detections else None
         self._closed = False
 
     def put_image(self, message: Any) -> None:
         with self._changed:
             self.received, self.last_arrival = self.received + 1, time.monotonic()
             self._images.append((self.last_arrival, message))
-            if len(self._images) > _KEPT:
+            if len(self._images) > self._kept:
                 self._drop(1)
             self._changed.notify()
 
     def put_depth(self, message: Any) -> None:
         with self._changed:
-            self._depths.append(message)
+            self.expects_depth = True
+            self._depths.add(message)
+            self._changed.notify()
+
+    def put_detections(self, message: Any) -> None:
+        assert self._detections
+        with self._changed:
+            self._detections.add(message)
             self._changed.notify()
 
     def put_info(self, message: Any) -> None:
         self.info = message
 
-    @property
-    def has_image(self) -> bool:
-        return bool(self._images)
+    def poll(self) -> Frame | None:
+        """The newest image that has all that it waits for. Older ones are dropped."""
+        with self._changed:
+            for index, (arrival, image) in reversed(list(enumerate(self._images))):
+                stamp = stamp_ns(image.header)
+                depth = self._depths.of(stamp)
+                detections = self._detections and self._detections.of(stamp)
+                is_early = time.monotonic() - arrival < _DEPTH_PATIENCE
+                if (self._detections and not detections) or (
+                    self.expects_depth and not depth and is_early
+                ):
+                    continue
+                self._drop(index)
+                self._images.popleft()
+                self.last_paired = time.monotonic()
+                return Frame(
+                    "camera",
+                    stamp,
+                    message=image,
+                    depth=depth,
+                    info=self.info,
+                    expects_depth=self.expects_depth,
+                    detections=detections,
+                )
+            return None
 
     def take(self) -> Frame | None:
         """Waits for a frame. None once closed."""
         with self._changed:
             while not self._closed:
-                for index, (arrival, image) in reversed(list(enumerate(self._images))):
-                    depth = self._depth_for(image)
-                    overdue = time.monotonic() - arrival > _DEPTH_PATIENCE
-                    if depth or overdue or not self.expects_depth:
-                        self._drop(index)
-                        self._images.popleft()
-                        stamp = stamp_ns(image.header)
-                        return Frame("camera", stamp, message=image, depth=depth, info=self.info)
+                if frame := self.poll():
+                    return frame
                 self._changed.wait(_DEPTH_PATIENCE / 3 if self._images else None)
             return None
 
@@ -67,7 +93,3 @@ class LiveFrames:
         for _ in range(count):
             self._images.popleft()
         self.dropped += count
-
-    def _depth_for(self, image: Any) -> Any:
-        gaps = {abs(stamp_ns(d.header) - stamp_ns(image.header)): d for d in self._depths}
-        return gaps[min(gaps)] if gaps and min(gaps) <= _SAME_MOMENT_NS else None

@@ -15,12 +15,16 @@ from uq_perception.vision.image_files import (
 )
 
 
-def open_frames(path: Path, topic: str | None = None) -> Iterator[Frame]:
+def open_frames(
+    path: Path, topic: str | None = None, with_transforms: bool = False
+) -> Iterator[Frame]:
     """Raises at once if there is nothing to read. A frame that is bad carries its error."""
     if not path.exists():
         raise UQError(f"{path} does not exist; give an image, a folder, a video or a bag")
     if is_bag(path):
-        return Bag(path).frames(topic)
+        return Bag(path).frames(topic, with_transforms)
+    if with_transforms:
+        raise UQError(f"{path} is not a bag, so it holds no /tf; give no frame")
     if path.is_dir():
         images = list_images(path)
         if not images:

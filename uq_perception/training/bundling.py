@@ -10,9 +10,11 @@ from torch import nn
 
 from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import FinderSpec
-from uq_perception.bundle.store import MEMORY, Bundle
+from uq_perception.bundle.store import IMAGE_RECORD, MEMORY, Bundle
 from uq_perception.calibration.calibrate import calibrate
+from uq_perception.calibration.conditions import common_aspect, labelled_sizes
 from uq_perception.calibration.features import memorise, packed
+from uq_perception.calibration.image_record import TRAINING, ImageRecord
 from uq_perception.data.dataset import Dataset, Sample, readable
 from uq_perception.data.splits import Partition
 from uq_perception.engine.engine import Engine
@@ -59,7 +61,10 @@ def make_bundle(
 ) -> Bundle:
     """`composed` holds generated crops for the memory, under `known` and `decoys`."""
     logger.info("exporting and calibrating")
-    real, sizes = _real_crops(parts.fit, dataset, recipe)
+    real = _real_crops(parts.fit, dataset, recipe)
+    labels, sizes, aspects = labelled_sizes(_spread(parts.fit, _MAX_REAL_CROPS))
+    ranges = {k: span for k, span in fit_ranges(labels, sizes).items() if k in dataset.classes}
+    facts = {**facts, "aspect": common_aspect(aspects) if dataset.has_scenes else None}
     spec = None
     int8_inputs = {"classifier": _classifier_inputs([real, *composed.values()], graph.passes)}
     if finder and recipe.finder:
@@ -78,7 +83,7 @@ def make_bundle(
         classes=dataset.classes,
         colour=bool((real != real[..., :1]).any()),
         size=SizeModel(
-            ranges=fit_ranges(sizes),
+            ranges=ranges,
             frame_width_mm=recipe.frame_width_mm,
             dimensions_mm=recipe.dimensions_mm,
             tolerance_mm=recipe.tolerance_mm,
@@ -89,7 +94,8 @@ def make_bundle(
     engine = Engine(bundle, "cpu", "fp32")
     remembered = {**composed, "known": np.concatenate([real, composed.get("known", real[:0])])}
     memory = {name: memorise(engine, crops) for name, crops in remembered.items()}
-    return calibrate(bundle.changed({MEMORY: packed(memory)}), dataset, recipe.goal)
+    files = {MEMORY: packed(memory), IMAGE_RECORD: ImageRecord().noting(TRAINING, parts).packed()}
+    return calibrate(bundle.changed(files), dataset, recipe.goal)
 
 
 def rebuild(bundle: Bundle) -> PassGraph:
@@ -114,18 +120,15 @@ def _spread(samples: Sequence[Sample], most: int) -> list[Sample]:
     return [samples[row] for row in rows]
 
 
-def _real_crops(
-    samples: Sequence[Sample], dataset: Dataset, recipe: Recipe
-) -> tuple[Array, dict[str, list[float]]]:
-    crops = []
-    sizes: dict[str, list[float]] = {name: [] for name in dataset.classes}
-    for sample, image in readable(_spread(samples, _MAX_REAL_CROPS)):
-        for annotation in (a for a in sample.annotations if a.label in sizes):
-            box = annotation.box(image)
-            crops.append(crop(image, box, recipe.crop))
-            if not box.touches_edge(image):
-                sizes[annotation.label].append(box.diagonal / image.shape[1])
-    return np.stack(crops), sizes
+def _real_crops(samples: Sequence[Sample], dataset: Dataset, recipe: Recipe) -> Array:
+    return np.stack(
+        [
+            crop(image, annotation.box(image), recipe.crop)
+            for sample, image in readable(_spread(samples, _MAX_REAL_CROPS))
+            for annotation in sample.annotations
+            if annotation.label in dataset.classes
+        ]
+    )
 
 
 def _composed_crops(trainer: Trainer) -> dict[str, Array]:

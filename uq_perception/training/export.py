@@ -15,8 +15,9 @@ from torch import Tensor, nn
 from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import FinderSpec, Manifest, Precision
 from uq_perception.bundle.store import REFERENCE, WEIGHTS, Bundle, graph_file
-from uq_perception.engine.engine import Engine, graphs_of, reference_errors
+from uq_perception.engine.engine import Engine, graphs_of
 from uq_perception.engine.selection import choose_backend
+from uq_perception.engine.self_check import fault_of, reference_error
 from uq_perception.errors import UQError
 from uq_perception.synthesis import decoys, sprites, textures
 from uq_perception.training.passes import PassGraph
@@ -108,17 +109,17 @@ def _verified(bundle: Bundle) -> Bundle:
 def _with_int8_tolerance(bundle: Bundle) -> Bundle:
     """Or without INT8, for a network that the fastest runtime here gets wrong in it."""
 
-    def error_on(backend: str) -> float:
-        load = choose_backend(backend).load
-        graphs = graphs_of(bundle, "int8")
-        return max(max(reference_errors(load(g, 1), g, bundle).values()) for g in graphs)
-
-    error = error_on("onnxruntime")
+    graphs, plain, fastest = graphs_of(bundle, "int8"), *map(choose_backend, ("onnxruntime", "cpu"))
+    error = max(reference_error(plain.load(graph, 1), graph, bundle) for graph in graphs)
     tolerance = round(min(max(0.15, _INT8_HEADROOM * error), error + 0.5), 3)
-    if error_on("cpu") <= tolerance:
+    if not any(
+        fault_of(backend.load(graph, 1), graph, bundle, tolerance)
+        for backend in (fastest, plain)
+        for graph in graphs
+    ):
         return bundle.changed(tolerances={**TOLERANCES, "int8": tolerance})
     logger.warning("this network gives wrong results in INT8, so the bundle has FP32 only")
-    int8_files = {graph_file(graph.name, "int8") for graph in graphs_of(bundle, "int8")}
+    int8_files = {graph_file(graph.name, "int8") for graph in graphs}
     return Bundle(bundle.manifest, {k: v for k, v in bundle.files.items() if k not in int8_files})
 
 

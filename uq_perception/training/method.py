@@ -1,7 +1,6 @@
 """What an uncertainty method is. To add one, put a file with a `METHOD` in `methods/`."""
 
 import importlib
-import pkgutil
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,6 +9,7 @@ from torch import Tensor, nn
 from uq_perception.arrays import Rng
 from uq_perception.errors import UQError, suggest
 from uq_perception.training import methods
+from uq_perception.training.methods import method_names
 from uq_perception.training.networks import Classifier, make_body
 from uq_perception.training.passes import PassGraph, bank_dropout
 from uq_perception.training.recipe import Recipe
@@ -64,10 +64,6 @@ class Method:
             classes=self.classes,
             passes=self.passes,
         )
-
-
-def method_names() -> list[str]:
-    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(methods.__path__)]
 
 
 def make_method(recipe: Recipe, classes: int) -> Method:

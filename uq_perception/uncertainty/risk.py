@@ -6,6 +6,7 @@ With probability `confidence`, every threshold that passed has a risk of at most
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -41,16 +42,19 @@ def accepted_needed(wrong: int, max_risk: float, confidence: float) -> int:
 
 
 def certify(
-    scores: Array, wrong: Array, candidates: Array, max_risk: float, confidence: float
+    accepted_at: Callable[[float], Array],
+    wrong: Array,
+    candidates: Array,
+    max_risk: float,
+    confidence: float,
 ) -> float | None:
     """The last of `candidates` before the first that fails. None if that is the first of all.
 
-    An object is accepted when its score is at most the threshold. The candidates must not
-    depend on these objects.
+    `accepted_at` says which objects a threshold accepts. The candidates must not depend on them.
     """
     threshold = None
     for candidate in candidates:
-        accepted = scores <= candidate
+        accepted = accepted_at(float(candidate))
         if not is_certified(int(wrong[accepted].sum()), int(accepted.sum()), max_risk, confidence):
             break
         threshold = float(candidate)

@@ -1,11 +1,11 @@
 """How much a set of passes disagrees. Probabilities are objects x passes x classes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 
-from uq_perception.arrays import Array
+from uq_perception.arrays import Array, Rows
 
 ScoreName = Literal["entropy", "mutual_information", "variance"]
 SCORE_NAMES: tuple[ScoreName, ...] = get_args(ScoreName)
@@ -43,32 +43,22 @@ def scaled(score: Array, low: float, high: float) -> Array:
 
 
 @dataclass(frozen=True)
-class Scores:
-    """One row for each object."""
-
+class Scores(Rows):
     probabilities: Array  # objects x classes
     entropy: Array
     mutual_information: Array
     variance: Array
     novelty: Array
     aleatoric: Array
-    wrong_size: Array
     passes: Array
-
-    def __len__(self) -> int:
-        return len(self.entropy)
-
-    def __getitem__(self, rows: Array) -> "Scores":
-        return Scores(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    @classmethod
-    def empty(cls, classes: int) -> "Scores":
-        none = np.empty(0)
-        return cls(np.empty((0, classes)), none, none, none, none, none, none > 0, none)
-
-    @classmethod
-    def joined(cls, parts: "list[Scores]") -> "Scores":
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+    size_error: Array  # outside its label's range, in log size
+    dimension_error: Array  # in tolerances
+    size_testimony: Array  # what it says of the scale, if its shape alone names it; or NaN
+    # These are its measures.
+    scale_error: Array
+    cut_off: Array
+    glare: Array
+    blur: Array
 
     @property
     def predicted(self) -> Array:

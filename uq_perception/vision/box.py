@@ -74,6 +74,12 @@ class Box(NamedTuple):
         height, width = image.shape[:2]
         return min(self.x, self.y, width - self.right, height - self.bottom) < 0.01 * width
 
+    def is_cut_off(self, image: Array) -> bool:
+        """Whether it lies as near to the frame's edge as the box of half an object does."""
+        height, width = image.shape[:2]
+        gap = min(self.x, self.y, width - self.right, height - self.bottom)
+        return bool(gap < 0.006 * max(width, height))
+
 
 def match(
     found: Sequence[Box], wanted: Sequence[Box], min_iou: float = MATCH_IOU

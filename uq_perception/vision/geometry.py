@@ -10,7 +10,7 @@ from uq_perception.arrays import Array
 
 _FIT_POINTS = 1500
 _FIT_TRIALS = 60
-_ON_PLANE = 0.003  # metres
+_ON_PLANE, _ON_PLANE_GROWTH = 0.003, 0.006  # metres; and for each square metre of distance
 _MIN_PLANE_SHARE = 0.25
 
 
@@ -83,18 +83,20 @@ def fit_plane(points: Array) -> Plane | None:
     points = points[np.isfinite(points[:, 2])]
     if len(points) < 50:
         return None
+    # The noise of a depth camera grows with the square of the distance.
+    tolerance = np.maximum(_ON_PLANE, _ON_PLANE_GROWTH * points[:, 2] ** 2)
     a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, _FIT_TRIALS))]
     normals = np.cross(b - a, c - a)
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)
     normals /= np.where(lengths > 0, lengths, np.nan)
-    near = np.abs(points @ normals.T - (a * normals).sum(axis=1)) < _ON_PLANE
+    near = np.abs(points @ normals.T - (a * normals).sum(axis=1)) < tolerance[:, None]
     inliers = near[:, near.sum(axis=0).argmax()]
     for _ in range(2):
         if inliers.mean() < _MIN_PLANE_SHARE:
             return None
         centre = points[inliers].mean(axis=0)
         normal = np.linalg.eigh(np.cov(points[inliers].T))[1][:, 0]
-        inliers = np.abs((points - centre) @ normal) < _ON_PLANE
+        inliers = np.abs((points - centre) @ normal) < tolerance
     return Plane.of(normal[0], normal[1], normal[2], -normal @ centre)
 
 
@@ -110,3 +112,10 @@ def from_quaternion(x: float, y: float, z: float, w: float) -> Array:
     axis = np.array([x, y, z])
     length = np.linalg.norm(axis)
     return cv2.Rodrigues(axis * (2 * np.arctan2(length, w) / length if length else 0.0))[0]
+
+
+def transform(x: float, y: float, z: float, *quaternion: float) -> Array:
+    """4 x 4, from a position and a quaternion's x, y, z, w."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = from_quaternion(*quaternion), (x, y, z)
+    return matrix

@@ -30,10 +30,15 @@ def encode(boxes: list[Box], rows: int, columns: int, stride: int) -> tuple[Arra
     return scores, corners, weights
 
 
+def peaks(scores: Array, min_score: float) -> Array:
+    highest_around = cv2.dilate(scores, np.ones((3, 3), np.uint8))
+    return np.asarray((scores >= min_score) & (scores == highest_around))
+
+
 def decode(scores: Array, corners: Array, min_score: float) -> list[Box]:
     """One box for each peak, best first, averaged over the cells around the peak."""
-    peaks = (scores >= min_score) & (scores == cv2.dilate(scores, np.ones((3, 3), np.uint8)))
-    best_first = np.argwhere(peaks)[np.argsort(-scores[peaks], kind="stable")]
+    is_peak = peaks(scores, min_score)
+    best_first = np.argwhere(is_peak)[np.argsort(-scores[is_peak], kind="stable")]
     boxes: list[Box] = []
     for row, column in best_first[:_MAX_PEAKS].tolist():
         rows, columns = slice(max(row - 1, 0), row + 2), slice(max(column - 1, 0), column + 2)
@@ -41,11 +46,11 @@ def decode(scores: Array, corners: Array, min_score: float) -> list[Box]:
         mean = (corners[:, rows, columns] * weights).sum(axis=(1, 2)) / weights.sum()
         left, top, right, bottom = mean.tolist()
         box = Box(left, top, right - left, bottom - top)
-        if np.isfinite(mean).all() and not any(_repeats(box, better) for better in boxes):
+        if np.isfinite(mean).all() and not any(repeats(box, better) for better in boxes):
             boxes.append(box)
     return boxes
 
 
-def _repeats(box: Box, better: Box) -> bool:
+def repeats(box: Box, better: Box) -> bool:
     inside = box.intersection(better).area > _PART_OF_OBJECT * box.area
     return box.iou(better) > _SAME_OBJECT_IOU or (inside and box.area > 0.3 * better.area)

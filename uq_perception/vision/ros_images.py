@@ -31,7 +31,7 @@ _PACKED_YUV = {
 }
 _PLANAR_YUV = {"nv21": cv2.COLOR_YUV2RGB_NV21, "nv12": cv2.COLOR_YUV2RGB_NV12}
 _OPENCV_TYPES = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8"}
-_DEPTH = {"16uc1": ("u2", 0.001), "32fc1": ("f4", 1.0)}
+_DEPTH = {"16uc1": "u2", "32fc1": "f4"}
 _DEPTH_HEADER_BYTES = 12
 _PNG = b"\x89PNG"
 
@@ -77,10 +77,14 @@ def decode_depth(message: Any) -> Array:
     """Metres as float32, with NaN for holes."""
     if message.encoding.lower() not in _DEPTH:
         raise FrameError(f"depth must be 16UC1 or 32FC1, not '{message.encoding[:40]}'")
-    kind, unit = _DEPTH[message.encoding.lower()]
+    return in_metres(_pixels(message, _DEPTH[message.encoding.lower()], 1)[..., 0])
+
+
+def in_metres(depth: Array) -> Array:
+    """From integers in millimetres or floats in metres (REP 118), to float32 with NaN for holes."""
     with np.errstate(invalid="ignore"):  # a signalling NaN is a hole like any other
-        depth = _pixels(message, kind, 1)[..., 0].astype(np.float32) * np.float32(unit)
-        return np.where((depth > 0) & (depth < 1000), depth, np.float32(np.nan))
+        metres = depth.astype(np.float32) * np.float32(1 if depth.dtype.kind == "f" else 0.001)
+        return np.where((metres > 0) & (metres < 1000), metres, np.float32(np.nan))
 
 
 def _pixels(message: Any, kind: str, channels: int, rows: int | None = None) -> Array:

@@ -1,26 +1,37 @@
 """What stands on the table, and where: from depth, or from a known plane without it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.vision.box import Box
+from uq_perception.vision.depth_parts import find_parts
 from uq_perception.vision.geometry import Camera, Plane, fit_plane, ray_grid
 
 _WORKING_WIDTH = 320  # pixels of depth; finer costs time and adds only noise
-_MIN_HEIGHT, _MAX_HEIGHT = 0.005, 0.2  # metres
-_MIN_AREA = 80e-6  # square metres
+_MIN_AREA, _MIN_PIXELS = 80e-6, 24  # square metres; and pixels, since noise comes in specks
 _LABEL_MARGIN = 1.1  # the classifier is trained on boxes as loose as people draw them
+_MIN_POINTS, _MIN_MEASURED = 8, 0.35  # for a height: points, and their share of the object
+_ABOVE, _COVERED_RIM = 0.005, 0.1  # metres above its top, along this share of its outline
+_SAME_ASPECT = 0.02
 _KERNEL = np.ones((3, 3), np.uint8)
+
+ALIGN_DEPTH = "give depth that is aligned to colour (a RealSense needs align_depth.enable:=true)"
 
 
 @dataclass(frozen=True)
 class Placement:
     position: Array  # the centre, in the image's frame
     rotation: Array  # 3 x 3: x along the object, z up from the table
-    size: tuple[float, float, float]  # length, width, height
+    size: tuple[float, float, float]  # length, width, height; a height of 0 is unknown
+    is_covered: bool = False  # something higher lies against it, and may hide a part
+
+    def moved(self, transform: Array) -> "Placement":
+        """In another frame, given this frame's 4 x 4 pose in it."""
+        turn, shift = transform[:3, :3], transform[:3, 3]
+        return replace(self, position=turn @ self.position + shift, rotation=turn @ self.rotation)
 
 
 class Tabletop:
@@ -30,24 +41,17 @@ class Tabletop:
         self.camera, self.plane, self._points = camera, plane, points
         if points is not None:
             self._factor = camera.width / points.shape[1]
-            heights = plane.height_of(points)
-            standing = ((heights > _MIN_HEIGHT) & (heights < _MAX_HEIGHT)).astype(np.uint8)
-            # Shiny metal leaves holes. Those within or between an object's parts belong to it.
-            bridged = cv2.morphologyEx(standing, cv2.MORPH_CLOSE, _KERNEL, iterations=4)
-            solid = standing | (bridged & np.isnan(heights))
-            _, self._parts, self._stats, _ = cv2.connectedComponentsWithStats(solid)
-            self._standing = standing.astype(bool)
+            self._heights = plane.height_of(points)
+            self._parts = find_parts(points, self._heights, plane.offset, camera.fx / self._factor)
 
     @classmethod
-    def seen(cls, camera: Camera, depth: Array | None, plane: Plane | None) -> "Tabletop | None":
-        """`depth` is aligned with the image, in metres, NaN for holes. It wins over `plane`."""
-        if depth is not None:
-            step = max(1, depth.shape[1] // _WORKING_WIDTH)
-            rays = ray_grid(camera.resized(*depth.shape[1::-1]))[::step, ::step]
-            points = rays * depth[::step, ::step, None]
-            if fitted := fit_plane(points[::3, ::3].reshape(-1, 3)):
-                return cls(camera, fitted, points)
-        return cls(camera, plane) if plane else None
+    def from_depth(cls, camera: Camera, depth: Array) -> "Tabletop | None":
+        """`depth` is aligned with the image, in metres, with NaN for holes."""
+        step = max(1, depth.shape[1] // _WORKING_WIDTH)
+        rays = ray_grid(camera.resized(*depth.shape[1::-1]))[::step, ::step]
+        points = rays * depth[::step, ::step, None]
+        plane = fit_plane(points[::3, ::3].reshape(-1, 3))
+        return cls(camera, plane, points) if plane else None
 
     @property
     def has_depth(self) -> bool:
@@ -56,11 +60,11 @@ class Tabletop:
     def boxes(self) -> list[Box]:
         """Whatever stands on the plane, largest first."""
         pixel_area = (self._factor * self.plane.offset / self.camera.fx) ** 2
-        rows = sorted(self._stats[1:].tolist(), key=lambda row: -row[cv2.CC_STAT_AREA])
+        rows = sorted(self._parts.stats[1:].tolist(), key=lambda row: -row[cv2.CC_STAT_AREA])
         return [
             Box(*row[:4]).scaled(self._factor).grown(_LABEL_MARGIN)
             for row in rows
-            if row[cv2.CC_STAT_AREA] * pixel_area >= _MIN_AREA
+            if row[cv2.CC_STAT_AREA] >= max(_MIN_AREA / pixel_area, _MIN_PIXELS)
         ]
 
     def metres_per_pixel(self, box: Box) -> float:
@@ -71,11 +75,13 @@ class Tabletop:
 
     def place(self, image: Image, box: Box) -> Placement | None:
         """None for an object that the frame cuts off: its centre is not known."""
-        if box.touches_edge(image):
+        if box.is_cut_off(image):
             return None
-        points = self._object_points(box)
-        if len(points) < 8:
-            points = self.plane.meet(self.camera.rays(_outline_pixels(image, box)))
+        points, rim = self._object_points(box)
+        if len(points):
+            height = round(float(np.percentile(self.plane.height_of(points), 95)), 6)
+        else:
+            points, height = self.plane.meet(self.camera.rays(_outline_pixels(image, box))), 0.0
         if not np.isfinite(points).all():
             return None
         axes = self.plane.axes
@@ -83,19 +89,81 @@ class Tabletop:
         (x, y), (length, width), degrees = cv2.minAreaRect(flat)
         if length < width:
             length, width, degrees = width, length, degrees + 90
-        height = max(0.0, float(np.percentile(self.plane.height_of(points), 95)))
         turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
         position = axes @ [x / 1000, y / 1000, height / 2 - self.plane.offset]
-        return Placement(position, axes @ turn, (length / 1000, width / 1000, round(height, 6)))
+        is_covered = bool(len(rim) and (rim > height + _ABOVE).mean() > _COVERED_RIM)
+        return Placement(position, axes @ turn, (length / 1000, width / 1000, height), is_covered)
 
-    def _object_points(self, box: Box) -> Array:
-        """Of the one part that fills most of the box: a neighbour may reach into its corner."""
+    def _object_points(self, box: Box) -> tuple[Array, Array]:
+        """Of the part that fits the box best, with the heights around its outline.
+
+        Both are empty where depth has measured too little of it to know its height.
+        """
+        nothing = np.empty((0, 3)), np.empty(0)
         if self._points is None:
-            return np.empty((0, 3))
-        window = box.scaled(1 / self._factor).slices
-        parts = self._parts[window] * self._standing[window]
-        counts = np.bincount(parts.ravel(), minlength=2)[1:]
-        return np.asarray(self._points[window][parts == 1 + counts.argmax()])
+            return nothing
+        inner = box.scaled(1 / self._factor)
+        around = Box.around(*inner.centre, inner.width + 6, inner.height + 6)
+        window, parts = around.intersection(Box.of(self._heights)).slices, self._parts
+        counts = np.bincount(parts.labels[inner.slices].ravel(), minlength=2)
+        # Of two that share the box, the one that lies wholly inside it is meant.
+        areas = parts.stats[:, cv2.CC_STAT_AREA]
+        fits = {k: counts[k] ** 2 / areas[k] for k in np.flatnonzero(counts) if k}
+        if not fits:
+            return nothing
+        part = (parts.labels[window] == max(fits, key=fits.__getitem__)).astype(np.uint8)
+        measured, heights = (part > 0) & parts.standing[window], self._heights[window]
+        holes = np.isnan(self._heights[inner.grown(0.6).slices]).sum()
+        if measured.sum() < max(
+            _MIN_POINTS, _MIN_MEASURED * max(part.sum(), measured.sum() + holes)
+        ):
+            return nothing
+        rim = cv2.dilate(part, _KERNEL, iterations=3) > part
+        return self._points[window][measured], heights[rim]
+
+
+@dataclass(frozen=True)
+class TableReading:
+    """The table in one frame; or, in `problem`, why depth or the camera's info was of no use."""
+
+    table: Tabletop | None = None
+    expects_depth: bool = False  # so that without it, the camera may be at any height
+    problem: str = ""
+
+    @classmethod
+    def of(
+        cls, image: Image, camera: Camera, depth: Array | None, plane: Plane | None = None
+    ) -> "TableReading":
+        """Depth wins over `plane`."""
+        (height, width), has_depth = image.shape[:2], depth is not None
+        if not _is_shaped_like(image, camera.width, camera.height):
+            problem = (
+                f"camera_info is for {camera.width}x{camera.height} and the image is "
+                f"{width}x{height}, so there are no poses; give this image's own camera_info"
+            )
+            return cls(None, has_depth or plane is not None, problem)
+        camera, problem = camera.resized(width, height), ""
+        if depth is not None and not _is_shaped_like(image, *depth.shape[1::-1]):
+            problem = (
+                f"the depth image is {depth.shape[1]}x{depth.shape[0]} and the colour image "
+                f"{width}x{height}; {ALIGN_DEPTH}"
+            )
+        elif depth is not None:
+            if table := Tabletop.from_depth(camera, depth):
+                return cls(table, expects_depth=True)
+            problem = "the depth image shows no table; is the camera too near, or blinded?"
+        return cls(Tabletop(camera, plane) if plane else None, has_depth, problem)
+
+    @property
+    def has_depth(self) -> bool:
+        return self.table is not None and self.table.has_depth
+
+
+NO_TABLE = TableReading()
+
+
+def _is_shaped_like(image: Image, width: int, height: int) -> bool:
+    return bool(abs(width / height * image.shape[0] / image.shape[1] - 1) <= _SAME_ASPECT)
 
 
 def _outline_pixels(image: Image, box: Box) -> Array:

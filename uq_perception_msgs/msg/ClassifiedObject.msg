@@ -5,6 +5,9 @@ string REASON_AMBIGUOUS="ambiguous"    # one of the known classes, but not clear
 string REASON_UNKNOWN="unknown"        # none of the known classes
 string REASON_WRONG_SIZE="wrong_size"  # comes with "unknown": too large or small for its label
 string REASON_INVALID="invalid"        # the engine's output was not a number
+string REASON_CUT_OFF="cut_off"        # partly outside the frame, or behind something
+string REASON_GLARE="glare"            # too much of it is blown out
+string REASON_BLURRED="blurred"        # smeared by motion, or out of focus
 
 uint32 id                   # the same from frame to frame while the object stays in view
 string label                # the most probable class, even when uncertain
@@ -24,4 +27,4 @@ sensor_msgs/RegionOfInterest roi  # in the image's own pixels
 
 bool has_pose               # whether `pose` and `size` are filled in
 geometry_msgs/Pose pose     # the centre, in metres in the header's frame; x along the object, z up from the table
-geometry_msgs/Vector3 size  # length, width and height in metres; height is 0 without depth
+geometry_msgs/Vector3 size  # length, width and height in metres; a height of 0 is unknown

@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.vision.geometry import from_quaternion
 
 ARM_JOINTS: tuple[str, ...] = tuple(f"arm_joint_{number}" for number in range(1, 6))
 FINGER_JOINTS: tuple[str, ...] = ("gripper_finger_joint_l", "gripper_finger_joint_r")
@@ -21,10 +20,14 @@ ORIGINS = np.array(
 AXES = np.array([[0.0, 0, 1], [0, 1, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1]])
 SIGNS = np.array([-1, 1, 1, 1, -1])
 OFFSETS = np.radians([170, -65, 146, -102.5, 167.5])
-LOWER = np.radians([0, 0, -297, 0, 0])
-UPPER = np.radians([338, 155, 0, 205, 335])
+# The driver's limits, which are tighter than the end stops.
+LOWER = np.array([0.0101, 0.0101, -5.0265, 0.0222, 0.1107])
+UPPER = np.array([5.840, 2.6179, -0.0158, 3.429, 5.641])
+MAX_SPEED = math.radians(90)
+END_STOPS = np.radians([[0, 0, -297, 0, 0], [338, 155, 0, 205, 335]])
 
-_LIMIT_MARGIN = 0.011  # radians; the driver refuses a command that close to an end stop
+_MARGIN = 0.005  # radians inside the limits, for the driver's interpolation between points
+_MAX_LIFTING_TILT = math.radians(40)
 _TILT_STEP = math.radians(1)
 
 
@@ -33,14 +36,12 @@ def from_upright(angles: Sequence[float] | Array) -> Array:
     return np.asarray((np.asarray(angles) - OFFSETS) * SIGNS)
 
 
+def clipped(joints: Array) -> Array:
+    return np.asarray(np.clip(joints, LOWER + _MARGIN, UPPER - _MARGIN))
+
+
 def within_limits(joints: Array) -> bool:
-    return bool(((joints >= LOWER + _LIMIT_MARGIN) & (joints <= UPPER - _LIMIT_MARGIN)).all())
-
-
-def transform(x: float, y: float, z: float, *quaternion: float) -> Array:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = from_quaternion(*quaternion), (x, y, z)
-    return matrix
+    return bool((clipped(joints) == joints).all())
 
 
 def forward(joints: Array) -> Array:
@@ -58,9 +59,21 @@ def bearing_of(position: Array) -> float:
 
 
 def facing(joints: Array, bearing: float) -> Array:
-    """The same pose, turned about the base as far towards `bearing` as the joint goes."""
-    turn = np.clip(OFFSETS[0] - bearing, LOWER[0] + _LIMIT_MARGIN, UPPER[0] - _LIMIT_MARGIN)
-    return np.array([turn, *joints[1:]])
+    return clipped(np.array([OFFSETS[0] - bearing, *joints[1:]]))
+
+
+def tucked(joints: Array, carry_pose: Array) -> Array:
+    return np.array([joints[0], *carry_pose[1:4], joints[4]])
+
+
+def raised(joints: Array, height: float, gripper_offset: float) -> Array | None:
+    hand = forward(joints)
+    if -hand[2, 2] < math.cos(_MAX_LIFTING_TILT):
+        return None
+    position = (hand @ [0, 0, gripper_offset, 1])[:3] + np.array([0, 0, height])
+    lifted = inverse(position, 0.0, gripper_offset, _MAX_LIFTING_TILT)
+    leans_back = lifted is not None and abs(lifted[0] - joints[0]) > math.pi / 2
+    return None if lifted is None or leans_back else tucked(joints, lifted)
 
 
 def inverse(position: Array, yaw: float, gripper_offset: float, max_tilt: float) -> Array | None:

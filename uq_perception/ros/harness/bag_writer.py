@@ -41,12 +41,11 @@ class BagWriter:
         if name not in self._store.types:
             lines = []
             for field, idl in kind.get_fields_and_field_types().items():
-                element = re.sub(r"^sequence<(.*)>$", r"\1", idl)
+                element = re.sub(r"^sequence<(.*)>$|\[\d+\]$", r"\1", idl)
+                brackets = "[]" if idl.startswith("sequence") else idl.removeprefix(element)
                 if "/" in element:
                     package, nested = element.split("/")
                     self._register(getattr(importlib.import_module(f"{package}.msg"), nested))
-                lines.append(
-                    f"{_IDL_TO_MSG.get(element, element)}{'[]' * (element != idl)} {field}"
-                )
+                lines.append(f"{_IDL_TO_MSG.get(element, element)}{brackets} {field}")
             self._store.register(get_types_from_msg("\n".join(lines), name))
         return name

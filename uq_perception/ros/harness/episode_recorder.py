@@ -10,10 +10,11 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
 
-from uq_perception.perception.annotate import caption
+from uq_perception.perception.annotate import DARK, caption
+from uq_perception.ros.drivers.names import JOINT_STATES, YOUBOT_JOINT_STATES
 from uq_perception.ros.harness.bag_writer import BagWriter
 from uq_perception.ros.messages import describe
-from uq_perception.ros.sim_node import CAMERA_TOPICS, SimNode
+from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sources.video import VideoWriter
 from uq_perception.vision.box import Box
@@ -24,12 +25,12 @@ _RECORDED = {
     CAMERA_TOPICS["image"]: Image,
     CAMERA_TOPICS["depth"]: Image,
     CAMERA_TOPICS["camera_info"]: CameraInfo,
-    "joint_states": JointState,
+    JOINT_STATES: JointState,
+    YOUBOT_JOINT_STATES: JointState,
     "objects": ClassifiedObjectArray,
     "grasp_decisions": GraspDecisionArray,
 }
 _FRAME_PERIOD_NS, _VIDEO_RATE = 200_000_000, 15  # so the video plays three times as fast
-_CAPTION_COLOUR = (28, 36, 48)
 
 
 class EpisodeRecorder(Node):  # type: ignore[misc]
@@ -50,7 +51,9 @@ class EpisodeRecorder(Node):  # type: ignore[misc]
             self.create_subscription(Image, "uq_perception/annotated", self._on_annotated, 2)
             self.create_timer(0.005, self._film)
         for topic, kind in _RECORDED.items() if bag else ():
-            self.create_subscription(kind, topic, partial(self._record, f"/{topic}"), 10)
+            name = JOINT_STATES if kind is JointState else topic  # whichever driver gives them
+            if kind is not JointState or topic in simulator.joint_topics:
+                self.create_subscription(kind, topic, partial(self._record, f"/{name}"), 10)
 
     def on_feedback(self, feedback: Pick.Feedback) -> None:
         state = f"{feedback.state} {feedback.current.label}".strip()
@@ -98,7 +101,7 @@ class EpisodeRecorder(Node):  # type: ignore[misc]
             (0, f"youBot: {self._state}"),
             (CAMERA.width, "wrist camera: last look"),
         ):
-            caption(picture, text, Box(left + 8, CAMERA.height - 32, 230, 24), _CAPTION_COLOUR, 0.5)
+            caption(picture, text, Box(left + 8, CAMERA.height - 32, 230, 24), DARK, 0.5)
         return picture
 
     def _record(self, topic: str, message: Any) -> None:

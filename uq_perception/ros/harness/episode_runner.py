@@ -13,7 +13,7 @@ from uq_perception_msgs.msg import GraspDecisionArray
 from uq_perception.errors import UQError
 from uq_perception.ros.harness.processes import NodeProcess
 from uq_perception.ros.runtime import spin_until
-from uq_perception.ros.sim_node import CAMERA_TOPICS, SimNode
+from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.sim.episode import Episode, Score
 from uq_perception.sim.mjcf import GRIPPER_STROKE
 
@@ -61,7 +61,10 @@ class EpisodeRunner(Node):  # type: ignore[misc]
             raise UQError("the nodes did not start; run `uq-perception doctor`")
         self._simulator.begin(episode)
         self._wait(self._empty_tray.call_async(Trigger.Request()), _CALL_TIMEOUT)
-        goal = Pick.Goal(labels=list(labels))
+        return self.send(labels)
+
+    def send(self, labels: Sequence[str], max_objects: int = 0) -> Any:
+        goal = Pick.Goal(labels=list(labels), max_objects=max_objects)
         sent = self._pick.send_goal_async(goal, lambda news: self.on_feedback(news.feedback))
         handle = self._wait(sent, _CALL_TIMEOUT)
         if not handle.accepted:

@@ -1,7 +1,7 @@
-"""The simulator as a node. It speaks the topics of the real robot, and /clock."""
+"""The simulator as a node. It speaks as the real camera and arm driver do, and gives /clock."""
 
 import time
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,12 +9,14 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
-from trajectory_msgs.msg import JointTrajectory
 
-from uq_perception.behaviour.arm import Trajectory
+from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS
+from uq_perception.ros.drivers.names import JOINT_STATES, YOUBOT_JOINT_STATES
 from uq_perception.ros.messages import image_message, time_message
+from uq_perception.ros.optional import MissingPackageError, needing_packages
 from uq_perception.ros.parameters import Parameters
-from uq_perception.ros.pick_server import COMMAND_TOPICS
+from uq_perception.ros.sim.commands import Commands
+from uq_perception.ros.sim.topics import serve_topics
 from uq_perception.sim.episode import Episode, demo_episode, random_episode
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import JOINTS, World
@@ -28,12 +30,16 @@ CAMERA_TOPICS = {
 }
 _TICK_NS = 40_000_000
 _FRAME_PERIOD_NS = 120_000_000
-_SETTLE_NS = 160_000_000
+_SETTLE_NS, _FINGER_REST_NS = 160_000_000, 3 * 10**9
+_FINGER_PERIOD_NS = 10**9  # the youBot driver's slowest
 
 
 class SimParameters(Schema):
     seed: int = Field(default=-1, ge=-1, le=2**31, description="Of the table; -1 for the demo's.")
     episode: int = Field(default=0, ge=0, le=2**31, description="Which of that seed's tables.")
+    driver: Literal["youbot+topics", "youbot", "ros2_control", "topics"] = Field(
+        default="youbot+topics", description="Whose protocol the arm speaks."
+    )
     fast_forward: float = Field(
         default=1.0,
         ge=1,
@@ -47,13 +53,15 @@ class SimNode(Node):  # type: ignore[misc]
         super().__init__("simulator", **options)
         self._settings = Parameters(self, SimParameters, lambda _: "once the simulator runs").values
         self._clock_topic = self.create_publisher(Clock, "/clock", 1)
-        self._joints = self.create_publisher(JointState, "joint_states", 5)
         self._colour = self.create_publisher(Image, CAMERA_TOPICS["image"], 2)
         self._depth = self.create_publisher(Image, CAMERA_TOPICS["depth"], 2)
         self._info = self.create_publisher(CameraInfo, CAMERA_TOPICS["camera_info"], 2)
-        for topic in COMMAND_TOPICS.values():
-            self.create_subscription(JointTrajectory, topic, self._follow, 10)
-        self.time_ns = self._last_frame_ns = self._last_motion_ns = 10**9
+        self.commands = Commands(self, lambda: self.world)
+        self._actions: list[Any] = []
+        self.joint_topics: dict[str, Any] = {}
+        self._serve(self._settings.driver.split("+"))
+        self._finger_reading: tuple[int, list[float]] = 0, []  # and when it was taken
+        self.time_ns = self._last_frame_ns = self._camera_rests_until_ns = 10**9
         self._due = 0.0
         seed, number = self._settings.seed, self._settings.episode
         self.world = World(demo_episode() if seed < 0 else random_episode(seed, number))
@@ -62,11 +70,39 @@ class SimNode(Node):  # type: ignore[misc]
     def begin(self, episode: Episode) -> None:
         """A new table. The clock goes on."""
         self.world.close()
-        self.world = World(episode)
+        self.world, self._finger_reading = World(episode), (0, [])
 
     def destroy_node(self) -> None:
+        for action in self._actions:
+            action.close()
         self.world.close()
         super().destroy_node()
+
+    def _serve(self, drivers: list[str]) -> None:
+        if "topics" in drivers:
+            serve_topics(self, self.commands)
+        if drivers != ["youbot"]:
+            self.joint_topics[JOINT_STATES] = self.create_publisher(JointState, JOINT_STATES, 5)
+        if drivers == ["topics"]:
+            return
+        try:
+            with needing_packages(f"the simulated {drivers[0]} driver"):
+                self._serve_actions(youbot="youbot" in drivers)
+        except MissingPackageError as error:
+            if "topics" not in drivers:
+                raise
+            self.get_logger().warning(str(error))
+
+    def _serve_actions(self, youbot: bool) -> None:
+        from uq_perception.ros.sim import actions
+
+        if youbot:
+            actions.serve_youbot_gripper(self, self.commands)
+            publisher = self.create_publisher(JointState, YOUBOT_JOINT_STATES, 5)
+            self.joint_topics[YOUBOT_JOINT_STATES] = publisher
+        else:
+            self._actions.append(actions.GripperAction(self, self.commands))
+        self._actions.append(actions.ArmAction(self, self.commands, youbot))
 
     def _tick(self) -> None:
         # While the robot looks, time runs no faster than real time: perception gets no favours.
@@ -77,16 +113,26 @@ class SimNode(Node):  # type: ignore[misc]
         self.time_ns += _TICK_NS
         stamp = time_message(self.time_ns)
         self._clock_topic.publish(Clock(clock=stamp))
-        positions = self.world.positions.tolist()
-        self._joints.publish(
-            JointState(header=Header(stamp=stamp), name=JOINTS, position=positions)
-        )
-        if not self.world.is_still and self._settings.fast_forward > 1:
-            self._last_motion_ns = self.time_ns
-        next_frame = max(self._last_frame_ns + _FRAME_PERIOD_NS, self._last_motion_ns + _SETTLE_NS)
+        self._publish_joints(Header(stamp=stamp))
+        for action in self._actions:
+            action.tick()
+        if self._settings.fast_forward > 1 and not self.world.is_still:
+            # After the fingers move comes a wait for their readings, and then the arm.
+            rest = _FINGER_REST_NS if self.commands.fingers_are_busy else _SETTLE_NS
+            self._camera_rests_until_ns = self.time_ns + rest
+        next_frame = max(self._last_frame_ns + _FRAME_PERIOD_NS, self._camera_rests_until_ns)
         if self.time_ns >= next_frame:
             self._last_frame_ns = self.time_ns
             self._photograph(Header(stamp=stamp, frame_id="camera_color_optical_frame"))
+
+    def _publish_joints(self, header: Header) -> None:
+        positions, count = self.world.positions.tolist(), len(ARM_JOINTS)
+        if self.time_ns >= self._finger_reading[0] + _FINGER_PERIOD_NS:
+            self._finger_reading = self.time_ns, positions[count:]
+        for topic, publisher in self.joint_topics.items():
+            is_slow = topic == YOUBOT_JOINT_STATES
+            reported = positions[:count] + self._finger_reading[1] if is_slow else positions
+            publisher.publish(JointState(header=header, name=JOINTS, position=reported))
 
     def _photograph(self, header: Header) -> None:
         colour, depth = self.world.photograph()
@@ -105,17 +151,3 @@ class SimNode(Node):  # type: ignore[misc]
         )
         self._depth.publish(image_message(header, depth))
         self._colour.publish(image_message(header, colour))
-
-    def _follow(self, message: JointTrajectory) -> None:
-        names, points = tuple(message.joint_names), message.points
-        if not (
-            points
-            and set(names) <= set(JOINTS)
-            and all(len(p.positions) == len(names) for p in points)
-        ):
-            self.get_logger().warning(f"a trajectory must give positions for some of {JOINTS}")
-            return
-        times = [p.time_from_start.sec + p.time_from_start.nanosec / 1e9 for p in points]
-        self.world.follow(
-            Trajectory(names, np.array(times), np.array([p.positions for p in points]))
-        )

@@ -1,0 +1,2 @@
+Poison poison_stamp
+JointValue[] positions

@@ -1,0 +1,3 @@
+string originator
+string description
+float32 qos

@@ -1,0 +1,115 @@
+"""What the first release shipped and stored, taken from its own commit, still works."""
+
+import importlib
+import io
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+import yaml
+from conftest import ROOT
+
+import uq_perception
+from uq_perception.bundle.store import load_bundle
+from uq_perception.ros.behaviour_node import BehaviourNode
+from uq_perception.ros.parameter_files import with_clean_files
+from uq_perception.ros.perception_node import PerceptionNode
+from uq_perception.sim.mjcf import CAMERA
+
+RELEASE = "4b0e49a"
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    command = [
+        "git",
+        "-C",
+        ROOT,
+        "archive",
+        RELEASE,
+        "models",
+        "config",
+        "docs",
+        "uq_perception_msgs",
+    ]
+    done = subprocess.run(command, capture_output=True, timeout=60)
+    if done.returncode:
+        pytest.skip(f"this checkout does not hold commit {RELEASE}")
+    folder = tmp_path_factory.mktemp("release")
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+        archive.extractall(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "model_id"), [("stations", "mcd-tta-18bc9e48dec8"), ("sim", "mcd-tta-092c46c63273")]
+)
+def test_its_bundles_open_whole_and_keep_their_ids(release, name, model_id):
+    bundle = load_bundle(release / "models" / name)
+    assert bundle.model_id == model_id
+    bundle.save(Path("copy"))
+    stored, saved = (
+        yaml.safe_load((p / "manifest.yaml").read_text())
+        for p in (release / "models" / name, Path("copy"))
+    )
+    assert saved == stored
+
+
+def test_its_bundle_still_sorts_the_demos_table(release, rendered):
+    model = uq_perception.load(release / "models/sim", finder="depth")
+    found = model.predict(rendered.image, depth=rendered.depth, camera=CAMERA)
+    assert sorted(one.label for one in found if not one.uncertain) == ["F20_20_G", "M20_100", "M30"]
+
+
+def test_its_graphs_are_rewritten_for_old_tensorrt(release):
+    pytest.importorskip("tensorrt_rtx")
+    from tensorrt_rules import violations, violations_as_compiled
+
+    from uq_perception.engine.engine import graphs_of
+
+    for graph in graphs_of(load_bundle(release / "models/stations"), "fp16"):
+        assert "Slice with a computed input 3" in violations(graph.onnx, "8.5")
+        assert not violations_as_compiled(graph)
+
+
+def test_its_config_starts_both_nodes_and_one_slot_is_moved(release, ros):
+    arguments = ["--ros-args", "--params-file", str(release / "config/uq_perception.yaml")]
+    for kind in (PerceptionNode, BehaviourNode):
+        ros.start(kind, with_clean_files(arguments, Path()))
+    message = ros.diagnosed("tray slot").message
+    assert (
+        "tray slot 2 is outside the arm's limits, and is moved" in message
+        and "skipped" not in message
+    )
+
+
+def test_its_messages_have_the_same_fields_and_keep_their_constants(release):
+    def lines(path):
+        statements = [re.sub(r"\s*#.*", "", line) for line in path.read_text().splitlines()]
+        return [s for s in statements if s and "=" not in s], {s for s in statements if "=" in s}
+
+    definitions = list((release / "uq_perception_msgs").glob("*/*.*"))
+    assert len(definitions) == 5
+    for path in definitions:
+        (fields, constants), (ours, more) = lines(path), lines(ROOT / path.relative_to(release))
+        assert fields == ours and constants <= more
+
+
+def test_its_documented_names_and_commands_are_still_there(release, rendered, capsys):
+    from argparse import ArgumentParser
+    from shlex import split
+
+    pages = "\n".join(page.read_text() for page in (release / "docs").glob("*.md"))
+    commands = re.findall(r"^uq-perception (.*)$", pages.replace("\\\n", " "), re.MULTILINE)
+    assert len(commands) > 20
+    for name, *arguments in (split(line, comments=True) for line in commands):
+        parser = ArgumentParser(allow_abbrev=False)
+        importlib.import_module(f"uq_perception.cli.{name}").add_arguments(parser)
+        parser.parse_args(arguments)
+    found = uq_perception.load().classify(rendered.image)
+    fields = re.findall(r"`(\w+)", re.search(r"\| `Detection` \|(.*)", pages)[1])
+    assert len(fields) == 14 and not [name for name in fields if not hasattr(found, name)]
+    exec(re.search(r'python3 -c "\n(.*?)"\n', pages, re.DOTALL)[1], {})  # the hand-eye check
+    assert capsys.readouterr().out.startswith("[")

@@ -1,0 +1,71 @@
+"""Checks the boxes, depth and intrinsics that a user's program gives."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.errors import FrameError
+from uq_perception.vision.box import Box
+from uq_perception.vision.camera_info import camera_of
+from uq_perception.vision.geometry import Camera
+from uq_perception.vision.ros_images import in_metres
+from uq_perception.vision.tabletop import NO_TABLE, TableReading
+
+logger = logging.getLogger(__name__)
+
+_MIN_SIDE = 2  # pixels
+
+
+def given_boxes(boxes: Sequence[Sequence[float]], image: Image) -> list[Box]:
+    """In whole pixels, and cut to the image."""
+    checked = []
+    for index, given in enumerate(boxes):
+        values = _numbers(given)
+        if values.shape != (4,) or not np.isfinite(values).all():
+            raise FrameError(f"box {index} must be x, y, width and height, not {given}")
+        checked.append(Box(*values.tolist()).rounded().intersection(Box.of(image)))
+        if min(checked[-1][2:]) < _MIN_SIDE:
+            raise FrameError(
+                f"box {index}, {values.round(2).tolist()}, covers nothing of a {image.shape[1]}x"
+                f"{image.shape[0]} image; give x, y, width and height in this image's pixels"
+            )
+    return checked
+
+
+def given_reading(image: Image, depth: Array | None, camera: Any) -> TableReading:
+    if depth is None and camera is None:
+        return NO_TABLE
+    if depth is None or camera is None:
+        raise FrameError("give `depth` and `camera` together: neither is of use alone")
+    depth = np.asarray(depth)
+    if depth.ndim < 2 or depth.shape[2:] not in ((), (1,)) or depth.dtype.kind not in "uif":
+        raise FrameError(f"depth must be height x width numbers, not {depth.dtype} {depth.shape}")
+    metres = in_metres(depth.reshape(depth.shape[:2]))
+    reading = TableReading.of(image, _camera(camera, image), metres)
+    if reading.problem:
+        logger.warning("%s", reading.problem)
+    return reading
+
+
+def _camera(given: Any, image: Image) -> Camera:
+    if isinstance(given, Camera):
+        return given
+    if hasattr(given, "distortion_model"):
+        return camera_of(given)
+    values = _numbers(
+        [given.get(k) for k in ("fx", "fy", "cx", "cy")] if hasattr(given, "get") else given
+    )
+    values = values.ravel()[[0, 4, 2, 5]] if values.size == 9 else values
+    if values.shape != (4,) or not np.isfinite(values).all() or min(values[:2]) <= 0:
+        raise FrameError("`camera` must be a 3 x 3 matrix, (fx, fy, cx, cy), or a CameraInfo")
+    return Camera(image.shape[1], image.shape[0], *values.tolist())
+
+
+def _numbers(given: Any) -> Array:
+    try:
+        return np.asarray(given, float)
+    except (TypeError, ValueError):
+        return np.empty(0)

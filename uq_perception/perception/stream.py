@@ -1,0 +1,87 @@
+"""Perception of consecutive frames: adds ids, reuse of unchanged objects, and what drifts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.perception.certificate import doubts_about_frames
+from uq_perception.perception.detection import Detection
+from uq_perception.perception.pipeline import Perception, with_given_boxes
+from uq_perception.perception.tracking import Track, Tracker
+from uq_perception.uncertainty.drift import DriftMonitor
+from uq_perception.uncertainty.measures import Measures
+from uq_perception.uncertainty.passes import PassOutputs
+from uq_perception.uncertainty.scores import Scores
+from uq_perception.uncertainty.size import ScaleMonitor
+from uq_perception.vision.box import Box
+from uq_perception.vision.tabletop import TableReading
+
+
+class Stream:
+    def __init__(self, perception: Perception) -> None:
+        self.perception = perception
+        self.tracker = Tracker()
+        self.drift = DriftMonitor(perception.scorer.thresholds.familiar_novelty)
+        self.scale = ScaleMonitor()
+        self.newcomers: list[Detection] = []  # of the last frame: objects not seen before
+        self.scale_problem = ""  # why the last frame's sizes could not be trusted
+        self.certificate_doubts = perception.certificate_doubts
+
+    def process(
+        self, image: Image, reading: TableReading, reuse: bool, given: Sequence[Box] | None = None
+    ) -> list[Detection]:
+        boxes = self.perception.find(image, reading, given)
+        tracks = self.tracker.update(image, boxes)
+        self.scale_problem = self._frame_problem(image, reading)
+        found = self.perception.assess(
+            image, boxes, reading, partial(self._scores, image, tracks, reuse)
+        )
+        found = with_given_boxes(found, given)
+        detections = [replace(d, id=track.id) for d, track in zip(found, tracks, strict=True)]
+        self.newcomers = [d for d, track in zip(detections, tracks, strict=True) if track.is_new]
+        self.drift.observe(newcomer.novelty for newcomer in self.newcomers)
+        for detection, track in zip(detections, tracks, strict=True):
+            track.note_flag(detection.uncertain)
+        self.certificate_doubts = self.perception.certificate_doubts + doubts_about_frames(
+            self.perception.bundle.manifest,
+            has_depth=reading.has_depth,
+            scale_is_doubted=bool(self.scale_problem),
+            has_drifted=self.drift.drifted,
+        )
+        return detections
+
+    def _frame_problem(self, image: Image, reading: TableReading) -> str:
+        ruler = self.perception.bundle.manifest.ruler
+        if self.perception.settings.finder == "whole-frame":
+            return ""
+        if ruler.frame_width_mm and (reading.table or reading.expects_depth):
+            return "" if reading.table else "there is no depth to measure by"
+        return "" if ruler.suits(image) else "the frame has another shape than at calibration"
+
+    def _scores(
+        self, image: Image, tracks: Sequence[Track], reuse: bool, crops: Array, measures: Measures
+    ) -> Scores:
+        """An unchanged object keeps its passes and its size, and so its very scores."""
+        scorer = self.perception.scorer
+        for track, size in zip(tracks, measures.diagonal, strict=True):
+            track.refresh(image, size, may_reuse=reuse)
+        doubt = np.where(measures.assumed_scale, self.scale.error, 0.0)
+        sizes = np.array([track.size for track in tracks])
+
+        def gather(rows: Array, passes: Array) -> PassOutputs:
+            stage = int(passes[0])
+            fresh = [row for row in rows if stage not in tracks[row].passes]
+            outputs = scorer.runner.run(crops[fresh], passes)
+            for index, row in enumerate(fresh):
+                tracks[row].passes[stage] = outputs[np.array([index])]
+            return PassOutputs.joined([tracks[row].passes[stage] for row in rows])
+
+        scores = scorer.scores_from(gather, replace(measures, diagonal=sizes, scale_error=doubt))
+        self.scale.observe(scores.size_testimony[[track.is_new for track in tracks]].tolist())
+        if error := max(scores.scale_error, key=abs):
+            larger = "larger" if error > 0 else "smaller"
+            self.scale_problem = f"objects look {larger} than at calibration"
+        return scores

@@ -1,0 +1,51 @@
+"""The logic of the launch files. It imports no library: `ros2 launch` runs the system's Python."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from uq_perception.sources.topics import camera_topics
+
+# The node also finds these under /camera/camera/, where realsense-ros 4.55 and later put them.
+DEFAULT_TOPICS = camera_topics("/camera/color/image_raw")
+
+
+def robot_nodes(given: Mapping[str, str]) -> list[dict[str, Any]]:
+    """The keyword arguments of launch_ros's `Node`, for each node."""
+    # The file goes to the node unread: it names a mistake in it, where launch would pass over it.
+    common = ["--params-file", given["params_file"], "-p", f"use_sim_time:={given['use_sim_time']}"]
+    quoted = given["model"].replace("'", "''")  # as YAML, so that a folder named 2024 is text
+    model = ["-p", f"model:='{quoted}'"] if given["model"] else []
+    node = {"package": "uq_perception", "output": "screen"}
+    return [
+        {
+            **node,
+            "executable": "perception",
+            "ros_arguments": common + model,
+            "remappings": list(remappings(given).items()),
+        },
+        {**node, "executable": "behaviour", "ros_arguments": common},
+    ]
+
+
+def remappings(given: Mapping[str, str]) -> dict[str, str]:
+    """Depth and camera info follow a RealSense's image into its namespace, unless they are set."""
+    beside = camera_topics(given["image"])
+    usual = DEFAULT_TOPICS if beside["depth"] == "depth" else beside
+    return {
+        name: usual[name] if given[name] == default and name != "image" else given[name]
+        for name, default in DEFAULT_TOPICS.items()
+    }
+
+
+def play_command(given: Mapping[str, str]) -> list[str]:
+    return ["ros2", "bag", "play", given["bag"], "--delay", given["delay"], "--clock", "100"]
+
+
+def simulator_node(given: Mapping[str, str]) -> dict[str, Any]:
+    arguments = [word for name in ("seed", "driver") for word in ("-p", f"{name}:={given[name]}")]
+    return {
+        "package": "uq_perception",
+        "executable": "sim",
+        "ros_arguments": arguments,
+        "output": "screen",
+    }

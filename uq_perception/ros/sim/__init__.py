@@ -1,0 +1,1 @@
+"""The simulator as a node, behind the protocols of the real drivers."""

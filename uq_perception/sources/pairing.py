@@ -1,0 +1,26 @@
+"""Finds the message that belongs to an image, for bags and live topics alike."""
+
+from collections import deque
+from typing import Any
+
+SAME_MOMENT_NS = 20_000_000  # a camera stamps its colour and its depth this near
+
+
+def stamp_ns(header: Any) -> int:
+    return int(header.stamp.sec) * 10**9 + int(header.stamp.nanosec)
+
+
+class Companions:
+    """The newest messages of one topic."""
+
+    def __init__(self, kept: int, tolerance_ns: int = SAME_MOMENT_NS) -> None:
+        self._messages: deque[Any] = deque(maxlen=kept)
+        self._tolerance_ns = tolerance_ns
+
+    def add(self, message: Any) -> None:
+        self._messages.append(message)
+
+    def of(self, time_ns: int) -> Any:
+        """The nearest in time, or None if none is near enough."""
+        gaps = {abs(stamp_ns(message.header) - time_ns): message for message in self._messages}
+        return gaps[min(gaps)] if gaps and min(gaps) <= self._tolerance_ns else None
