@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv, once.
 PYTHON ?= python3
 RUN := scripts/in-env
-SETUP_FILES := setup.py constraints.txt scripts/setup \
+SETUP_FILES := setup.py $(wildcard constraints*.txt) scripts/setup \
 	$(wildcard uq_perception_msgs/*/*.* ros_declarations/*.* ros_declarations/*/*/*.*)
 # One stamp for each ROS, so that sourcing another sets up again.
 STAMP := .venv/ready-$(or $(ROS_DISTRO),wheels)
@@ -44,5 +44,5 @@ $(STAMP)-dev: $(SETUP_FILES)
 	@touch $@ $(STAMP)-demo
 
 $(ROBOT_VENV)/ready: $(SETUP_FILES)
-	python=$$(scripts/python310) && PYTHON=$$python VENV=$(ROBOT_VENV) scripts/setup sim,test "numpy<2"
+	python=$$(scripts/python310) && PYTHON=$$python VENV=$(ROBOT_VENV) scripts/setup sim,test
 	@touch $@

@@ -120,12 +120,15 @@ def tiny(shapes, tmp_path_factory):
         )
         return out
 
+    import torch
+
     from uq_perception.data.loading import load_dataset
     from uq_perception.training.bundling import train_bundle
     from uq_perception.training.cluster import joined_cluster
     from uq_perception.training.recipe import load_recipe
     from uq_perception.training.trainer import Trainer
 
+    torch.set_num_threads(1)  # the network is too small to gain from a second
     folder, recipe = tmp_path_factory.mktemp("tiny"), load_recipe(str(shapes / "tiny.yaml"))
     with joined_cluster() as cluster:
         bundle = train_bundle(

@@ -15,6 +15,7 @@ _MIN_AREA, _MIN_PIXELS = 80e-6, 24  # square metres; and pixels, since noise com
 _LABEL_MARGIN = 1.1  # the classifier is trained on boxes as loose as people draw them
 _MIN_POINTS, _MIN_MEASURED = 8, 0.35  # for a height: points, and their share of the object
 _ABOVE, _COVERED_RIM = 0.005, 0.1  # metres above its top, along this share of its outline
+_RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one object
 _SAME_ASPECT = 0.02
 _KERNEL = np.ones((3, 3), np.uint8)
 
@@ -77,11 +78,11 @@ class Tabletop:
         """None for an object that the frame cuts off: its centre is not known."""
         if box.is_cut_off(image):
             return None
-        points, rim = self._object_points(box)
-        if len(points):
-            height = round(float(np.percentile(self.plane.height_of(points), 95)), 6)
-        else:
-            points, height = self.plane.meet(self.camera.rays(_outline_pixels(image, box))), 0.0
+        points, height, is_covered = self._measured(box) or (
+            self.plane.meet(self.camera.rays(_outline_pixels(image, box))),
+            0.0,
+            False,
+        )
         if not np.isfinite(points).all():
             return None
         axes = self.plane.axes
@@ -91,17 +92,15 @@ class Tabletop:
             length, width, degrees = width, length, degrees + 90
         turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
         position = axes @ [x / 1000, y / 1000, height / 2 - self.plane.offset]
-        is_covered = bool(len(rim) and (rim > height + _ABOVE).mean() > _COVERED_RIM)
         return Placement(position, axes @ turn, (length / 1000, width / 1000, height), is_covered)
 
-    def _object_points(self, box: Box) -> tuple[Array, Array]:
-        """Of the part that fits the box best, with the heights around its outline.
+    def _measured(self, box: Box) -> tuple[Array, float, bool] | None:
+        """Of the part that fits the box best: its points, its height, and whether it is covered.
 
-        Both are empty where depth has measured too little of it to know its height.
+        None where depth has measured too little of it to know its height.
         """
-        nothing = np.empty((0, 3)), np.empty(0)
         if self._points is None:
-            return nothing
+            return None
         inner = box.scaled(1 / self._factor)
         around = Box.around(*inner.centre, inner.width + 6, inner.height + 6)
         window, parts = around.intersection(Box.of(self._heights)).slices, self._parts
@@ -110,16 +109,19 @@ class Tabletop:
         areas = parts.stats[:, cv2.CC_STAT_AREA]
         fits = {k: counts[k] ** 2 / areas[k] for k in np.flatnonzero(counts) if k}
         if not fits:
-            return nothing
+            return None
         part = (parts.labels[window] == max(fits, key=fits.__getitem__)).astype(np.uint8)
         measured, heights = (part > 0) & parts.standing[window], self._heights[window]
         holes = np.isnan(self._heights[inner.grown(0.6).slices]).sum()
         if measured.sum() < max(
             _MIN_POINTS, _MIN_MEASURED * max(part.sum(), measured.sum() + holes)
         ):
-            return nothing
-        rim = cv2.dilate(part, _KERNEL, iterations=3) > part
-        return self._points[window][measured], heights[rim]
+            return None
+        height = round(float(np.percentile(heights[measured], 95)), 6)
+        rim = heights[cv2.dilate(part, _KERNEL, iterations=3) > part]
+        lies_against = (rim > height + _ABOVE).sum() > _COVERED_RIM * len(rim)
+        shares_box = sum(fit > _RIVAL * max(fits.values()) for fit in fits.values()) > 1
+        return self._points[window][measured], height, bool(lies_against or shares_box)
 
 
 @dataclass(frozen=True)
