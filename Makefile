@@ -13,8 +13,8 @@ ROBOT_STAMP := $(if $(ROS_DISTRO),,$(ROBOT_VENV)/ready)
 .PHONY: demo test test-current test-3.10 setup setup-dev
 
 demo: $(STAMP)-demo
-	$(if $(filter $(abspath $(OUT))%,$(abspath $(INPUT))),$(error $(OUT) is about to be replaced; move the input out of it))
-	@rm -rf $(OUT)
+	$(if $(filter $(realpath .)/$(OUT)%,$(realpath $(INPUT))),$(error $(OUT) is about to be replaced; move the input out of it))
+	@rm -rf $(OUT)/bag $(OUT)/video.mp4 $(OUT)/video.png
 	@$(RUN) uq-perception $(if $(INPUT),replay "$(INPUT)",sim --demo) \
 		--video $(OUT)/video.mp4 --record $(OUT)/bag
 

@@ -16,7 +16,8 @@ import cv2
 import numpy as np
 
 with atheris.instrument_imports(include=["uq_perception"]):
-    from uq_perception.data.yolo import read_labels, read_yolo
+    from uq_perception.data.yolo import read_yolo
+    from uq_perception.data.yolo_labels import read_labels
     from uq_perception.errors import UQError
     from uq_perception.sources.salvage import scan
     from uq_perception.vision.ros_images import decode_colour, decode_depth

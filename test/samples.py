@@ -8,7 +8,8 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from uq_perception.data.yolo import write_config, write_labels
+from uq_perception.data.yolo import write_config
+from uq_perception.data.yolo_labels import write_labels
 from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import write_image
 

@@ -131,3 +131,11 @@ print(sorted({"torch", "rclpy", "openvino_telemetry", "scipy", "onnx"} & set(sys
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
     )
     assert done.stdout == "[]\n", done.stderr
+
+
+def test_a_manifest_that_does_not_fit_its_graph_is_refused(copied):
+    bundle = load_bundle(copied)
+    crop = bundle.manifest.crop
+    bundle.changed(crop=crop.model_copy(update={"size": crop.size * 2})).save(copied)
+    with pytest.raises(UQError, match=f"crop.size is {crop.size * 2}, but the graph was made for"):
+        load_bundle(copied)

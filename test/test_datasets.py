@@ -15,7 +15,7 @@ from uq_perception.calibration.selection import clean_parts
 from uq_perception.data.dataset import readable
 from uq_perception.data.loading import load_dataset
 from uq_perception.data.splits import partition
-from uq_perception.data.yolo import read_labels, write_labels
+from uq_perception.data.yolo_labels import read_labels, write_labels
 from uq_perception.errors import UQError
 from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import write_image

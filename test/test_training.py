@@ -279,3 +279,28 @@ def test_the_pytorch_reference_on_cuda(monkeypatch):
     inputs = {name: reference[f"classifier.{name}"] for name in ("crops", "passes")}
     found = run_module(rebuild(bundle).cuda(), inputs)["probabilities"]
     np.testing.assert_allclose(found, reference["classifier.probabilities"], atol=1e-4)
+
+
+class Packed(nn.Module):
+    def __init__(self, pack):
+        super().__init__()
+        torch.manual_seed(0)
+        self.pack, self.head, self.boxes = pack, nn.Linear(3, 3), nn.Linear(3, 4)
+
+    def forward(self, images):
+        features = images.mean((2, 3))
+        return self.pack(self.head(features), self.boxes(2 * features))
+
+
+def test_the_logits_are_found_in_a_tuple_or_a_dict(shapes):
+    def outputs(pack):
+        options = {"classes": ["1", "2", "10"], "images": shapes, "size": 8, "passes": 2}
+        bundle = load_bundle(uq_perception.wrap(Packed(pack), out="bundle", **options))
+        found = Engine(bundle, "cpu").classify(np.full((1, 8, 8, 3), 99, np.uint8), np.array([0]))
+        return np.hstack([found["probabilities"][0], found["features"][0]])
+
+    plain = outputs(lambda logits, _: logits)
+    for pack in (lambda x, y: (y, x.softmax(1), x), lambda x, y: {"boxes": y, "out": x}):
+        np.testing.assert_allclose(outputs(pack), plain, atol=1e-5)
+    with pytest.raises(UQError, match="may be output 0 or output 1"):
+        outputs(lambda x, y: (x, y[:, :3]))

@@ -23,3 +23,9 @@ def suggest(given: str, known: Iterable[str]) -> str:
     if nearest:
         return f"did you mean '{by_lower[nearest[0]]}'?"
     return f"choose from {', '.join(by_lower.values())}"
+
+
+def listed(things: Iterable[object], most: int = 10) -> str:
+    """For a message of one line."""
+    names = list(map(str, things))
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -1,8 +1,6 @@
 """Writing files so that a crash loses nothing, and finding the files that ship with us."""
 
-import ctypes
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,15 +8,12 @@ from pathlib import Path
 
 from uq_perception.errors import UQError
 
-_AT_FDCWD = -100
-_RENAME_EXCHANGE = 2
-
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
+def atomic_file(path: Path, ending: str = "") -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only once it is written whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp{ending}")
     try:
         yield scratch
         _flush(scratch)
@@ -27,41 +22,12 @@ def atomic_file(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-@contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield a scratch folder that replaces `path` only once it is written whole."""
-    path = path.resolve()
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-        for file in scratch.iterdir():
-            _flush(file)
-        if path.exists():
-            _exchange(scratch, path)
-        else:
-            scratch.rename(path)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
 def _flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-def _exchange(first: Path, second: Path) -> None:
-    """Swap two folders, in one step where the file system can."""
-    swap = getattr(ctypes.CDLL(None), "renameat2", None)
-    if swap and swap(_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE) == 0:
-        return
-    aside = second.with_name(f"{second.name}.previous")
-    second.rename(aside)
-    first.rename(second)
-    aside.rename(first)
 
 
 def shipped(relative: str) -> Path:

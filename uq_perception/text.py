@@ -1,9 +1,11 @@
 """The one way in for text files that people edit: encodings, YAML and schemas."""
 
-import codecs
+import re
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+import ftfy
+import ruamel.yaml
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.fields import FieldInfo
@@ -11,6 +13,7 @@ from pydantic.fields import FieldInfo
 from uq_perception.errors import UQError, suggest
 
 MAX_TEXT_BYTES = 16 << 20
+_TWICE = r"\1 is given twice; keep one"
 
 # Pasted text brings these along, and nobody can see them.
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\x1a": None})
@@ -67,60 +70,40 @@ def all_limits(field: FieldInfo) -> tuple[float, ...]:
     return tuple(limits) if len(limits) == 2 else ()
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """Text in UTF-8, UTF-16 or Windows-1252, with any line endings, as clean text."""
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_TEXT_BYTES + 1)
+            raw = file.read(limit + 1)
+        if len(raw) > limit:
+            raise UQError(f"{path} is over the {limit >> 20} MB limit for a text file")
+        text, _ = ftfy.guess_bytes(raw)
     except OSError as error:
         raise UQError(f"cannot read {path}: {error.strerror}") from None
-    if len(raw) > MAX_TEXT_BYTES:
-        raise UQError(f"{path} is over the {MAX_TEXT_BYTES >> 20} MB limit for a text file")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = raw.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = raw.decode("utf-8")
-        except UnicodeDecodeError:
-            text = raw.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").translate(_INVISIBLE)
+    except UnicodeError:
+        raise UQError(f"{path} is not a text file; save it as UTF-8") from None
+    return ftfy.fixes.fix_line_breaks(text).translate(_INVISIBLE)
 
 
 def read_yaml(path: Path, *, as_text: bool = False) -> dict[Any, Any]:
     """A YAML mapping. With `as_text` every scalar stays a string, so a class `no` is not False."""
-    loader = (yaml.BaseLoader if as_text else yaml.SafeLoader)(_printable(path))
+    text = read_text(path)
+    spaced = text.expandtabs(2)  # editors indent with tabs, which YAML forbids
     try:
-        node = loader.get_single_node()
-        _refuse_repeated_keys(node, path, set())
-        data = {} if node is None else loader.construct_document(node)
-    except yaml.MarkedYAMLError as error:
+        # ruamel refuses a repeated key. PyYAML gives the types, since it writes our files.
+        data = ruamel.yaml.YAML(typ="base", pure=True).load(spaced)
+        data = data if as_text else yaml.safe_load(spaced)
+    except (ruamel.yaml.error.MarkedYAMLError, yaml.MarkedYAMLError) as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "; indent with spaces only" if "\t" in read_text(path) else ""
-        raise UQError(f"{path}, line {line}: not valid YAML: {error.problem}{hint}") from None
-    except (ValueError, RecursionError) as error:
+        problem = re.sub(
+            r"found duplicate key (.+?) with.*", _TWICE, error.problem or "", flags=re.S
+        )
+        hint = "; indent with spaces only" if "\t" in text else ""
+        raise UQError(f"{path}, line {line}: not valid YAML: {problem}{hint}") from None
+    except (ruamel.yaml.YAMLError, yaml.YAMLError):
+        raise UQError(f"{path} is not a text file; save it as UTF-8") from None
+    except (ValueError, TypeError, RecursionError) as error:
         raise UQError(f"{path}: not valid YAML: {error}") from None
-    if not isinstance(data, dict):
+    if not isinstance(data, dict | None):
         raise UQError(f"{path} must hold `key: value` lines")
-    return data
-
-
-def _printable(path: Path) -> str:
-    text = read_text(path).expandtabs(2)  # editors indent with tabs, which YAML forbids
-    if yaml.reader.Reader.NON_PRINTABLE.search(text):
-        raise UQError(f"{path} is not a text file; save it as UTF-8")
-    return text
-
-
-def _refuse_repeated_keys(node: yaml.Node | None, path: Path, visited: set[int]) -> None:
-    """PyYAML would keep the last of two equal keys and say nothing."""
-    if not isinstance(node, yaml.MappingNode) or id(node) in visited:
-        return
-    visited.add(id(node))
-    seen = set()
-    for key, value in node.value:
-        if isinstance(key, yaml.ScalarNode):
-            if key.value in seen:
-                line = key.start_mark.line + 1
-                raise UQError(f"{path}, line {line}: '{key.value}' is given twice; keep one")
-            seen.add(key.value)
-        _refuse_repeated_keys(value, path, visited)
+    return data or {}

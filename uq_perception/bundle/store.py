@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 import pydantic_core
 import safetensors.numpy
@@ -14,20 +15,30 @@ import yaml
 from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import FORMAT_VERSION, Manifest, Precision
 from uq_perception.errors import UQError
-from uq_perception.files import atomic_folder, shipped
+from uq_perception.files import atomic_file, shipped
+from uq_perception.outputs import check_writable
 from uq_perception.text import read_yaml, validated
+from uq_perception.vision.image_files import is_junk
 
 MANIFEST = "manifest.yaml"
 WEIGHTS = "weights.safetensors"
 REFERENCE = "reference.safetensors"
 MEMORY = "memory.safetensors"
 IMAGE_RECORD = "images.safetensors"
+_INCOMING = ".incoming"
 SHIPPED_BUNDLES = ("stations", "sim")
 
 
 def graph_file(graph: str, precision: Precision = "fp32") -> str:
     """FP16 has no file: it is derived from the FP32 graph when an engine is built."""
     return f"{graph}.int8.onnx" if precision == "int8" else f"{graph}.onnx"
+
+
+_FILE_NAMES = {WEIGHTS, REFERENCE, MEMORY, IMAGE_RECORD} | {
+    graph_file(graph, precision)
+    for graph in ("classifier", "finder")
+    for precision in get_args(Precision)
+}
 
 
 @dataclass(frozen=True)
@@ -57,38 +68,59 @@ class Bundle:
         return Bundle(self.manifest.model_copy(update=fields), {**self.files, **(files or {})})
 
     def save(self, folder: Path) -> None:
-        """Replace `folder` in one step. Files of the user's own in it, such as a card, stay."""
+        """Replace the files that the old manifest lists, and no others.
+
+        The new ones are first written whole to a folder inside, where `load_bundle` also looks.
+        So a full disk or a kill leaves one whole bundle, the old or the new.
+        """
         check_replaceable(folder)
+        _move_in(folder)
         manifest = self.manifest.model_copy(update={"files": self.checksums})
-        ours = [
-            MANIFEST,
-            WEIGHTS,
-            REFERENCE,
-            MEMORY,
-            IMAGE_RECORD,
-            "classifier*.onnx",
-            "finder*.onnx",
-        ]
-        with atomic_folder(folder) as scratch:
-            if folder.exists():
-                shutil.copytree(
-                    folder, scratch, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*ours)
-                )
+        text = yaml.safe_dump(
+            manifest.as_stored(), sort_keys=False, allow_unicode=True, default_flow_style=None
+        )
+        try:
             for name, content in self.files.items():
-                (scratch / name).write_bytes(content)
-            text = yaml.safe_dump(
-                manifest.as_stored(),
-                sort_keys=False,
-                allow_unicode=True,
-                default_flow_style=None,
-            )
-            (scratch / MANIFEST).write_text(text, "utf-8")
+                with atomic_file(folder / _INCOMING / name) as scratch:
+                    scratch.write_bytes(content)
+            with atomic_file(folder / _INCOMING / MANIFEST) as scratch:
+                scratch.write_text(text, "utf-8")
+        finally:
+            _move_in(folder)
+
+
+def _move_in(folder: Path) -> None:
+    """Finish a save that got as far as its manifest, or discard one that did not."""
+    incoming = folder / _INCOMING
+    if new := _listed_files(incoming):
+        for name in _listed_files(folder) - new:
+            (folder / name).unlink(missing_ok=True)
+        for name in (*new, MANIFEST):
+            if (incoming / name).exists():
+                (incoming / name).replace(folder / name)
+    shutil.rmtree(incoming, ignore_errors=True)
+
+
+def _listed_files(folder: Path) -> set[str]:
+    """Empty unless the folder has a bundle's manifest; other programs use that name too."""
+    try:
+        manifest = read_yaml(folder / MANIFEST)
+    except UQError:
+        return set()
+    files = manifest.get("files")
+    if "format_version" not in manifest or not isinstance(files, dict):
+        return set()
+    return files.keys() & _FILE_NAMES if graph_file("classifier") in files else set()
 
 
 def check_replaceable(folder: Path) -> None:
-    occupied = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
-    if occupied and not (folder / MANIFEST).is_file():
+    check_writable(folder)
+    ours = _listed_files(folder) | _listed_files(folder / _INCOMING)
+    present = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if not ours and any(not is_junk(name) and name != "lost+found" for name in present):
         raise UQError(f"{folder} exists and is not a bundle; choose a new or empty folder")
+    if in_the_way := sorted((present & _FILE_NAMES) - ours):
+        raise UQError(f"{folder / in_the_way[0]} is not part of the bundle there; rename it")
 
 
 def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
@@ -97,22 +129,50 @@ def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
     folder = Path(name).expanduser()
     if name in SHIPPED_BUNDLES and not (name_or_path and (folder / MANIFEST).is_file()):
         folder = shipped(f"models/{name}")
-    if not (folder / MANIFEST).is_file():
+    moving = list((folder / _INCOMING).glob("*"))
+    unmoved = {path.name: path for path in moving if folder / _INCOMING / MANIFEST in moving}
+
+    def path_of(file: str) -> Path:
+        return unmoved.get(file, folder / file)
+
+    if not path_of(MANIFEST).is_file():
         raise UQError(
             f"{folder} is not a bundle: it has no {MANIFEST}; give a folder that `train` wrote, "
             f"or one of {', '.join(SHIPPED_BUNDLES)}"
         )
-    manifest = _read_manifest(folder / MANIFEST)
+    manifest = _read_manifest(path_of(MANIFEST))
     needed = {graph_file("classifier"), REFERENCE, MEMORY, *manifest.files}
     needed |= {graph_file("finder")} if manifest.finder else set()
     for file in sorted(needed):
-        if Path(file).name != file or not (folder / file).is_file():
+        if Path(file).name != file or not path_of(file).is_file():
             raise UQError(f"{folder / file} is missing; copy the whole bundle again")
-    bundle = Bundle(manifest, {file: (folder / file).read_bytes() for file in needed})
+    bundle = Bundle(manifest, {file: path_of(file).read_bytes() for file in needed})
     for file, checksum in bundle.checksums.items():
         if checksum != manifest.files.get(file):
             raise UQError(f"{folder / file} was altered or cut short; copy the bundle again")
+    _check_fits_graphs(bundle, folder)
     return bundle
+
+
+def _check_fits_graphs(bundle: Bundle, folder: Path) -> None:
+    """The reference arrays have the shapes that the graphs were exported with."""
+    manifest, reference = bundle.manifest, bundle.arrays(REFERENCE)
+    _, passes, classes = reference["classifier.probabilities"].shape
+    sizes = [
+        ("crop.size", manifest.crop.size, reference["classifier.crops"].shape[1]),
+        ("the number of classes", len(manifest.classes), classes),
+        ("passes", manifest.passes, min(passes, manifest.passes)),
+    ]
+    if manifest.finder:
+        height, width = reference["finder.images"].shape[1:3]
+        sizes += [("finder.height", manifest.finder.height, height)]
+        sizes += [("finder.width", manifest.finder.width, width)]
+    for name, stated, real in sizes:
+        if stated != real:
+            raise UQError(
+                f"{folder / MANIFEST}: {name} is {stated}, but the graph was made for {real}; "
+                "restore the manifest, or train again"
+            )
 
 
 def _read_manifest(path: Path) -> Manifest:

@@ -2,6 +2,7 @@ import logging
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from uq_perception.bundle.store import check_replaceable
 from uq_perception.cli import options as shared
 from uq_perception.cli.evaluate import add_measuring, unknown_sets
 from uq_perception.cli.train import add_recipe, recipe_of
@@ -31,12 +32,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from uq_perception.evaluation.report import recommend, write_report
+    from uq_perception.evaluation.report import check_report_folder, recommend, write_report
     from uq_perception.evaluation.result import evaluate, plain
     from uq_perception.training.cluster import joined_cluster
     from uq_perception.training.comparison import variants
     from uq_perception.training.trainer import Trainer
 
+    check_report_folder(options.out)
+    for method in options.methods:
+        check_replaceable(options.out / method)
     recipe, dataset = recipe_of(options), shared.open_dataset(options.data)
     if options.defect not in (None, *dataset.classes):
         raise UQError(f"no class '{options.defect}'; {suggest(options.defect, dataset.classes)}")

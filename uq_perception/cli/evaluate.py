@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from uq_perception.cli import options as shared
-from uq_perception.data.loading import is_yolo, load_unlabelled
+from uq_perception.data.loading import holds_scenes, load_unlabelled
 from uq_perception.errors import UQError
 from uq_perception.evaluation.provenance import count_seen
 from uq_perception.evaluation.trial import ImageSet, noise_sets
@@ -41,14 +41,14 @@ def add_measuring(parser: ArgumentParser, out: str) -> None:
 
 
 def unknown_sets(options: Namespace, crop_size: int) -> list[ImageSet]:
-    """A YOLO dataset holds scenes; in any other folder each image is one object."""
+    """A dataset with boxes holds scenes; in any other folder each image is one object."""
     sets: dict[str, ImageSet] = {}
     for data in options.unknown:
         name = Path(data).resolve().name
         name = data if name in sets else name
         if shared.is_standard(data):
             sets[name] = ImageSet(name, shared.open_dataset(data).for_measuring(), scenes=False)
-        elif is_yolo(Path(data)):
+        elif holds_scenes(Path(data)):
             splits = shared.open_dataset(data).splits.values()
             scenes = {sample.name: sample for split in splits for sample in split}
             sets[name] = ImageSet(
@@ -63,9 +63,10 @@ def unknown_sets(options: Namespace, crop_size: int) -> list[ImageSet]:
 
 
 def run(options: Namespace) -> None:
-    from uq_perception.evaluation.report import write_report
+    from uq_perception.evaluation.report import check_report_folder, write_report
     from uq_perception.evaluation.result import evaluate, flattened, plain
 
+    check_report_folder(options.out)
     dataset = shared.open_dataset(options.data)
     if options.finder == "depth" and not dataset.has_depth:
         raise UQError(f"{dataset.name} holds no depth and camera; choose the learned finder")

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.bundle.store import load_bundle
 from uq_perception.data.dataset import Dataset
-from uq_perception.data.loading import load_dataset
+from uq_perception.data.loading import announced, load_dataset
 from uq_perception.engine.selection import choose_backend
 from uq_perception.errors import UQError
 from uq_perception.perception.pipeline import Perception
@@ -90,7 +90,8 @@ def add_data(parser: ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help=f"class folders, a YOLO dataset, or NAME:FOLDER for {', '.join(_STANDARD_DATASETS)}",
+        help="class folders; a YOLO, COCO or Pascal VOC dataset; "
+        f"or NAME:FOLDER for {', '.join(_STANDARD_DATASETS)}",
     )
 
 
@@ -105,7 +106,7 @@ def open_dataset(data: str) -> Dataset:
     from uq_perception.data.standard_datasets import load_standard
 
     name, _, folder = data.partition(":")
-    return load_standard(name, Path(folder).expanduser())
+    return announced(load_standard(name, Path(folder).expanduser()), folder, name)
 
 
 def _given(options: Namespace, names: Any) -> dict[str, object]:

@@ -38,7 +38,9 @@ def run(options: Namespace) -> int:
     reasons: Counter[str] = Counter()
     count = refused = 0
     with ExitStack() as stack:
-        video = options.video and stack.enter_context(closing(VideoWriter(options.video)))
+        video = options.video and VideoWriter(options.video, inputs=[options.path])
+        if video:
+            stack.callback(video.close)
         bag = options.record and stack.enter_context(closing(BagWriter(options.record)))
         children = [
             stack.enter_context(closing(NodeProcess(name, {**values, "use_sim_time": True})))

@@ -1,5 +1,5 @@
 import logging
-import shutil
+import os
 import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -45,12 +45,14 @@ def recipe_of(options: Namespace) -> Recipe:
 def run(options: Namespace) -> None:
     from uq_perception.training.bundling import train_bundle
     from uq_perception.training.cluster import joined_cluster
-    from uq_perception.training.trainer import Trainer
+    from uq_perception.training.trainer import Trainer, remove_checkpoints
 
     start, out = time.monotonic(), options.out.resolve()
     check_replaceable(out)
     recipe, dataset = recipe_of(options), shared.open_dataset(options.data)
-    checkpoints = options.checkpoints or out.with_name(f"{out.name}.checkpoints")
+    beside = out.with_name(f"{out.name}.checkpoints")
+    is_enclosed = out.is_mount() or (out.exists() and not os.access(out.parent, os.W_OK))
+    checkpoints = options.checkpoints or (out / ".checkpoints" if is_enclosed else beside)
     checkpoints.mkdir(parents=True, exist_ok=True)  # so that a bad --out fails before training
     with joined_cluster() as cluster:
         logger.info(
@@ -61,7 +63,7 @@ def run(options: Namespace) -> None:
         return
     bundle.save(out)
     if not options.checkpoints:
-        shutil.rmtree(checkpoints)
+        remove_checkpoints(checkpoints)
     calibration = bundle.manifest.calibration
     assert calibration
     if options.json:

@@ -9,8 +9,10 @@ import cv2
 
 from uq_perception.arrays import Array, Image
 from uq_perception.data.dataset import DECOY
-from uq_perception.data.yolo import read_camera, read_class_names, write_config, write_labels
+from uq_perception.data.yolo import read_camera, read_class_names, write_config
+from uq_perception.data.yolo_labels import write_labels
 from uq_perception.errors import UQError
+from uq_perception.outputs import check_writable
 from uq_perception.vision.box import Box
 from uq_perception.vision.crop import resize
 from uq_perception.vision.depth_files import write_depth
@@ -25,6 +27,7 @@ _CHANGED_LEVELS, _CHANGED_SHARE = 20, 0.005
 
 class DatasetWriter:
     def __init__(self, folder: Path, classes: Sequence[str]) -> None:
+        check_writable(folder)
         self.saved = 0
         self._folder, self._config = folder, folder / "data.yaml"
         self._classes = (*classes, DECOY)

@@ -1,32 +1,48 @@
-"""Tells a dataset's layout from its files, and reads class folders."""
+"""Tells a dataset's layout from its files, and says what it took it for."""
 
-import unicodedata
+import logging
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from uq_perception.data.dataset import DECOY, SPLIT_NAMES, Annotation, Dataset, Sample
+from uq_perception.data.class_folders import read_class_folders
+from uq_perception.data.coco import is_coco, read_coco
+from uq_perception.data.darknet import has_yolo_labels, is_names_file, read_darknet
+from uq_perception.data.dataset import Dataset, Sample
+from uq_perception.data.voc import is_voc, read_voc
 from uq_perception.data.yolo import read_yolo
-from uq_perception.errors import UQError
-from uq_perception.vision.image_files import is_junk, list_images, natural_order
+from uq_perception.errors import UQError, listed
+from uq_perception.text import read_text
+from uq_perception.vision.image_files import images_among, list_files, list_images
 
-UNSORTED_FOLDER = "_unsorted"  # where the node saves flagged crops; never read as a class
+logger = logging.getLogger(__name__)
+
 _CONFIG_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
+_CLASS_FOLDERS = "class folders"
 
 
 def load_dataset(path: Path) -> Dataset:
     if not path.exists():
-        raise UQError(f"{path} does not exist; give a YOLO dataset or a folder of class folders")
-    if path.is_file():
-        return read_yolo(path)
-    for name in _CONFIG_NAMES:
-        if (path / name).exists():
-            return read_yolo(path / name)
-    if any(path.glob("labels")) or any(path.glob("*/labels")):
-        raise UQError(f"{path} looks like a YOLO dataset but has no data.yaml; add one")
-    return _read_class_folders(path)
+        raise UQError(f"{path} does not exist; give a dataset's folder")
+    layout, read = _layout(path)
+    return announced(read(), path, layout)
 
 
-def is_yolo(path: Path) -> bool:
-    return path.is_file() or any((path / name).exists() for name in _CONFIG_NAMES)
+def announced(dataset: Dataset, source: object, layout: str) -> Dataset:
+    counts = [
+        f"{name} has {len(samples)} images"
+        + (f" with {sum(len(s.annotations) for s in samples)} boxes" if dataset.has_scenes else "")
+        for name, samples in dataset.splits.items()
+    ]
+    counts += [f"{len(dataset.decoys)} images are decoys"] if dataset.decoys else []
+    classes = f"{len(dataset.classes)} classes ({listed(dataset.classes, 20)})"
+    logger.info("%s is read as %s, with %s: %s", source, layout, classes, ", ".join(counts))
+    return dataset
+
+
+def holds_scenes(path: Path) -> bool:
+    return path.exists() and _layout(path)[0] != _CLASS_FOLDERS
 
 
 def load_unlabelled(folder: Path) -> list[Sample]:
@@ -34,41 +50,52 @@ def load_unlabelled(folder: Path) -> list[Sample]:
     images = list_images(folder) if folder.is_dir() else []
     if not images:
         raise UQError(f"{folder} is not a folder with images in it")
+    logger.info("%s is read as %d images of unknown objects", folder, len(images))
     return [Sample(str(image), image) for image in images]
 
 
-def _read_class_folders(root: Path) -> Dataset:
-    by_name = {folder.name.lower(): folder for folder in _subfolders(root)}
-    split_folders = {
-        split: by_name[alias]
-        for split, aliases in SPLIT_NAMES.items()
-        for alias in aliases
-        if alias in by_name and _subfolders(by_name[alias])
-    } or {"train": root}
-    splits = {split: _class_samples(folder) for split, folder in split_folders.items()}
-    labels = {sample.annotations[0].label for samples in splits.values() for sample in samples}
-    if not labels:
-        raise UQError(f"{root} has no labelled images; put them in one folder per class")
-    decoys = list_images(split_folders.get("train", root) / DECOY)
-    return Dataset(
-        root.resolve().name,
-        tuple(sorted(labels, key=natural_order)),
-        has_scenes=False,
-        splits={split: samples for split, samples in splits.items() if samples},
-        decoys=[Sample(str(image), image) for image in decoys],
-    )
+def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
+    """Its name, and its reader. Whatever has boxes is never taken for class folders."""
+    if path.is_file():
+        if path.suffix.lower() == ".json":
+            is_apart = path.parent.name.lower() == "annotations"
+            root = path.parent.parent if is_apart else path.parent
+            return "COCO JSON", lambda: read_coco(root, [path], list_images(root))
+        if not (is_names_file(path) or path.suffix == ".data"):
+            return "YOLO", partial(read_yolo, path)
+        path = path.parent
+    for name in _CONFIG_NAMES:
+        if (path / name).exists():
+            return "YOLO", partial(read_yolo, path / name)
+    files = list_files(path, quietly=True)
+    if config := _only_config(path, files):
+        return f"YOLO, by {config.relative_to(path)}", partial(read_yolo, config)
+
+    def with_images(read: Callable[..., Dataset], given: list[Path]) -> Callable[[], Dataset]:
+        return lambda: read(path, given, images_among(list_files(path)))
+
+    has_yolo = has_yolo_labels(files) or any(path.glob("labels/**/*.txt"))
+    if has_yolo and any(map(is_names_file, files)):
+        return "YOLO with a list of names", with_images(read_darknet, files)
+    if coco := list(filter(is_coco, files)):
+        return "COCO JSON", with_images(read_coco, coco)
+    if voc := list(filter(is_voc, files)):
+        return "Pascal VOC", with_images(read_voc, voc)
+    if has_yolo:
+        return "YOLO", with_images(read_darknet, files)  # which asks for the names
+    if {"labels", "annotations", "jpegimages"} & {entry.name.lower() for entry in path.iterdir()}:
+        raise UQError(f"{path} has labels in no form that we read; export YOLO, COCO or Pascal VOC")
+    return _CLASS_FOLDERS, partial(read_class_folders, path)
 
 
-def _class_samples(root: Path) -> list[Sample]:
-    return [
-        # macOS stores accents decomposed, so the same name would make two classes.
-        Sample(str(image), image, (Annotation(unicodedata.normalize("NFC", folder.name)),))
-        for folder in _subfolders(root)
-        if folder.name not in (DECOY, UNSORTED_FOLDER)
-        for image in list_images(folder)
+def _only_config(root: Path, files: Sequence[Path]) -> Path | None:
+    """One of another name, or in the folder that an archive unpacked into."""
+    configs = [
+        file
+        for file in files
+        if file.suffix in (".yaml", ".yml") and root in (file.parent, file.parent.parent)
+        if re.search(r"(?m)^names\s*:", read_text(file))
     ]
-
-
-def _subfolders(root: Path) -> list[Path]:
-    folders = (path for path in root.iterdir() if path.is_dir() and not is_junk(path.name))
-    return sorted(folders, key=natural_order)
+    if len(configs) > 1:
+        raise UQError(f"{root} holds several datasets; give one of {listed(configs)}")
+    return configs[0] if configs else None

@@ -1,20 +1,19 @@
 """Datasets in the YOLO layout: a data.yaml, images, and a text file of boxes for each."""
 
 import logging
-import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from uq_perception.data.dataset import DECOY, SPLIT_NAMES, Annotation, Dataset, Sample
-from uq_perception.errors import UQError
+from uq_perception.data.dataset import DECOY, SPLIT_NAMES, Dataset, Sample
+from uq_perception.data.exports import split_in, warn_of_missing
+from uq_perception.data.yolo_labels import depth_path, label_path, read_labels
+from uq_perception.errors import UQError, listed
 from uq_perception.files import atomic_file
 from uq_perception.text import read_text, read_yaml
-from uq_perception.vision.box import Box
 from uq_perception.vision.geometry import Camera
 from uq_perception.vision.image_files import list_images
 
@@ -25,10 +24,11 @@ _KEYS = [
     "nc",
     "path",
     "camera",
+    "kpt_shape",
     *(alias for names in SPLIT_NAMES.values() for alias in names),
 ]
 _CAMERA_KEYS = ("width", "height", "fx", "fy", "cx", "cy")
-_ROUNDING = 0.01  # labelling tools let a box overhang the image by a little
+_NONE = ("", "null", "~", None)
 
 
 def read_yolo(config_path: Path) -> Dataset:
@@ -39,14 +39,18 @@ def read_yolo(config_path: Path) -> Dataset:
             raise UQError(f"{config_path}: unknown key '{key}'; did you mean '{nearest[0]}'?")
     classes = _class_names(config, config_path)
     camera, splits = _camera(config, config_path), {}
-    for split, aliases in SPLIT_NAMES.items():
+    base, labels = str(config.get("path", "")), []
+    for split, entries in _entries(config, config_path).items():
         try:
-            if images := _split_images(config, config_path, aliases):
-                splits[split] = _samples(images, classes, camera)
+            images = _split_images(split, entries, base, config_path)
         except OSError as error:
             raise UQError(f"{config_path}: check the path of `{split}`: {error.strerror}") from None
+        if pairs := [(image, label_path(image)) for image in images]:
+            splits[split] = yolo_samples(pairs, classes, camera, _pose_columns(config, config_path))
+            labels += [path for _, path in pairs]
     if not splits:
         raise UQError(f"{config_path}: no images; give `train: images/train`, or val, or test")
+    warn_of_orphans(labels)
     classes = tuple(name for name in classes if name != DECOY)
     return Dataset(config_path.resolve().parent.name, classes, has_scenes=True, splits=splits)
 
@@ -67,62 +71,99 @@ def _class_names(config: dict[str, Any], path: Path) -> tuple[str, ...]:
         names = [names[str(index)] for index in range(len(names))]
     if not (isinstance(names, list) and names and all(isinstance(n, str) and n for n in names)):
         raise UQError(f"{path}: `names` must list the classes, as in `names: [M20, M30]`")
+    return checked_names(names, path)
+
+
+def checked_names(names: Sequence[str], path: Path) -> tuple[str, ...]:
     classes = tuple(name.strip().strip("“”‘’") for name in names)  # noqa: RUF001
+    if "" in classes:
+        raise UQError(
+            f"{path}: name {classes.index('') + 1} is blank, which may shift the ids; delete it"
+        )
     if len(set(classes)) < len(classes):
-        raise UQError(f"{path}: a class is listed twice under `names`; rename one")
+        raise UQError(f"{path}: a class is listed twice; rename one")
     return classes
 
 
-def _split_images(config: dict[str, Any], path: Path, aliases: Sequence[str]) -> list[Path]:
-    given = next((config[alias] for alias in aliases if config.get(alias)), None)
-    if given in (None, "null", "~"):
-        usual = [path.parent / p for a in aliases for p in (f"images/{a}", f"{a}/images")]
-        return next((list_images(folder) for folder in usual if folder.is_dir()), [])
+def _entries(config: dict[str, Any], path: Path) -> dict[str, list[str]]:
+    """The folders and lists of each split. CVAT names a split as its user did, or `default`."""
+    entries: dict[str, list[str]] = {split: [] for split in SPLIT_NAMES}
+    for key, given in config.items():
+        values = [str(v) for v in (given if isinstance(given, list) else [given]) if v not in _NONE]
+        is_split = any(key in aliases for aliases in SPLIT_NAMES.values())
+        if is_split or (key not in _KEYS and [v.lower() for v in values] == [f"{key}.txt"]):
+            entries[split_in(key) or "train"] += values
+    for split, aliases in SPLIT_NAMES.items():
+        usual = [p for a in aliases for p in (f"images/{a}", f"{a}/images")]
+        entries[split] = entries[split] or [p for p in usual if (path.parent / p).is_dir()][:1]
+    if not any(entries.values()) and (path.parent / "images").is_dir():
+        entries["train"] = ["images"]
+    return entries
+
+
+def _split_images(split: str, entries: Sequence[str], base: str, path: Path) -> list[Path]:
     images = []
-    for entry in given if isinstance(given, list) else [given]:
-        location = _locate(str(entry), str(config.get("path", "")), path)
-        if location.is_dir():
+    for entry in entries:
+        location = _locate(entry, [path.parent / base.replace("\\", "/"), path.parent])
+        problem = f"{path}: '{entry}' does not exist"
+        if location is None and split == "train" and not entry.startswith("../"):
+            raise UQError(f"{problem}; give a path relative to this file")
+        if location is None:  # Roboflow lists all three splits, whichever it has
+            logger.warning("%s, so `%s` is without it", problem, split)
+        elif location.is_dir():
             images += list_images(location)
         else:
-            lines = [line.strip() for line in read_text(location).splitlines()]
-            images += [location.parent / line.replace("\\", "/") for line in lines if line]
+            images += listed_images(location, path.parent)
     return images
 
 
-def _locate(entry: str, base: str, config_path: Path) -> Path:
+def listed_images(list_file: Path, root: Path) -> list[Path]:
+    lines = filter(None, map(str.strip, read_text(list_file).split("\n")))
+    located = {line: _locate(line, [list_file.parent, root]) for line in lines}
+    warn_of_missing([line for line, image in located.items() if image is None])
+    return list(filter(None, located.values()))
+
+
+def _locate(entry: str, roots: Sequence[Path]) -> Path | None:
     """Exports name folders on the machine that made them, so fall back on the entry's end."""
-    root = config_path.parent
-    relative = Path(entry.replace("\\", "/"))
-    candidates = [root / base.replace("\\", "/") / relative, root / relative]
-    candidates += [root.joinpath(*relative.parts[i:]) for i in range(1, len(relative.parts) - 1)]
-    for candidate in candidates:
-        if candidate.exists():
-            return candidate
-    raise UQError(f"{config_path}: '{entry}' does not exist; give a path relative to this file")
+    given = Path(entry.replace("\\", "/"))
+    parts = given.parts
+    # Roboflow writes ../train/images for a folder beside data.yaml.
+    wholes = [Path(*parts[1:]), given] if parts[:1] == ("..",) and parts[2:] else [given]
+    shortest = 1 if given.suffix and len(parts) == 2 else 2  # a name alone may be another's
+    ends = [Path(*parts[i:]) for i in range(1, len(parts) - shortest + 1)]
+    candidates = (root / end for end in (*wholes, *ends) for root in roots)
+    return next((candidate for candidate in candidates if candidate.exists()), None)
 
 
-def label_path(image: Path) -> Path:
-    """In labels/ where the image is in images/, or else beside the image."""
-    usual, beside = _sibling(image, "labels").with_suffix(".txt"), image.with_suffix(".txt")
-    return beside if beside.exists() and not usual.exists() else usual
+def _pose_columns(config: dict[str, Any], path: Path) -> int:
+    try:
+        points, numbers = map(int, config.get("kpt_shape") or (0, 0))
+    except (TypeError, ValueError):
+        raise UQError(f"{path}: `kpt_shape` must be two whole numbers, such as [17, 3]") from None
+    return points * numbers
 
 
-def depth_path(image: Path) -> Path:
-    sibling = _sibling(image, "depth")
-    return (image.parent / "depth" / image.name if sibling == image else sibling).with_suffix(
-        ".png"
-    )
+def warn_of_orphans(labels: Iterable[Path]) -> None:
+    """Of label files that lie among the used ones, and belong to no image."""
+    used = set(labels)
+    beside = {file for folder in {path.parent for path in used} for file in folder.glob("*.txt")}
+    notes = {"classes", "readme", *(alias for names in SPLIT_NAMES.values() for alias in names)}
+    unused = [f for f in beside - used if f.name.lower().partition(".")[0] not in {*notes, ""}]
+    if unused:
+        logger.warning(
+            "skipped labels whose image is missing or in no split: %s", listed(sorted(unused))
+        )
 
 
-def _sibling(image: Path, folder: str) -> Path:
-    parts = list(image.parts)
-    if "images" in parts:
-        parts[len(parts) - 1 - parts[::-1].index("images")] = folder
-    return Path(*parts)
-
-
-def _samples(images: Sequence[Path], classes: Sequence[str], camera: Camera | None) -> list[Sample]:
-    labels = [label_path(image) for image in images]
+def yolo_samples(
+    pairs: Sequence[tuple[Path, Path]],
+    classes: Sequence[str],
+    camera: Camera | None = None,
+    pose_columns: int = 0,
+) -> list[Sample]:
+    """`pairs` holds each image with its label file."""
+    images, labels = zip(*pairs, strict=True)
     missing = [path for path in labels if not path.exists()]
     if missing:
         logger.warning(
@@ -140,7 +181,7 @@ def _samples(images: Sequence[Path], classes: Sequence[str], camera: Camera | No
         Sample(
             str(image),
             image,
-            read_labels(path, classes) if path.exists() else (),
+            read_labels(path, classes, pose_columns) if path.exists() else (),
             depth if camera else None,
             camera,
         )
@@ -159,53 +200,6 @@ def _camera(config: dict[str, Any], path: Path) -> Camera | None:
     except (KeyError, TypeError, ValueError):
         pass
     raise UQError(f"{path}: `camera` needs positive numbers for {', '.join(_CAMERA_KEYS)}")
-
-
-def read_labels(path: Path, classes: Sequence[str]) -> tuple[Annotation, ...]:
-    annotations = []
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
-        content = line.partition("#")[0].strip()
-        try:
-            if content:
-                annotations.append(_parse_line(content, classes))
-        except ValueError as error:
-            raise UQError(f"{path}, line {number}: {error}") from None
-    return tuple(dict.fromkeys(annotations))  # a line that was pasted twice is one object
-
-
-def _parse_line(line: str, classes: Sequence[str]) -> Annotation:
-    # Between blanks or semicolons a comma is a decimal mark; with neither, it separates.
-    fields = re.split(r",?[\s;]+", line.rstrip(";,")) if re.search(r"[\s;]", line) else None
-    try:
-        index, *values = (float(f.replace(",", ".")) for f in fields or line.split(","))
-    except ValueError:
-        raise ValueError(f"expected `class x y width height` as numbers: {line[:60]!r}") from None
-    if not (index.is_integer() and 0 <= index < len(classes)):
-        raise ValueError(f"class id {index:g} is not in data.yaml's 0 to {len(classes) - 1}")
-    if not all(math.isfinite(v) and -_ROUNDING <= v <= 1 + _ROUNDING for v in values):
-        raise ValueError("coordinates must be fractions from 0 to 1; divide pixels by image size")
-    if len(values) == 4:
-        box = Box.around(*values)
-    elif len(values) >= 6 and len(values) % 2 == 0:  # a polygon, from a segmentation export
-        xs, ys = values[::2], values[1::2]
-        box = Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
-    else:
-        raise ValueError(f"expected `class x y width height`, found {len(values) + 1} numbers")
-    box = box.intersection(Box(0, 0, 1, 1))
-    if not box.area:
-        raise ValueError("the box is empty; correct or delete the line")
-    return Annotation(classes[int(index)], box)
-
-
-def write_labels(path: Path, boxes: Sequence[tuple[int, Box]], width: int, height: int) -> None:
-    """`boxes` holds a class id and a box in pixels for each object."""
-    lines = [
-        f"{index} {box.centre[0] / width:.6f} {box.centre[1] / height:.6f} "
-        f"{box.width / width:.6f} {box.height / height:.6f}\n"
-        for index, box in boxes
-    ]
-    with atomic_file(path) as scratch:
-        scratch.write_text("".join(lines))
 
 
 def write_config(

@@ -10,6 +10,7 @@ from uq_perception.engine.tensorrt_backend import Gpu, engine_folder
 from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import BackendUnavailableError
 from uq_perception.files import atomic_file
+from uq_perception.outputs import check_writable
 
 
 class Compiled(NamedTuple):
@@ -22,6 +23,7 @@ def compile_bundle(
     bundle: Bundle, backend: str, precision: Precision, out: Path | None = None
 ) -> Compiled:
     """Into the cache, or into `out`, with each graph beside its engine."""
+    check_writable(out or engine_folder())
     compiler = Compiler(backend.replace("-", "_"))
     try:
         engine, gpu = Engine(bundle, backend, precision), Gpu().name

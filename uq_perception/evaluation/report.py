@@ -13,6 +13,7 @@ from uq_perception.evaluation import plots
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.result import FLAGGED, NOT_FOUND, Result, flattened, plain
 from uq_perception.files import atomic_file
+from uq_perception.outputs import check_output
 
 _PICTURED, _LISTED = 12, 200  # mistakes
 _COLUMNS = {
@@ -27,6 +28,12 @@ _COLUMNS = {
     "defects_missed": "Defects missed",
     "sent_to_person": "Sent to a person",
     "ms_per_object": "ms per object",
+}
+# By which a file is known for an earlier report.
+_STARTS = {
+    "report.json": b'\n "recommendation": "',
+    "report.csv": b"\xef\xbb\xbfmethod,passes,",
+    "report.html": b"<title>Uncertainty on ",
 }
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1180px; margin: 2em auto;
@@ -43,6 +50,11 @@ figure { margin: 0; width: 128px; font-size: 12px; overflow-wrap: anywhere }
 .matrix th { vertical-align: bottom } .matrix th span { writing-mode: vertical-rl; rotate: 180deg }
 figure img { width: 128px; border-radius: 4px }
 """
+
+
+def check_report_folder(folder: Path) -> None:
+    for name, start in _STARTS.items():
+        check_output(folder / name, start)
 
 
 def write_report(folder: Path, dataset: str, results: Sequence[Result]) -> Path:

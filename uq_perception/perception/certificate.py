@@ -47,7 +47,7 @@ def doubts_about_setup(
         ),
         (
             not fitted.certificate.certified,
-            f"its validation images did not prove the bound; {_CURE} says what would",
+            f"its validation images did not prove the bound; {_CURE} to see what would",
         ),
         (
             finder != calibration.finder,

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Image
-from uq_perception.data.loading import UNSORTED_FOLDER
+from uq_perception.data.class_folders import UNSORTED_FOLDER
 from uq_perception.errors import FrameError
 from uq_perception.files import atomic_file
 from uq_perception.perception.detection import Detection

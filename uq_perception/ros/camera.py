@@ -99,7 +99,10 @@ class CameraFeed:
         if transport == "compressed" and not images[0].endswith("/compressed"):
             images = names("image", "/compressed", "")
         self._image = _Input(node, images, _TRANSPORTS[transport], frames.put_image, qos)
-        self._depth = _Input(node, names("depth"), _RAW, frames.put_depth, qos)
+        depths = names("depth", "", "/compressedDepth", "/compressed")
+        if transport == "compressed" and not depths[0].endswith("/compressedDepth"):
+            depths = names("depth", "/compressedDepth", "", "/compressed")
+        self._depth = _Input(node, depths, _TRANSPORTS["auto"], frames.put_depth, qos)
         info = {"sensor_msgs/msg/CameraInfo": CameraInfo}
         self._info = _Input(node, names("camera_info"), info, frames.put_info, qos)
         self._detections = None

@@ -9,8 +9,10 @@ from uq_perception.arrays import Array
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.youbot import kinematics
 from uq_perception.data.dataset import DECOY
-from uq_perception.data.yolo import write_config, write_labels
+from uq_perception.data.yolo import write_config
+from uq_perception.data.yolo_labels import write_labels
 from uq_perception.errors import UQError
+from uq_perception.outputs import check_writable
 from uq_perception.sim.catalogue import OFFICIAL, clutter
 from uq_perception.sim.episode import Episode, arranged
 from uq_perception.sim.mjcf import CAMERA
@@ -31,6 +33,7 @@ _SAME_PLACE = 0.02  # metres
 
 def render_dataset(folder: Path, tables: int, seed: int) -> None:
     """Three views of each table. Foreign decoys never appear."""
+    check_writable(folder)
     if folder.exists() and any(folder.iterdir()):
         raise UQError(f"{folder} is not empty; choose a new folder")
     settings, rng = BehaviourSettings(), np.random.default_rng(seed)

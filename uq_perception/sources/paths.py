@@ -1,11 +1,13 @@
 """Frames from whatever a path holds: an image, a folder of them, a video or a bag."""
 
 import itertools
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from uq_perception.errors import FrameError, UQError
-from uq_perception.sources.bags import Bag, is_bag
+from uq_perception.sources.bag_files import is_bag
+from uq_perception.sources.bags import Bag
 from uq_perception.sources.frame import DEFAULT_RATE, START_NS, Frame
 from uq_perception.sources.video import VIDEO_SUFFIXES, video_frames
 from uq_perception.vision.image_files import (
@@ -13,6 +15,8 @@ from uq_perception.vision.image_files import (
     list_images,
     read_image,
 )
+
+logger = logging.getLogger(__name__)
 
 
 def open_frames(
@@ -25,10 +29,13 @@ def open_frames(
         return Bag(path).frames(topic, with_transforms)
     if with_transforms:
         raise UQError(f"{path} is not a bag, so it holds no /tf; give no frame")
+    if topic:
+        logger.warning("%s is not a bag, so --topic does not apply to it", path)
     if path.is_dir():
         images = list_images(path)
         if not images:
             raise UQError(f"{path} has no images in it ({', '.join(sorted(IMAGE_SUFFIXES))})")
+        logger.info("%s is a folder of %d images", path, len(images))
         return _files(images)
     if path.suffix.lower() in VIDEO_SUFFIXES:
         frames = video_frames(path)

@@ -11,14 +11,18 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import lz4.frame
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import EndOfFile, McapError
+from mcap.opcode import Opcode
+from mcap.records import Channel, Chunk, McapRecord, Message, Schema
+from mcap.stream_reader import StreamReader
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
-_MAX_RECORD_BYTES = 1 << 29
-_MCAP_SCHEMA, _MCAP_CHANNEL, _MCAP_MESSAGE, _MCAP_CHUNK = 3, 4, 5, 6
+MAX_RECORD_BYTES = 1 << 29
 _ROS1_MESSAGE, _ROS1_CHUNK, _ROS1_CONNECTION = b"\x02", b"\x05", b"\x07"
 _DECOMPRESSORS: dict[bytes, Callable[[], object]] = {
     b"zstd": zstd.ZstdDecompressor,
@@ -44,9 +48,12 @@ def scan(path: Path) -> Iterator[Record]:
             if path.suffix == ".bag" and file.read(13) == b"#ROSBAG V2.0\n":
                 yield from _ros1(file, {})
             elif file.read(8) == b"\x89MCAP0\r\n":
-                yield from _mcap(file, {}, {})
+                yield from _mcap(file)
     except (
+        McapError,
         EOFError,
+        MemoryError,
+        OverflowError,
         OSError,
         ValueError,
         KeyError,
@@ -73,26 +80,34 @@ def _sqlite(path: Path) -> Iterator[Record]:
             yield Record(str(topics[topic][0]), str(topics[topic][1]), time_ns, data)
 
 
-def _mcap(
-    file: BinaryIO, types: dict[int, str], channels: dict[int, tuple[str, str]]
-) -> Iterator[Record]:
-    while header := file.read(9):
-        kind, length = struct.unpack("<BQ", header)
-        body = io.BytesIO(file.read(min(length, _MAX_RECORD_BYTES)))
-        if kind == _MCAP_SCHEMA:
-            (schema,) = struct.unpack("<H", body.read(2))
-            types[schema] = _prefixed(body).decode()
-        elif kind == _MCAP_CHANNEL:
-            channel, schema = struct.unpack("<HH", body.read(4))
-            channels[channel] = _prefixed(body).decode(), types.get(schema, "")
-        elif kind == _MCAP_MESSAGE and len(body.getbuffer()) == length:
-            channel, _, time_ns, _ = struct.unpack("<HIQQ", body.read(22))
-            yield Record(*channels[channel], time_ns, body.read())
-        elif kind == _MCAP_CHUNK:
-            body.seek(28)
-            compression = _prefixed(body)
-            body.seek(8, io.SEEK_CUR)
-            yield from _mcap(_unpacked(compression, body.read()), types, channels)
+def _mcap(file: BinaryIO) -> Iterator[Record]:
+    types: dict[int, str] = {}
+    channels: dict[int, tuple[str, str]] = {}
+    for record in _mcap_records(file):
+        if isinstance(record, Schema):
+            types[record.id] = record.name
+        elif isinstance(record, Channel):
+            channels[record.id] = record.topic, types.get(record.schema_id, "")
+        elif isinstance(record, Message):
+            yield Record(*channels[record.channel_id], record.log_time, record.data)
+
+
+def _mcap_records(file: BinaryIO) -> Iterator[McapRecord]:
+    """The library stops before a chunk that is cut short, which may hold seconds of images."""
+    reader = StreamReader(file, True, emit_chunks=True, record_size_limit=MAX_RECORD_BYTES)
+    whole_up_to = file.tell()
+    try:
+        for record in reader.records:
+            whole_up_to = file.tell()
+            yield from _chunk_records(record) if isinstance(record, Chunk) else [record]
+    except EndOfFile:
+        file.seek(whole_up_to)
+        if file.read(9).startswith(bytes([Opcode.CHUNK])):
+            yield from _chunk_records(Chunk.read(ReadDataStream(file)))
+
+
+def _chunk_records(chunk: Chunk) -> Iterator[McapRecord]:
+    return _mcap_records(_unpacked(chunk.compression.encode(), chunk.data))
 
 
 def _ros1(file: BinaryIO, connections: dict[bytes, tuple[str, str]]) -> Iterator[Record]:
@@ -102,7 +117,7 @@ def _ros1(file: BinaryIO, connections: dict[bytes, tuple[str, str]]) -> Iterator
         if header[b"op"] == _ROS1_CHUNK:  # one that was never finished has a length of 0
             (length,) = struct.unpack("<I", file.read(4))
             if header[b"compression"] != b"none":
-                packed = file.read(min(length or _MAX_RECORD_BYTES, _MAX_RECORD_BYTES))
+                packed = file.read(min(length or MAX_RECORD_BYTES, MAX_RECORD_BYTES))
                 yield from _ros1(_unpacked(header[b"compression"], packed), connections)
             continue
         data = _prefixed(file)
@@ -116,7 +131,7 @@ def _ros1(file: BinaryIO, connections: dict[bytes, tuple[str, str]]) -> Iterator
 
 def _prefixed(file: BinaryIO) -> bytes:
     (length,) = struct.unpack("<I", file.read(4))
-    data = file.read(min(length, _MAX_RECORD_BYTES))
+    data = file.read(min(length, MAX_RECORD_BYTES))
     if len(data) < length:
         raise EOFError
     return data
@@ -133,4 +148,4 @@ def _fields(header: bytes) -> dict[bytes, bytes]:
 def _unpacked(compression: bytes, data: bytes) -> BinaryIO:
     if not compression:
         return io.BytesIO(data)
-    return io.BytesIO(_DECOMPRESSORS[compression]().decompress(data, _MAX_RECORD_BYTES))  # type: ignore[attr-defined]
+    return io.BytesIO(_DECOMPRESSORS[compression]().decompress(data, MAX_RECORD_BYTES))  # type: ignore[attr-defined]

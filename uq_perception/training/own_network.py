@@ -2,8 +2,9 @@
 
 import copy
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,24 +29,60 @@ Labelled = str | Path | Sequence[tuple[Image, str]]
 
 
 class Adapter(nn.Module):
-    """Takes the input of the network's last linear layer as its features, or else its logits."""
+    """Finds the logits. Its features are what goes into their linear layer, or else the logits."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, classes: int) -> None:
         super().__init__()
         self.network = network
-        self._features: list[Tensor] = []
+        self._classes = classes
+        self._logits_name: str | None = None
+        self._linear_calls: list[tuple[Tensor, Tensor]] = []
         for layer in network.modules():
             if isinstance(layer, nn.Linear):
-                layer.register_forward_pre_hook(lambda _, inputs: self._features.append(inputs[0]))
+                layer.register_forward_hook(
+                    lambda _, inputs, result: self._linear_calls.append((inputs[0], result))
+                )
 
     def forward(self, images: Tensor) -> Output:
-        result = self.network(images)
-        logits = getattr(result, "logits", result)
-        if not isinstance(logits, Tensor) or logits.ndim != 2:
-            raise UQError("the network must return logits, as one tensor of batch x classes")
-        features = self._features[-1].flatten(1) if self._features else logits + 0
-        self._features.clear()
-        return Output(logits, features, {})
+        outputs = _by_name(self.network(images))
+        if self._logits_name is None:  # on the first call, which is not traced
+            self._logits_name = _name_of_logits(outputs, self._classes)
+        logits = outputs[self._logits_name]
+        inputs = [given for given, result in self._linear_calls if result is logits]
+        inputs = inputs or [given for given, _ in self._linear_calls]
+        self._linear_calls.clear()
+        return Output(logits, inputs[-1].flatten(1) if inputs else logits + 0, {})
+
+
+def _by_name(result: object) -> dict[str, Any]:
+    if isinstance(result, Mapping):
+        return {str(name): output for name, output in result.items()}
+    if hasattr(result, "logits"):
+        return {"logits": result.logits}
+    outputs = result if isinstance(result, tuple | list) else [result]
+    return {f"output {index}": output for index, output in enumerate(outputs)}
+
+
+def _name_of_logits(outputs: Mapping[str, Any], classes: int) -> str:
+    outputs = {"logits": outputs["logits"]} if "logits" in outputs else outputs
+    tables = {n: o for n, o in outputs.items() if isinstance(o, Tensor) and o.ndim == 2}
+    if not tables:
+        raise UQError("the network must return logits, as a tensor of batch x classes")
+    fitting = {n: o for n, o in tables.items() if o.shape[1] == classes and o.is_floating_point()}
+    if not fitting:
+        widths = " or ".join(str(table.shape[1]) for table in tables.values())
+        raise UQError(f"the network has {widths} outputs, but `classes` has {classes}")
+    names = [
+        name
+        for name, table in fitting.items()
+        if (table < 0).any() or not torch.allclose(table.sum(dim=1), torch.ones(len(table)))
+    ]
+    if not names:
+        raise UQError("the network returns probabilities; leave out its final softmax")
+    first = fitting[names[0]].softmax(1)
+    if not all(torch.allclose(fitting[name].softmax(1), first) for name in names):
+        raise UQError(f"the logits may be {' or '.join(names)}; return them as {{'logits': ...}}")
+    return names[0]
 
 
 def bundle_network(
@@ -56,9 +93,9 @@ def bundle_network(
     mean: Sequence[float],
     std: Sequence[float],
 ) -> Bundle:
-    adapter = Adapter(copy.deepcopy(network).cpu().float().eval())
+    adapter = Adapter(copy.deepcopy(network).cpu().float().eval(), len(classes))
     normaliser = Normaliser(tuple(mean), tuple(std))
-    _check_outputs(adapter, normaliser, recipe.crop.size, len(classes))
+    _check_outputs(adapter, normaliser, recipe.crop.size)
     rng = np.random.default_rng(recipe.seed)
     layers = bank_dropout(adapter, recipe.passes, rng)
     if layers:
@@ -80,18 +117,14 @@ def bundle_network(
 
 
 @torch.no_grad()
-def _check_outputs(adapter: Adapter, normaliser: Normaliser, size: int, classes: int) -> None:
+def _check_outputs(adapter: Adapter, normaliser: Normaliser, size: int) -> None:
     try:
-        logits = adapter(normaliser(torch.rand(2, 3, size, size) * 255)).logits
+        adapter(normaliser(torch.rand(2, 3, size, size) * 255))
     except RuntimeError as error:
         raise UQError(
             f"the network fails on {size}x{size} images ({error}); check `size`, and give one "
             "`mean` and `std` for each of its input channels"
         ) from None
-    if logits.shape[1] != classes:
-        raise UQError(f"the network has {logits.shape[1]} outputs, but `classes` has {classes}")
-    if (logits >= 0).all() and torch.allclose(logits.sum(dim=1), torch.ones(2)):
-        raise UQError("the network returns probabilities; leave out its final softmax")
 
 
 def _dataset(images: Labelled, classes: tuple[str, ...]) -> Dataset:

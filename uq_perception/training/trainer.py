@@ -126,3 +126,11 @@ class Trainer:
             f"{self.dataset.classes}{self.parts.digest}{settings}".encode()
         ).hexdigest()
         return self._checkpoints / f"{name}-{key[:12]}.pt"
+
+
+def remove_checkpoints(folder: Path) -> None:
+    """The folder too, unless the user keeps something in it."""
+    for path in folder.glob(f"*-{'[0-9a-f]' * 12}.pt"):
+        path.unlink()
+    if not folder.is_symlink() and not any(folder.iterdir()):
+        folder.rmdir()

@@ -1,21 +1,44 @@
 """Image files, and the compressed bytes of one, as upright RGB."""
 
 import io
+import logging
 import os
 import re
 import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pi_heif
+import PIL.ExifTags
 import PIL.Image
 import PIL.ImageOps
 
 from uq_perception.arrays import Image
-from uq_perception.errors import FrameError
+from uq_perception.errors import FrameError, listed
 
 MAX_PIXELS = 64_000_000
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"})
-_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF")
+IMAGE_SUFFIXES = frozenset(
+    f".{name}"
+    for name in "jpg jpeg jfif png bmp webp tif tiff heic heif avif".split()  # noqa: SIM905
+)
+_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "HEIF", "AVIF")
+_NOTE_SUFFIXES = {
+    ".txt",
+    ".json",
+    ".xml",
+    ".yaml",
+    ".yml",
+    ".md",
+    ".names",
+    ".data",
+    ".cache",
+    ".labels",
+}
+
+logger = logging.getLogger(__name__)
+pi_heif.register_heif_opener()
 
 
 def check_pixel_count(width: int, height: int) -> None:
@@ -56,13 +79,27 @@ def decode_image(data: bytes) -> Image:
 
 
 def _decode(source: Path | io.BytesIO) -> Image:
+    with opened(source) as picture:
+        PIL.ImageOps.exif_transpose(picture, in_place=True)
+        return _to_rgb(picture)
+
+
+def upright_size(path: Path) -> tuple[int, int]:
+    """The width and height, from the header."""
+    with opened(path) as picture:
+        is_on_its_side = picture.getexif().get(PIL.ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return picture.size[::-1] if is_on_its_side else picture.size
+
+
+@contextmanager
+def opened(source: Path | io.BytesIO) -> Iterator[PIL.Image.Image]:
+    """Whatever goes wrong while it is decoded is a FrameError."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of odd metadata, and of sizes that we check below
             with PIL.Image.open(source, formats=_FORMATS) as picture:
                 check_pixel_count(*picture.size)  # only the header has been read so far
-                PIL.ImageOps.exif_transpose(picture, in_place=True)
-                return _to_rgb(picture)
+                yield picture
     except FrameError:
         raise
     except PIL.UnidentifiedImageError:
@@ -97,10 +134,35 @@ def natural_order(name: object) -> list[int | str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def list_images(folder: Path) -> list[Path]:
-    """Every image below `folder`, in natural order."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not is_junk(name)]
+def list_files(folder: Path, quietly: bool = False) -> list[Path]:
+    """Every file below `folder`, in natural order. A link is followed if it leads somewhere new."""
+    found, entered = [], [folder.resolve()]
+    for parent, folders, names in os.walk(folder, followlinks=True):
         found += [Path(parent, name) for name in names if not is_junk(name)]
-    return sorted((p for p in found if p.suffix.lower() in IMAGE_SUFFIXES), key=natural_order)
+        for name in sorted(folders):
+            path = Path(parent, name)
+            if is_junk(name):
+                folders.remove(name)
+            elif path.is_symlink() and any(_overlap(path, other) for other in entered):
+                if not quietly:
+                    logger.warning("skipped the link %s: it leads back among these folders", path)
+                folders.remove(name)
+            elif path.is_symlink():
+                entered.append(path.resolve())
+    return sorted(found, key=natural_order)
+
+
+def _overlap(first: Path, second: Path) -> bool:
+    first, second = first.resolve(), second.resolve()
+    return first.is_relative_to(second) or second.is_relative_to(first)
+
+
+def list_images(folder: Path) -> list[Path]:
+    return images_among(list_files(folder))
+
+
+def images_among(files: Sequence[Path]) -> list[Path]:
+    """What is neither an image nor a label or note is named."""
+    if others := [p for p in files if p.suffix.lower() not in IMAGE_SUFFIXES | _NOTE_SUFFIXES]:
+        logger.warning("skipped what is not a %s image: %s", "/".join(_FORMATS), listed(others, 50))
+    return [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES]

@@ -8,6 +8,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
+from uq_perception.vision.depth_codecs import decompress_depth, has_depth_header
 from uq_perception.vision.image_files import check_pixel_count, decode_image
 
 # Encoding, without its bit depth: channels, and OpenCV's conversion to RGB.
@@ -31,20 +32,30 @@ _PACKED_YUV = {
 }
 _PLANAR_YUV = {"nv21": cv2.COLOR_YUV2RGB_NV21, "nv12": cv2.COLOR_YUV2RGB_NV12}
 _OPENCV_TYPES = {"8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8"}
-_DEPTH = {"16uc1": "u2", "32fc1": "f4"}
-_DEPTH_HEADER_BYTES = 12
-_PNG = b"\x89PNG"
+_DEPTH = {"16uc1": "u2", "16sc1": "i2", "32sc1": "i4", "32fc1": "f4", "64fc1": "f8", "mono16": "u2"}
+_FURTHEST_IN_METRES = 20.0  # float depth that is mostly beyond this is in millimetres
+
+
+def depth_encoding(message: Any) -> str | None:
+    """Of an Image or a CompressedImage, if it is one that depth comes in."""
+    encoding = _encoding(message)
+    return encoding if encoding in _DEPTH else None
 
 
 def is_depth(message: Any) -> bool:
-    """For an Image or a CompressedImage."""
-    if not hasattr(message, "format"):
-        return message.encoding.lower() in _DEPTH
-    start = bytes(message.data[: _DEPTH_HEADER_BYTES + len(_PNG)])
-    if start.startswith(b"\xff\xd8"):  # a JPEG is never depth, whatever `format` says
-        return False
-    named = re.search("compresseddepth|16uc1|32fc1", message.format.lower())
-    return start[_DEPTH_HEADER_BYTES:] == _PNG or bool(named)
+    """Whether it can be nothing else: mono16 may be a grey picture."""
+    if hasattr(message, "format"):
+        if bytes(message.data[:2]) == b"\xff\xd8":  # a JPEG is never depth, whatever `format` says
+            return False
+        if has_depth_header(message.data) or "compresseddepth" in message.format.lower():
+            return True
+    return depth_encoding(message) not in (None, "mono16")
+
+
+def _encoding(message: Any) -> str:
+    """A compressed image's `format` starts with the encoding that it had."""
+    text = message.format.partition(";")[0] if hasattr(message, "format") else message.encoding
+    return str(text).strip().lower()
 
 
 def decode_colour(message: Any) -> Image:
@@ -54,7 +65,12 @@ def decode_colour(message: Any) -> Image:
         kind = message.format if compressed else message.encoding
         raise FrameError(f"this is a depth topic ({kind}); give the camera's colour topic")
     if compressed:
-        return decode_image(bytes(message.data))
+        image = decode_image(bytes(message.data))
+        pattern = _encoding(message).rstrip("0123456789")
+        is_bayer = pattern.startswith("bayer") and pattern in _INTERLEAVED
+        if is_bayer and (image[..., :1] == image).all():  # the mosaic, compressed as a grey image
+            return cv2.cvtColor(image[..., 0], _INTERLEAVED[pattern][1] or 0)
+        return image
     encoding = _OPENCV_TYPES.get(message.encoding.lower(), message.encoding.lower())
     if encoding in _PACKED_YUV:
         _require_even(message, message.width)
@@ -75,15 +91,24 @@ def decode_colour(message: Any) -> Image:
 
 def decode_depth(message: Any) -> Array:
     """Metres as float32, with NaN for holes."""
-    if message.encoding.lower() not in _DEPTH:
+    if hasattr(message, "format"):
+        return in_metres(decompress_depth(bytes(message.data), message.format))
+    if not (encoding := depth_encoding(message)):
         raise FrameError(f"depth must be 16UC1 or 32FC1, not '{message.encoding[:40]}'")
-    return in_metres(_pixels(message, _DEPTH[message.encoding.lower()], 1)[..., 0])
+    return in_metres(_pixels(message, _DEPTH[encoding], 1)[..., 0])
 
 
 def in_metres(depth: Array) -> Array:
-    """From integers in millimetres or floats in metres (REP 118), to float32 with NaN for holes."""
-    with np.errstate(invalid="ignore"):  # a signalling NaN is a hole like any other
-        metres = depth.astype(np.float32) * np.float32(1 if depth.dtype.kind == "f" else 0.001)
+    """From integers in millimetres or floats in metres (REP 118), to float32 with NaN for holes.
+
+    Some drivers send floats in millimetres, which no table's distance in metres resembles.
+    """
+    with np.errstate(invalid="ignore", over="ignore"):  # a signalling NaN is a hole like any other
+        sample = depth[::8, ::8]
+        sample = sample[np.isfinite(sample) & (sample > 0)]
+        far = np.count_nonzero(sample > _FURTHEST_IN_METRES)
+        is_metres = depth.dtype.kind == "f" and 2 * far <= len(sample)
+        metres = depth.astype(np.float32) * np.float32(1 if is_metres else 0.001)
         return np.where((metres > 0) & (metres < 1000), metres, np.float32(np.nan))
 
 

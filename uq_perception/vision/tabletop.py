@@ -19,6 +19,7 @@ _RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one obje
 _SAME_ASPECT = 0.02
 _KERNEL = np.ones((3, 3), np.uint8)
 
+_NEAREST_TABLE, _FURTHEST_TABLE = 0.07, 2.0  # metres; outside, depth's unit is off by a factor
 ALIGN_DEPTH = "give depth that is aligned to colour (a RealSense needs align_depth.enable:=true)"
 
 
@@ -151,9 +152,15 @@ class TableReading:
                 f"{width}x{height}; {ALIGN_DEPTH}"
             )
         elif depth is not None:
-            if table := Tabletop.from_depth(camera, depth):
+            table = Tabletop.from_depth(camera, depth)
+            if table and _NEAREST_TABLE <= table.plane.offset <= _FURTHEST_TABLE:
                 return cls(table, expects_depth=True)
             problem = "the depth image shows no table; is the camera too near, or blinded?"
+            if table:
+                problem = (
+                    f"depth puts the table {table.plane.offset:.3g} m below the camera; is its "
+                    "unit wrong? Publish integers in millimetres, or floats in metres"
+                )
         return cls(Tabletop(camera, plane) if plane else None, has_depth, problem)
 
     @property

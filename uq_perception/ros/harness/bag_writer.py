@@ -10,6 +10,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from uq_perception.errors import UQError
+from uq_perception.outputs import check_writable
 
 _IDL_TO_MSG = {"boolean": "bool", "float": "float32", "double": "float64", "octet": "byte"}
 
@@ -18,6 +19,7 @@ class BagWriter:
     def __init__(self, path: Path) -> None:
         if path.exists():
             raise UQError(f"{path} exists; give a new name for the bag")
+        check_writable(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         self._store = get_typestore(Stores.ROS2_HUMBLE)
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)

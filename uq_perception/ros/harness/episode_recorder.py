@@ -16,9 +16,8 @@ from uq_perception.ros.harness.bag_writer import BagWriter
 from uq_perception.ros.messages import describe
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.sources.video import VideoWriter
+from uq_perception.sources.video import VideoWriter, write_poster
 from uq_perception.vision.box import Box
-from uq_perception.vision.image_files import write_image
 from uq_perception.vision.ros_images import decode_colour
 
 _RECORDED = {
@@ -43,7 +42,7 @@ class EpisodeRecorder(Node):  # type: ignore[misc]
         self._said: set[str] = set()
         self._video = VideoWriter(video, _VIDEO_RATE) if video else None
         self._bag = BagWriter(bag) if bag else None
-        self._poster = video.with_suffix(".png") if video else None
+        self._poster = video  # until its picture is written
         self._wrist = np.zeros((CAMERA.height, CAMERA.width, 3), np.uint8)
         self._next_frame_ns = 0
         self.create_subscription(GraspDecisionArray, "grasp_decisions", self._on_decisions, 10)
@@ -63,7 +62,7 @@ class EpisodeRecorder(Node):  # type: ignore[misc]
             self._say(state)
 
     def destroy_node(self) -> None:
-        for writer in filter(None, (self._video, self._bag)):
+        for writer in filter(None, (self._bag, self._video)):
             writer.close()  # type: ignore[attr-defined]
         super().destroy_node()
 
@@ -87,7 +86,7 @@ class EpisodeRecorder(Node):  # type: ignore[misc]
         if self._is_looking:
             self._wrist = decode_colour(message)
             if self._poster:
-                write_image(self._poster, self._picture())
+                write_poster(self._poster, self._picture())
                 self._poster = None
 
     def _film(self) -> None:

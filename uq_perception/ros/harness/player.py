@@ -66,6 +66,9 @@ class Player(Node):  # type: ignore[misc]
         self._time_ns = self._time_ns if is_late else frame.time_ns
         if frame.expects_depth and not frame.depth and "depth" not in self._inputs:
             self._inputs["depth"] = self.create_publisher(Image, "depth", 2)
+        stand_in = self._inputs.get("depth") if frame.depth else None
+        if stand_in and stand_in.msg_type is not type(sent["depth"]):  # depth is compressed
+            self.destroy_publisher(self._inputs.pop("depth"))
         if sent.keys() - self._inputs.keys():
             self._connect(sent)
         answers = self._ask(sent)
