@@ -1,8 +1,8 @@
 """Both nodes at 30 Hz under faults. Exits with 1 on a bad grasp, a crash, a stall or a leak.
 
 The camera has depth, of a flat table at the calibrated scale. One kind of fault comes every few
-seconds, and one frame in fifty is bad. A killed node starts afresh,
- which would hide a leak, so kills are kept to the first and last fifth of the run.
+seconds, and one frame in fifty is bad. A killed node starts afresh, which
+would hide a leak, so kills are kept to the first and last fifth of the run.
 """
 
 import argparse

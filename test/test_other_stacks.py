@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-import cv2
+import depth_finder
 import given_boxes
 import numpy as np
 import pytest
@@ -24,7 +24,7 @@ from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.perception_node import PerceptionNode
 from uq_perception.ros.transforms import QOS
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.vision.box import Box, match
+from uq_perception.vision.box import Box
 from uq_perception.vision.geometry import Camera, transform
 from uq_perception.vision.transforms import TooEarlyError, TransformError, TransformTree
 
@@ -36,12 +36,6 @@ def link(parent, child, nanoseconds, x=0.0, yaw=0.0):
     message.child_frame_id, message.transform.translation.x = child, float(x)
     message.transform.rotation.z, message.transform.rotation.w = np.sin(yaw / 2), np.cos(yaw / 2)
     return TFMessage(transforms=[message])
-
-
-def kinect_frames(data):
-    for sample in load_dataset(data / "rgbd").splits["test"]:
-        depth = cv2.imread(str(data / f"rgbd/depth/test/{sample.source.stem}.png"), -1)
-        yield sample, sample.read(), depth
 
 
 def test_the_tree_interpolates_and_never_extrapolates():
@@ -59,29 +53,24 @@ def test_the_tree_interpolates_and_never_extrapolates():
 
 
 def test_the_depth_finder_on_real_kinect_frames(data):
-    model, matched, objects = uq_perception.load(backend="cpu", finder="depth"), 0, 0
-    for sample, image, depth in kinect_frames(data):
-        found = model.predict(image, depth=depth, camera=(525, 525, 319.5, 239.5))
-        assert found and all(one.uncertain and one.placement.size[2] > 0 for one in found)
-        matched += len(
-            match([one.box for one in found], [a.box(image) for a in sample.annotations])
-        )
-        objects += len(sample.annotations)
-    assert objects == 33 and matched >= 0.7 * objects
+    rates = depth_finder.measure(data)
+    assert rates["found"].total == 33 and rates["found"].share >= 0.7
+    assert (rates["with a pose"].share, rates["accepted"].count) == (1, 0)
 
 
 def test_a_kinect_bag_with_a_moving_tf_replays_into_base_frame_detections(cli, data):
     """`--rule none`, since none of these boxes and tins is otherwise accepted."""
-    frames = list(kinect_frames(data))[:4]
+    frames = list(depth_finder.kinect_frames(data))[:4]
     messages = [("/tf_static", link("wrist", "optical", 0, yaw=0.5))]
     for index, (_, image, depth) in enumerate(frames):
         now = (100 + index) * 10**9
+        millimetres = np.rint(np.nan_to_num(depth) * 1000).astype(np.uint16)
         header = Header(stamp=time_message(now), frame_id="optical")
         messages += [
             ("/tf", link("base_link", "wrist", now - 10**8, x=index - 0.1)),
             ("/camera/color/camera_info", camera_info(header, KINECT)),
             ("/camera/color/image_raw", image_message(header, image)),
-            ("/camera/aligned_depth_to_color/image_raw", image_message(header, depth)),
+            ("/camera/aligned_depth_to_color/image_raw", image_message(header, millimetres)),
             ("/tf", link("base_link", "wrist", now + 3 * 10**8, x=index + 0.3)),
         ]
     options = ["--finder", "depth", "--rule", "none", "--target-frame", "base_link"]

@@ -40,7 +40,9 @@ class Views(Schema):
 
 
 class NetworkRecipe(Schema):
-    name: str = "resnet18.a1_in1k"  # any of timm's, or one of `networks.OWN_NETWORKS`
+    name: str = (
+        "resnet18.a1_in1k"  # a convolutional one of timm's, or one of `networks.OWN_NETWORKS`
+    )
     pretrained: bool = True
     stages: int = Field(default=3, ge=0)  # of a timm backbone; 0 for all of it
     frozen_stages: int = Field(default=1, ge=0)
