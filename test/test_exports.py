@@ -146,6 +146,9 @@ def test_an_export_gives_the_boxes_that_were_drawn(tool, encoding):
         ({"a.json": coco("a.jpg", category_id=9), "a.jpg": None}, "annotation 1 lacks"),
         ({"a.xml": voc("a.jpg")[:-5], "a.jpg": None}, r"a\.xml: not usable"),
         (ultralytics(f"{LINE} .1 .1 2 .2 .2 2 .3 .3 2"), "kpt_shape"),
+        ({"annotations.xml": "<annotations/>", "images/a.jpg": None}, "no form that we read"),
+        ({"train/_annotations.csv": "", "train/a.jpg": None}, "no form that we read"),
+        (ONE_SPLIT["labelImg, beside"] | {"b.jpg": None, "b.xml": voc("b.jpg")}, "mixes"),
         (ONE_SPLIT["labelImg, beside"] | {"old/classes.txt": "a\nb"}, "same ids other names"),
     ],
 )
@@ -191,3 +194,31 @@ def test_a_phones_photos_are_read():
     Path("phone/b.HEIC").write_bytes((Path(__file__).parent / "red.heic").read_bytes())
     images = [frame.decode() for frame in open_frames(Path("phone"))]
     assert len(images) == 2 and np.allclose(images, red, atol=6)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"train/a.json": coco("a.jpg"), "val/a.json": coco("a.jpg", bbox=[0, 0, 9, 9])},
+        {"train/a.xml": voc("a.jpg"), "day2/a.xml": voc("a.jpg", (400, 200))},
+        {"classes.txt": NAMES, "boxes/train/a.txt": LINE, "val/a.jpg": None},
+    ],
+)
+def test_an_image_never_gets_the_labels_of_its_namesake(files):
+    found = boxes(export({"train/a.jpg": None, **files}))
+    assert found["train"] == DRAWN and not found.get("val")
+
+
+def test_a_triangle_on_the_lower_edge_is_no_tracked_box():
+    found = boxes(export(ultralytics("0 0.4 0.8 0.6 0.8 0.5 1")))
+    assert found["train"] == [("nut", pytest.approx((0.4, 0.8, 0.2, 0.2)))]
+
+
+def test_notes_do_not_turn_class_folders_into_scenes():
+    notes = {"meta.yaml": YAML, "classes.txt": NAMES, "log.txt": "1 2 3 4 5"}
+    assert not load_dataset(export({"nut/a.jpg": None, **notes})).has_scenes
+
+
+def test_capture_does_not_hide_another_tools_dataset(cli):
+    folder = export(ONE_SPLIT["Label Studio, YOLO"])
+    assert "another layout" in cli("capture", folder / "images", "--out", folder).err

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
 from uq_perception.bundle.store import load_bundle
@@ -53,7 +53,7 @@ TRAINING_COMMANDS = [
     "compare data --recipe {recipe} --epochs 1 --methods softmax --passes --out",
     "build --model {model} --backend tensorrt-rtx --out",
 ]
-ROUTES = ["itself", "absolute", "link", "hard link", "linked folder"]
+ROUTES = ["itself", "absolute", "link", "hard link", "linked folder", "there and back"]
 
 
 def write_video(path, pictures=NOISE):
@@ -72,6 +72,8 @@ def route_to(place, route):
         alias.symlink_to(place)
     elif route == "hard link" and Path(place).is_file():
         alias.hardlink_to(place)
+    elif route == "there and back":
+        return Path("unmade/..", place)
     elif route == "linked folder":
         Path("here").symlink_to(".")
         return Path("here", place)
@@ -107,15 +109,19 @@ def few(count):
         max_examples=count,
         deadline=None,
         derandomize=True,
+        phases=[Phase.explicit, Phase.generate],  # shrinking would start the nodes for minutes
         suppress_health_check=[HealthCheck.function_scoped_fixture],
     )
 
 
-@few(40)
+@few(30)
 @given(st.sampled_from(COMMANDS), st.sampled_from(PLACES), st.sampled_from(ROUTES))
 @example(COMMANDS[0], "bundle", "link")
 @example(COMMANDS[0], "other", "itself")
-@example(COMMANDS[1], "reports", "itself")
+@example(COMMANDS[0], "other", "there and back")
+@example(COMMANDS[1], "reports", "there and back")
+@example(COMMANDS[2], "labelled", "there and back")
+@example(COMMANDS[3], "labelled", "there and back")
 @example(COMMANDS[1], "tables", "itself")
 @example(COMMANDS[4], "clip.mp4", "hard link")
 @example(COMMANDS[4], "holiday.mp4", "link")

@@ -66,7 +66,7 @@ def rvl(depth):
     return struct.pack(f"<II{len(words)}I", *depth.shape[::-1], *words)
 
 
-def bag(messages, storage="MCAP", compression=None, path=Path("bag")):
+def bag(messages, storage="MCAP", compression=None, path=Path("bag"), in_order=False):
     writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage])
     if compression:
         writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
@@ -76,7 +76,7 @@ def bag(messages, storage="MCAP", compression=None, path=Path("bag")):
             kind = message.__msgtype__
             if topic not in topics:
                 topics[topic] = writer.add_connection(topic, kind, typestore=STORE)
-            time_ns = message.header.stamp.sec * 10**9 + count
+            time_ns = count + (0 if in_order else message.header.stamp.sec * 10**9)
             writer.write(topics[topic], time_ns, STORE.serialize_cdr(message, kind))
     return path
 
@@ -95,6 +95,7 @@ DEPTH_FORMS = {
     "float millimetres": {ALIGNED: raw(DEPTH.astype(np.float32), "32FC1")},
     "no frame": {ALIGNED: raw(DEPTH, "16UC1", frame=""), INFO: info(frame="")},
     "a slash": {ALIGNED: raw(DEPTH, "16UC1", frame="/colour")},
+    "bare png": {f"{ALIGNED}/compressed": packed("png", png(DEPTH))},
     "png": {f"{ALIGNED}/compressed": packed("16UC1; png compressed ", png(DEPTH))},
     **{
         name: {f"{ALIGNED}/compressedDepth": packed(name, CONFIG + body)}
@@ -215,3 +216,21 @@ def test_the_node_uses_compressed_depth_and_the_topics_are_said(cli, rendered):
     done = cli("replay", bag(messages.items()), "--model", "sim", "--finder", "depth", "--json")
     assert any(found["grasp"] for found in done.json[0]["objects"])
     assert f"depth from {ALIGNED}/compressedDepth, camera info from {INFO}" in done.err
+
+
+def test_depth_that_is_recorded_frames_later_is_paired():
+    colours = [(IMAGE, raw(COLOUR, "rgb8", second=100 + i)) for i in range(5)]
+    depths = [(ALIGNED, raw(DEPTH + i, "16UC1", second=100 + i)) for i in range(5)]
+    frames = open_frames(bag([*colours[:3], depths[0], *colours[3:], *depths[1:]], in_order=True))
+    assert [round(1000 * frame.aligned_depth()[0, 0]) for frame in frames] == [*range(400, 405)]
+
+
+def test_another_cameras_depth_is_not_taken():
+    names = {
+        "/left/color/image": COLOUR,
+        "/right/color/image": COLOUR,
+        "/right/aligned/depth": DEPTH,
+    }
+    path = bag((n, raw(p, "rgb8" if p.ndim == 3 else "16UC1", frame="")) for n, p in names.items())
+    found = [next(open_frames(path, f"/{side}/color/image")).depth for side in ("left", "right")]
+    assert found[0] is None and found[1] is not None

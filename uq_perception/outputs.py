@@ -22,6 +22,7 @@ def check_writable(folder: Path) -> None:
 
 def check_output(path: Path, signature: bytes = SIGNATURE, inputs: Iterable[Path] = ()) -> None:
     """A file may be replaced only if it is our own earlier output, and is not being read."""
+    path = path.parent.resolve() / path.name  # or `new/../file` would seem not to exist
     if path.exists() and any(path.samefile(source) for source in inputs):
         raise UQError(f"{path} is this command's input; choose another name for the output")
     if not is_ours_or_free(path, signature):

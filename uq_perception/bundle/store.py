@@ -25,7 +25,7 @@ WEIGHTS = "weights.safetensors"
 REFERENCE = "reference.safetensors"
 MEMORY = "memory.safetensors"
 IMAGE_RECORD = "images.safetensors"
-_INCOMING = ".incoming"
+_INCOMING = ".uq_perception.incoming"
 SHIPPED_BUNDLES = ("stations", "sim")
 
 
@@ -73,6 +73,7 @@ class Bundle:
         The new ones are first written whole to a folder inside, where `load_bundle` also looks.
         So a full disk or a kill leaves one whole bundle, the old or the new.
         """
+        folder = folder.resolve()
         check_replaceable(folder)
         _move_in(folder)
         manifest = self.manifest.model_copy(update={"files": self.checksums})
@@ -114,6 +115,7 @@ def _listed_files(folder: Path) -> set[str]:
 
 
 def check_replaceable(folder: Path) -> None:
+    folder = folder.resolve()  # or `new/..` would seem not to exist
     check_writable(folder)
     ours = _listed_files(folder) | _listed_files(folder / _INCOMING)
     present = {path.name for path in folder.iterdir()} if folder.exists() else set()

@@ -9,9 +9,11 @@ import cv2
 
 from uq_perception.arrays import Array, Image
 from uq_perception.data.dataset import DECOY
-from uq_perception.data.yolo import read_camera, read_class_names, write_config
+from uq_perception.data.loading import holds_scenes
+from uq_perception.data.yolo import read_camera, read_class_names, trains_on, write_config
 from uq_perception.data.yolo_labels import write_labels
 from uq_perception.errors import UQError
+from uq_perception.files import atomic_file
 from uq_perception.outputs import check_writable
 from uq_perception.vision.box import Box
 from uq_perception.vision.crop import resize
@@ -27,6 +29,7 @@ _CHANGED_LEVELS, _CHANGED_SHARE = 20, 0.005
 
 class DatasetWriter:
     def __init__(self, folder: Path, classes: Sequence[str]) -> None:
+        folder = folder.resolve()
         check_writable(folder)
         self.saved = 0
         self._folder, self._config = folder, folder / "data.yaml"
@@ -38,7 +41,11 @@ class DatasetWriter:
                 raise UQError(
                     f"{self._config} lists other classes than the bundle; choose a new folder"
                 )
+            if not trains_on(self._config, folder / "images/train"):
+                raise UQError(f"{self._config} does not train on images/train; choose a new folder")
             self._camera = read_camera(self._config)
+        elif holds_scenes(folder):  # which our data.yaml would hide
+            raise UQError(f"{folder} holds a dataset of another layout; choose a new folder")
 
     def is_new(self, image: Image) -> bool:
         if self._last is None:
@@ -63,5 +70,6 @@ class DatasetWriter:
             logger.warning("%s is of another camera, so depth is not saved", self._config)
         boxes = [(self._classes.index(label), box) for label, box in objects]
         write_labels(self._folder / f"labels/{name}.txt", boxes, *image.shape[1::-1])
-        write_image(self._folder / f"images/{name}.jpg", image)
+        with atomic_file(self._folder / f"images/{name}.jpg", ending=".jpg") as scratch:
+            write_image(scratch, image)
         self.saved, self._last = self.saved + 1, resize(image, *_THUMBNAIL)

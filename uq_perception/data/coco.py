@@ -3,11 +3,19 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from uq_perception.data.dataset import Dataset, Sample
-from uq_perception.data.exports import FileIndex, PixelBox, pixel_sample, scene_dataset, split_in
+from uq_perception.data.dataset import SPLIT_NAMES, Dataset, Sample
+from uq_perception.data.exports import (
+    FileIndex,
+    PixelBox,
+    pixel_sample,
+    scene_dataset,
+    split_of,
+    text_or_nothing,
+)
 from uq_perception.errors import UQError
 from uq_perception.text import read_text
 from uq_perception.vision.box import Box
@@ -16,25 +24,30 @@ _MAX_BYTES = 512 << 20
 
 
 def is_coco(file: Path) -> bool:
-    if file.suffix.lower() != ".json" or not file.is_file():
-        return False
-    text = read_text(file, _MAX_BYTES)
+    text = text_or_nothing(file, _MAX_BYTES) if file.suffix.lower() == ".json" else ""
     return all(f'"{key}"' in text for key in ("images", "categories", "bbox"))
 
 
 def read_coco(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Dataset:
-    index, missing = FileIndex(images), []
-    splits: dict[str, dict[str, Sample]] = defaultdict(dict)
-    # COCO's own download boxes each image in instances_*.json, and again beside its keypoints.
-    for file in sorted(files, key=lambda file: file.name.startswith("instances")):
+    index, missing = FileIndex(root, images), []
+    splits: dict[str, dict[Path, Sample]] = defaultdict(dict)
+    for file in files:
         try:
-            for entry, boxes in _entries(json.loads(read_text(file, _MAX_BYTES))):
-                if not (image := index.find(entry["file_name"], file)):
+            entries, taken = list(_entries(json.loads(read_text(file, _MAX_BYTES)))), set()
+            # Those that are where they say come first, so that a missing image takes no other's.
+            entries.sort(key=lambda pair: not _is_exact(index, pair[0]["file_name"], file))
+            for entry, boxes in entries:
+                if not (image := index.find(entry["file_name"], file)) or image in taken:
                     missing.append(entry["file_name"])
                     continue
+                taken.add(image)
                 size = float(entry.get("width") or 0), float(entry.get("height") or 0)
-                split = split_in(file.stem, *image.relative_to(root).parts[:-1]) or "train"
-                splits[split][str(image)] = pixel_sample(image, size, boxes)
+                split = split_of(file, root) or split_of(image, root) or _split_of_folder(root)
+                sample = pixel_sample(image, size, boxes)
+                if earlier := splits[split].get(image):  # from another file
+                    both = dict.fromkeys(earlier.annotations + sample.annotations)
+                    sample = replace(sample, annotations=tuple(both))
+                splits[split][image] = sample
         except KeyError as error:
             raise UQError(f"{file}: {error} is missing; export it again as COCO JSON") from None
         except (ValueError, TypeError, AttributeError) as error:
@@ -42,8 +55,17 @@ def read_coco(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Data
     return scene_dataset(root, {n: list(s.values()) for n, s in splits.items()}, images, missing)
 
 
+def _is_exact(index: FileIndex, name: str, file: Path) -> bool:
+    return str(index.find(name, file)).endswith(name)
+
+
+def _split_of_folder(root: Path) -> str:
+    """For one folder of a Roboflow export, given alone."""
+    return next((s for s, names in SPLIT_NAMES.items() if root.resolve().name in names), "train")
+
+
 def _entries(content: dict[str, Any]) -> Iterator[tuple[dict[str, Any], list[PixelBox]]]:
-    names = {category["id"]: str(category["name"]) for category in content["categories"]}
+    names = {category["id"]: str(category["name"] or "") for category in content["categories"]}
     boxes: dict[object, list[PixelBox]] = {entry["id"]: [] for entry in content["images"]}
     for annotation in content["annotations"]:
         image, category = annotation["image_id"], annotation["category_id"]

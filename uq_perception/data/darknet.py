@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from uq_perception.data.dataset import DECOY, SPLIT_NAMES, Dataset
-from uq_perception.data.exports import FileIndex, split_in
+from uq_perception.data.exports import FileIndex, split_in, split_of, text_or_nothing
 from uq_perception.data.yolo import checked_names, listed_images, warn_of_orphans, yolo_samples
 from uq_perception.data.yolo_labels import label_path
 from uq_perception.errors import UQError
@@ -19,10 +19,8 @@ def is_names_file(file: Path) -> bool:
     return file.name.lower() == "classes.txt" or file.suffix in (".names", ".labels")
 
 
-def has_yolo_labels(files: Sequence[Path]) -> bool:
-    return any(
-        f.suffix == ".txt" and f.is_file() and _LABEL_LINE.match(read_text(f)) for f in files
-    )
+def is_label_file(file: Path) -> bool:
+    return file.suffix == ".txt" and bool(_LABEL_LINE.match(text_or_nothing(file)))
 
 
 def read_darknet(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Dataset:
@@ -33,14 +31,15 @@ def read_darknet(root: Path, files: Sequence[Path], images: Sequence[Path]) -> D
     in_lists = {
         image: split for split, file in _lists(root, files) for image in listed_images(file, root)
     }
-    texts, splits = FileIndex(file for file in files if file.suffix == ".txt"), defaultdict(list)
+    texts, splits = FileIndex(root, (f for f in files if f.suffix == ".txt")), defaultdict(list)
     usual = {image: label_path(image) for image in images}
-    taken = set(usual.values())
+    taken, photos = set(usual.values()), FileIndex(root, images)
     for image, labels in usual.items():
         # labelImg saves labels in whichever folder it is given.
-        if not labels.exists() and (found := texts.find(str(image), image)) and found not in taken:
+        found = None if labels.exists() else texts.find(str(image), image)
+        if found and found not in taken and photos.find(str(found), found) == image:
             labels = found
-        split = in_lists.get(image) or split_in(*image.relative_to(root).parts[:-1])
+        split = in_lists.get(image) or split_of(image, root)
         splits[split or "train"].append((image, labels))
     warn_of_orphans(labels for pairs in splits.values() for _, labels in pairs)
     return Dataset(
@@ -75,4 +74,4 @@ def _lists(root: Path, files: Sequence[Path]) -> list[tuple[str, Path]]:
     }
     by_alias = {f"{alias}.txt": split for split, names in SPLIT_NAMES.items() for alias in names}
     named = ((by_name.get(file.name) or by_alias.get(file.name.lower()), file) for file in files)
-    return [(split, file) for split, file in named if split and not has_yolo_labels([file])]
+    return [(split, file) for split, file in named if split and not is_label_file(file)]

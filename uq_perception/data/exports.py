@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from uq_perception.data.dataset import DECOY, SPLIT_NAMES, Annotation, Dataset, Sample
 from uq_perception.errors import FrameError, UQError, listed
+from uq_perception.text import MAX_TEXT_BYTES, read_text
 from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import natural_order, upright_size
 
@@ -26,6 +27,14 @@ class PixelBox(NamedTuple):
     degrees: float = 0.0  # CVAT gives a turned box as it was before the turn
 
 
+def text_or_nothing(file: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """For telling a layout, which a stray file that cannot be read must not stop."""
+    try:
+        return read_text(file, limit)
+    except UQError:
+        return ""
+
+
 def split_in(*names: str) -> str | None:
     """The split that a name such as obj_Train_data or instances_val2017 stands for."""
     words = [word for name in names for word in re.findall("[a-z]+", name.lower())]
@@ -34,28 +43,40 @@ def split_in(*names: str) -> str | None:
     )
 
 
+def split_of(file: Path, root: Path) -> str | None:
+    """By the folders that it is in. A JSON file holds a whole split, and may be named for it."""
+    return split_in(file.stem * (file.suffix == ".json"), *file.relative_to(root).parts[:-1])
+
+
 class FileIndex:
     """Finds a file by the end of its path, since exports keep the paths of their own machine."""
 
-    def __init__(self, files: Iterable[Path]) -> None:
+    def __init__(self, root: Path, files: Iterable[Path]) -> None:
+        self._root = root
         self._by_stem = defaultdict(list)
         for file in files:
             self._by_stem[unicodedata.normalize("NFC", file.stem)].append(file)
 
     def find(self, name: str, near: Path) -> Path | None:
-        """Among files of one name: the one whose path ends most alike, and then the nearest."""
+        """Among files of one name: the one whose path ends most alike, and then the nearest.
+
+        A file of another split than `near` is another file, since frames are numbered alike.
+        """
+        split = split_of(near, self._root)
         spellings = (
             unicodedata.normalize("NFC", n).replace("\\", "/") for n in (name, unquote(name))
         )
         for wanted in map(PurePosixPath, spellings):
             ranked = sorted(
                 (
-                    _shared(file.parts[::-1], wanted.parts[::-1]),
+                    _shared(file.parts[-2::-1], wanted.parts[-2::-1]),
+                    file.suffix == wanted.suffix,
                     _shared(file.parts, near.parts),
                     len(set(file.parts[:-1]) & set(re.split(r"[/_.]", str(near)))),
                     file,
                 )
                 for file in self._by_stem.get(wanted.stem, ())
+                if not split or split_of(file, self._root) in (split, None)
             )
             if len(ranked) > 1 and ranked[-1][:-1] == ranked[-2][:-1]:
                 raise UQError(

@@ -8,17 +8,18 @@ from pathlib import Path
 
 from uq_perception.data.class_folders import read_class_folders
 from uq_perception.data.coco import is_coco, read_coco
-from uq_perception.data.darknet import has_yolo_labels, is_names_file, read_darknet
+from uq_perception.data.darknet import is_label_file, is_names_file, read_darknet
 from uq_perception.data.dataset import Dataset, Sample
+from uq_perception.data.exports import text_or_nothing
 from uq_perception.data.voc import is_voc, read_voc
 from uq_perception.data.yolo import read_yolo
 from uq_perception.errors import UQError, listed
-from uq_perception.text import read_text
-from uq_perception.vision.image_files import images_among, list_files, list_images
+from uq_perception.vision.image_files import IMAGE_SUFFIXES, images_among, list_files, list_images
 
 logger = logging.getLogger(__name__)
 
 _CONFIG_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
+_OTHER_LABELS = re.compile(r"(labels|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
 _CLASS_FOLDERS = "class folders"
 
 
@@ -58,6 +59,7 @@ def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
     """Its name, and its reader. Whatever has boxes is never taken for class folders."""
     if path.is_file():
         if path.suffix.lower() == ".json":
+            path = path.absolute()
             is_apart = path.parent.name.lower() == "annotations"
             root = path.parent.parent if is_apart else path.parent
             return "COCO JSON", lambda: read_coco(root, [path], list_images(root))
@@ -68,33 +70,40 @@ def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
         if (path / name).exists():
             return "YOLO", partial(read_yolo, path / name)
     files = list_files(path, quietly=True)
-    if config := _only_config(path, files):
+    stems = {file.stem for file in files if file.suffix.lower() in IMAGE_SUFFIXES}
+    texts = (file for file in files if file.stem in stems or not stems)
+    has_yolo = any(map(is_label_file, texts)) or any(path.glob("labels/**/*.txt"))
+    if config := _only_config(path, files, has_yolo):
         return f"YOLO, by {config.relative_to(path)}", partial(read_yolo, config)
 
     def with_images(read: Callable[..., Dataset], given: list[Path]) -> Callable[[], Dataset]:
         return lambda: read(path, given, images_among(list_files(path)))
 
-    has_yolo = has_yolo_labels(files) or any(path.glob("labels/**/*.txt"))
+    voc = list(filter(is_voc, files))
     if has_yolo and any(map(is_names_file, files)):
+        in_yolo = {file.stem for file in files if file.suffix == ".txt"}
+        if only_voc := [file for file in voc if file.stem not in in_yolo]:
+            raise UQError(f"{path} mixes YOLO and Pascal VOC; save as YOLO: {listed(only_voc)}")
         return "YOLO with a list of names", with_images(read_darknet, files)
     if coco := list(filter(is_coco, files)):
         return "COCO JSON", with_images(read_coco, coco)
-    if voc := list(filter(is_voc, files)):
+    if voc:
         return "Pascal VOC", with_images(read_voc, voc)
     if has_yolo:
         return "YOLO", with_images(read_darknet, files)  # which asks for the names
-    if {"labels", "annotations", "jpegimages"} & {entry.name.lower() for entry in path.iterdir()}:
+    if any(_OTHER_LABELS.match(entry.name) for entry in (*path.glob("*"), *path.glob("*/_*.*"))):
         raise UQError(f"{path} has labels in no form that we read; export YOLO, COCO or Pascal VOC")
     return _CLASS_FOLDERS, partial(read_class_folders, path)
 
 
-def _only_config(root: Path, files: Sequence[Path]) -> Path | None:
+def _only_config(root: Path, files: Sequence[Path], has_yolo: bool) -> Path | None:
     """One of another name, or in the folder that an archive unpacked into."""
     configs = [
         file
         for file in files
         if file.suffix in (".yaml", ".yml") and root in (file.parent, file.parent.parent)
-        if re.search(r"(?m)^names\s*:", read_text(file))
+        if "names" in (keys := re.findall(r"(?m)^(\w+)\s*:", text_or_nothing(file)))
+        if has_yolo or "train" in keys
     ]
     if len(configs) > 1:
         raise UQError(f"{root} holds several datasets; give one of {listed(configs)}")

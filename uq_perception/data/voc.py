@@ -6,23 +6,29 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from uq_perception.data.dataset import SPLIT_NAMES, Dataset
-from uq_perception.data.exports import FileIndex, PixelBox, pixel_sample, scene_dataset, split_in
+from uq_perception.data.exports import (
+    FileIndex,
+    PixelBox,
+    pixel_sample,
+    scene_dataset,
+    split_of,
+    text_or_nothing,
+)
 from uq_perception.errors import UQError
 from uq_perception.text import read_text
 from uq_perception.vision.box import Box
 
 
 def is_voc(file: Path) -> bool:
-    if file.suffix.lower() != ".xml" or not file.is_file():
-        return False
-    text = read_text(file)
+    text = text_or_nothing(file) if file.suffix.lower() == ".xml" else ""
     return "<annotation>" in text or "<annotation " in text
 
 
 def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Dataset:
     # The masks of a segmentation export have their photos' names.
     images = [p for p in images if not p.relative_to(root).parts[0].startswith("Segmentation")]
-    index, listed_splits = FileIndex(images), _image_sets(root)
+    index, listed_splits = FileIndex(root, images), _image_sets(root)
+    own_labels = FileIndex(root, files)
     splits, missing = defaultdict(list), []
     for file in files:
         try:
@@ -31,14 +37,16 @@ def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Datas
             image = index.find(str(file), file) or index.find(
                 content.findtext("filename", ""), file
             )
-            if not image:
+            if not image or own_labels.find(str(image), image) not in (file, None):
                 missing.append(str(file))
                 continue
             width, height = (_number(content, f"size/{side}", "0") for side in ("width", "height"))
             sample = pixel_sample(image, (width, height), map(_box, content.findall("object")))
         except (ElementTree.ParseError, ValueError) as error:
             raise UQError(f"{file}: not usable as Pascal VOC: {error}") from None
-        split = listed_splits.get(file.stem) or split_in(*image.relative_to(root).parts[:-1])
+        parts = file.with_suffix("").parts
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        split = next(filter(None, map(listed_splits.get, endings)), split_of(image, root))
         splits[split or "train"].append(sample)
     return scene_dataset(root, splits, images, missing)
 
@@ -46,7 +54,7 @@ def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Datas
 def _image_sets(root: Path) -> dict[str, str]:
     """The split of each stem. Lists such as trainval.txt and nut_train.txt only repeat these."""
     return {
-        line.strip().rpartition("/")[2]: split
+        line.strip(): split
         for file in sorted(root.glob("**/ImageSets/Main/*.txt"))
         for split, aliases in SPLIT_NAMES.items()
         if file.stem.lower() in aliases

@@ -15,7 +15,7 @@ from uq_perception.errors import UQError, listed
 from uq_perception.files import atomic_file
 from uq_perception.text import read_text, read_yaml
 from uq_perception.vision.geometry import Camera
-from uq_perception.vision.image_files import list_images
+from uq_perception.vision.image_files import IMAGE_SUFFIXES, list_files, list_images
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def read_yolo(config_path: Path) -> Dataset:
     config = {str(k).lower(): v for k, v in read_yaml(config_path, as_text=True).items()}
     for key in config.keys() - set(_KEYS):  # other tools add keys, so only near misses are errors
         nearest = get_close_matches(key, _KEYS, n=1, cutoff=0.75)
-        if nearest and nearest[0] not in config:
+        if nearest and nearest[0] not in config and not _is_subset(key, config[key]):
             raise UQError(f"{config_path}: unknown key '{key}'; did you mean '{nearest[0]}'?")
     classes = _class_names(config, config_path)
     camera, splits = _camera(config, config_path), {}
@@ -51,6 +51,12 @@ def read_yolo(config_path: Path) -> Dataset:
     if not splits:
         raise UQError(f"{config_path}: no images; give `train: images/train`, or val, or test")
     warn_of_orphans(labels)
+    used = {Path(sample.name).resolve() for samples in splits.values() for sample in samples}
+    offered = list_files(config_path.parent / "images", quietly=True)
+    if unused := [
+        p for p in offered if p.suffix.lower() in IMAGE_SUFFIXES and p.resolve() not in used
+    ]:
+        logger.warning("skipped images that are in no split: %s", listed(unused))
     classes = tuple(name for name in classes if name != DECOY)
     return Dataset(config_path.resolve().parent.name, classes, has_scenes=True, splits=splits)
 
@@ -61,6 +67,11 @@ def read_class_names(config_path: Path) -> tuple[str, ...]:
 
 def read_camera(config_path: Path) -> Camera | None:
     return _camera(read_yaml(config_path, as_text=True), config_path)
+
+
+def trains_on(config_path: Path, folder: Path) -> bool:
+    entries = _entries(read_yaml(config_path, as_text=True), config_path)["train"]
+    return not entries or any(folder.is_relative_to(config_path.parent / e) for e in entries)
 
 
 def _class_names(config: dict[str, Any], path: Path) -> tuple[str, ...]:
@@ -85,13 +96,18 @@ def checked_names(names: Sequence[str], path: Path) -> tuple[str, ...]:
     return classes
 
 
+def _is_subset(key: str, value: object) -> bool:
+    """CVAT names a split as its user did, or `default`, and its list likewise."""
+    return key not in _KEYS and str(value).lower() == f"{key}.txt"
+
+
 def _entries(config: dict[str, Any], path: Path) -> dict[str, list[str]]:
-    """The folders and lists of each split. CVAT names a split as its user did, or `default`."""
+    """The folders and lists of each split."""
     entries: dict[str, list[str]] = {split: [] for split in SPLIT_NAMES}
     for key, given in config.items():
         values = [str(v) for v in (given if isinstance(given, list) else [given]) if v not in _NONE]
         is_split = any(key in aliases for aliases in SPLIT_NAMES.values())
-        if is_split or (key not in _KEYS and [v.lower() for v in values] == [f"{key}.txt"]):
+        if is_split or _is_subset(key, given):
             entries[split_in(key) or "train"] += values
     for split, aliases in SPLIT_NAMES.items():
         usual = [p for a in aliases for p in (f"images/{a}", f"{a}/images")]
@@ -120,19 +136,22 @@ def _split_images(split: str, entries: Sequence[str], base: str, path: Path) -> 
 def listed_images(list_file: Path, root: Path) -> list[Path]:
     lines = filter(None, map(str.strip, read_text(list_file).split("\n")))
     located = {line: _locate(line, [list_file.parent, root]) for line in lines}
-    warn_of_missing([line for line, image in located.items() if image is None])
-    return list(filter(None, located.values()))
+    # A missing day2/images/a.jpg is not the list's other a.jpg.
+    lines_of = {located[line]: line for line in sorted(located, key=len, reverse=True)}
+    found = {line: image for line, image in located.items() if image and lines_of[image] == line}
+    warn_of_missing([line for line in located if line not in found])
+    return list(found.values())
 
 
 def _locate(entry: str, roots: Sequence[Path]) -> Path | None:
     """Exports name folders on the machine that made them, so fall back on the entry's end."""
     given = Path(entry.replace("\\", "/"))
     parts = given.parts
-    # Roboflow writes ../train/images for a folder beside data.yaml.
-    wholes = [Path(*parts[1:]), given] if parts[:1] == ("..",) and parts[2:] else [given]
     shortest = 1 if given.suffix and len(parts) == 2 else 2  # a name alone may be another's
     ends = [Path(*parts[i:]) for i in range(1, len(parts) - shortest + 1)]
-    candidates = (root / end for end in (*wholes, *ends) for root in roots)
+    if given.suffix and any((root / given).parent.is_dir() for root in roots):
+        ends = []  # its folder is here, so the file is simply missing
+    candidates = (root / end for end in (given, *ends) for root in roots)
     return next((candidate for candidate in candidates if candidate.exists()), None)
 
 

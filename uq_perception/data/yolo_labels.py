@@ -83,9 +83,13 @@ def _coordinates(values: list[float], ends_whole: bool, pose_columns: int) -> li
         raise ValueError("this may be a pose or a triangle; give `kpt_shape` for poses")
     if len(values) > 5 and len(values) % 2:
         return values[:-1]
-    # With both the count is even again, but an id is a whole number from 1.
-    is_tracked = len(values) > 5 and ends_whole and values[-1] >= (1 if len(values) == 6 else 2)
-    return values[:-2] if is_tracked else values
+    # With both the count is even again. An id is whole, but 1 may also be the image's lower edge.
+    if len(values) < 6 or not ends_whole or values[-1] < 1:
+        return values
+    margin = Box(-_ROUNDING, -_ROUNDING, 1 + 2 * _ROUNDING, 1 + 2 * _ROUNDING)
+    box = Box.around(*values[:4])
+    is_a_box = len(values) == 6 and math.isclose(box.intersection(margin).area, box.area)
+    return values[:-2] if values[-1] > 1 or is_a_box else values
 
 
 def write_labels(path: Path, boxes: Sequence[tuple[int, Box]], width: int, height: int) -> None:

@@ -34,7 +34,7 @@ _SAME_PLACE = 0.02  # metres
 def render_dataset(folder: Path, tables: int, seed: int) -> None:
     """Three views of each table. Foreign decoys never appear."""
     check_writable(folder)
-    if folder.exists() and any(folder.iterdir()):
+    if any(folder.resolve().glob("*")):
         raise UQError(f"{folder} is not empty; choose a new folder")
     settings, rng = BehaviourSettings(), np.random.default_rng(seed)
     for number in trange(tables, desc="rendering", mininterval=2):

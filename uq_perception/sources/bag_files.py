@@ -31,9 +31,19 @@ def is_bag(path: Path) -> bool:
 
 
 def _parts(folder: Path) -> list[Path]:
-    """Playing a compressed bag leaves each part's unpacked twin beside it."""
+    """Compressing or playing a part leaves twins, of which the later may be half written."""
     parts = {p for p in folder.iterdir() if p.name.endswith(_ROS2_ENDINGS) and not is_junk(p.name)}
-    return sorted((p for p in parts if Path(f"{p}.zstd") not in parts), key=natural_order)
+    for plain in [p for p in parts if Path(f"{p}.zstd") in parts]:
+        parts.remove(Path(f"{plain}.zstd") if _is_whole(plain) else plain)
+    return sorted(parts, key=natural_order)
+
+
+def _is_whole(part: Path) -> bool:
+    try:
+        with rosbag2.Reader(part):
+            return True
+    except Exception:  # a damaged index can make the reader raise anything
+        return False
 
 
 class BagFiles:

@@ -1,10 +1,12 @@
 """Tells which of a bag's topics are one camera's colour, depth and camera info."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from uq_perception.errors import UQError, suggest
+from uq_perception.vision.depth_codecs import is_16_bit_grey_png
 from uq_perception.vision.ros_images import depth_encoding, is_depth
 from uq_perception.vision.tabletop import ALIGN_DEPTH
 
@@ -27,7 +29,12 @@ def choose_topics(firsts: Mapping[str, Any], wanted: str | None, bag: object) ->
     images = sorted(firsts.keys() - set(infos), key=lambda n: (_transport(n), n))
     depths = [name for name in images if _holds_depth(name, firsts[name])]
     colour = _colour(firsts, images, depths, wanted, bag)
-    depths = [name for name in depths if name != colour]
+    rivals = [name for name in images if name not in depths and "depth" not in name]
+    depths = [  # one that lies nearer to another camera's images is that camera's
+        name
+        for name in depths
+        if name != colour and all(_nearness(name, r) <= _nearness(name, colour) for r in rivals)
+    ]
     ours = _frame(firsts[colour])
 
     def best(names: list[str]) -> str | None:
@@ -37,7 +44,7 @@ def choose_topics(firsts: Mapping[str, Any], wanted: str | None, bag: object) ->
             key=lambda name: (
                 _frame(firsts[name]) == ours,
                 name in depths and bool(_ALIGNED.search(name)),
-                sum(a == b for a, b in zip(name.split("/"), colour.split("/"), strict=False)),
+                _nearness(name, colour),
             ),
             default=None,
         )
@@ -73,6 +80,8 @@ def _colour(
     for name in images:
         if not is_depth(firsts[name]) and _base(name) not in map(_base, depths):
             cameras.setdefault(_base(name), name)
+    if len(images) == 1 and not is_depth(firsts[images[0]]):  # mono16, whatever its name
+        return images[0]
     if not cameras:
         raise UQError(f"{bag} has only depth topics ({', '.join(images)}), and no colour")
     if len(cameras) > 1:
@@ -84,8 +93,16 @@ def _colour(
 def _holds_depth(name: str, first: Any) -> bool:
     """mono16 is also a grey camera's encoding, and 16UC1 an infrared one's."""
     says_depth = "depth" in _base(name).lower()
-    is_numbers = is_depth(first) or (says_depth and bool(depth_encoding(first)))
+    # These formats do not say what they hold.
+    is_bare = getattr(first, "format", "") == "zstd" or is_16_bit_grey_png(first.data)
+    is_numbers = is_depth(first) or (says_depth and (bool(depth_encoding(first)) or is_bare))
     return is_numbers and not _NOT_DEPTH.search("/".join(_base(name).split("/")[-2:]))
+
+
+def _nearness(first: str, second: str) -> int:
+    """How many namespaces two topics share."""
+    pairs = zip(first.split("/"), second.split("/"), strict=False)
+    return len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _frame(message: Any) -> str:

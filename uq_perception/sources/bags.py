@@ -1,6 +1,7 @@
 """Reads images from ROS 1 and ROS 2 bags. Needs no ROS."""
 
 import logging
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO = "sensor_msgs/msg/CameraInfo"
 _TRANSFORMS = "tf2_msgs/msg/TFMessage"
+_MOST_HELD = 8  # frames
 _TRANSFORMS_AHEAD_NS = 10**9  # a pose between two transforms needs the later one too
 
 
@@ -50,9 +52,9 @@ class Bag:
         return frames
 
     def _paired(self, chosen: CameraTopics, info: Any) -> Iterator[Frame]:
-        """A frame is held back until the next, since its depth may have been recorded after it."""
-        depths, infos, count = Companions(kept=4), Companions(kept=4), 0
-        held: Frame | None = None
+        """A frame is held back until its depth has come, which may be recorded frames later."""
+        depths, infos, count = Companions(2 * _MOST_HELD), Companions(2 * _MOST_HELD), 0
+        held: deque[Frame] = deque()
 
         def completed(frame: Frame) -> Frame:
             own_info = infos.of(frame.time_ns) or frame.info
@@ -66,17 +68,19 @@ class Bag:
                 elif message:
                     depths.add(message)
                 continue
-            if held:
-                yield completed(held)
+            while held and (
+                not chosen.depth or depths.has_reached(held[0].time_ns) or len(held) > _MOST_HELD
+            ):
+                yield completed(held.popleft())
             source = f"{self.path}#{count}"
-            held = Frame(source, record.time_ns, info=info, expects_depth=chosen.has_depth)
+            frame = Frame(source, record.time_ns, info=info, expects_depth=chosen.has_depth)
             count += 1
             if message is None:
-                held.error = "the message is damaged"
+                frame.error = "the message is damaged"
             else:
-                held.message, held.time_ns = message, stamp_ns(message.header) or record.time_ns
-        if held:
-            yield completed(held)
+                frame.message, frame.time_ns = message, stamp_ns(message.header) or record.time_ns
+            held.append(frame)
+        yield from map(completed, held)
 
     def _with_transforms(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         topics = [name for name, kind in self.topics.items() if kind == _TRANSFORMS]

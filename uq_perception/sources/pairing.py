@@ -20,6 +20,10 @@ class Companions:
     def add(self, message: Any) -> None:
         self._messages.append(message)
 
+    def has_reached(self, time_ns: int) -> bool:
+        """Whether no later message could be nearer."""
+        return bool(self._messages) and stamp_ns(self._messages[-1].header) >= time_ns
+
     def of(self, time_ns: int) -> Any:
         """The nearest in time, or None if none is near enough."""
         gaps = {abs(stamp_ns(message.header) - time_ns): message for message in self._messages}

@@ -100,7 +100,7 @@ class VideoWriter:
 
 def write_poster(video: Path, image: Image) -> None:
     """A picture beside the video, unless one of the user's own has that name."""
-    path, notes = video.with_suffix(".png"), PngInfo()
+    path, notes = video.parent.resolve() / f"{video.stem}.png", PngInfo()
     if not is_ours_or_free(path):
         logger.warning("%s is not ours, so the video gets no picture beside it", path)
         return

@@ -21,6 +21,10 @@ def has_depth_header(data: Array) -> bool:
     return bytes(data[_HEADER.size : _HEADER.size + len(_PNG)]) == _PNG
 
 
+def is_16_bit_grey_png(data: Array) -> bool:
+    return bytes(data[: len(_PNG)]) == _PNG and bytes(data[24:26]) == b"\x10\x00"
+
+
 def decompress_depth(data: bytes, format_text: str) -> Array:
     if data.startswith(_PNG):  # 16UC1 through the plain `compressed` transport
         return _png(data)

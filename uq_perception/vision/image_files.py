@@ -136,25 +136,20 @@ def natural_order(name: object) -> list[int | str]:
 
 def list_files(folder: Path, quietly: bool = False) -> list[Path]:
     """Every file below `folder`, in natural order. A link is followed if it leads somewhere new."""
-    found, entered = [], [folder.resolve()]
+    found, root, entered = [], folder.resolve(), set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         found += [Path(parent, name) for name in names if not is_junk(name)]
-        for name in sorted(folders):
-            path = Path(parent, name)
-            if is_junk(name):
-                folders.remove(name)
-            elif path.is_symlink() and any(_overlap(path, other) for other in entered):
+        folders[:] = sorted(name for name in folders if not is_junk(name))
+        for path in [Path(parent, name) for name in folders]:
+            target = path.resolve()
+            leads_back = target.is_relative_to(root) or root.is_relative_to(target)
+            if target in entered or (path.is_symlink() and leads_back):
+                folders.remove(path.name)
                 if not quietly:
-                    logger.warning("skipped the link %s: it leads back among these folders", path)
-                folders.remove(name)
-            elif path.is_symlink():
-                entered.append(path.resolve())
+                    logger.warning("skipped %s: a link leads back among these folders", path)
+            else:
+                entered.add(target)
     return sorted(found, key=natural_order)
-
-
-def _overlap(first: Path, second: Path) -> bool:
-    first, second = first.resolve(), second.resolve()
-    return first.is_relative_to(second) or second.is_relative_to(first)
 
 
 def list_images(folder: Path) -> list[Path]:

@@ -17,6 +17,7 @@ _IDL_TO_MSG = {"boolean": "bool", "float": "float32", "double": "float64", "octe
 
 class BagWriter:
     def __init__(self, path: Path) -> None:
+        path = path.resolve()
         if path.exists():
             raise UQError(f"{path} exists; give a new name for the bag")
         check_writable(path)
