@@ -142,4 +142,6 @@ def scene_dataset(
 
 def warn_of_missing(images: Sequence[object]) -> None:
     if images:
-        logger.warning("skipped %d whose image is missing: %s", len(images), listed(images))
+        logger.warning(
+            "skipped %d whose image is missing or listed twice: %s", len(images), listed(images)
+        )
