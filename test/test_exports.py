@@ -165,7 +165,7 @@ def test_a_missing_image_is_named_and_is_no_empty_table(warnings_logged):
 
 
 def test_a_command_says_what_it_took_a_dataset_for(cli):
-    done = cli("evaluate", export(ultralytics()), "--json")
+    done = cli("calibrate", export(ultralytics()), "--out", "bundle")
     assert "read as YOLO, with 2 classes (nut, écrou): train has 1 images with 1 boxes" in done.err
 
 

@@ -207,5 +207,7 @@ def test_a_bundle_is_saved_in_the_working_folder_without_replacing_it(tiny):
 
 @pytest.mark.parametrize("command", ["calibrate", "evaluate"])
 def test_a_place_that_cannot_be_written_fails_before_the_work(cli, command):
+    if command == "evaluate":
+        pytest.importorskip("sklearn")
     done = cli(command, "not even read", "--out", "/proc/out")
     assert done.status == 1 and "cannot write in /proc/out" in done.err

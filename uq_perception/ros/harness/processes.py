@@ -18,6 +18,9 @@ from uq_perception.ros.runtime import PROFILE_VARIABLE, uninterrupted
 _DOMAINS = range(20, 100)  # clear of the low ones that robots use, and of the ephemeral ports
 _PR_SET_PDEATHSIG = 1
 _STOP_TIMEOUT = 5.0  # seconds
+_MOST_CLAIMS = 4  # a process that runs many replays gives its older domains back
+
+_claims: list[int] = []
 
 
 def stay_on_loopback() -> None:
@@ -31,7 +34,7 @@ def stay_on_loopback() -> None:
 
 
 def private_domain() -> int:
-    """One that neither the user's robot nor, as long as this process lives, another of us has."""
+    """One that neither the user's robot nor another of our processes has."""
     claim = socket.socket(socket.AF_UNIX)
     taken = os.environ.get("ROS_DOMAIN_ID")
     for domain in random.sample([d for d in _DOMAINS if str(d) != taken], len(_DOMAINS) - 1):
@@ -39,7 +42,9 @@ def private_domain() -> int:
             claim.bind(f"\0uq_perception_domain_{domain}")
         except OSError:
             continue
-        claim.detach()
+        _claims.append(claim.detach())
+        if len(_claims) > _MOST_CLAIMS:
+            os.close(_claims.pop(0))
         return domain
     raise UQError("no free ROS domain; stop some other replays or simulations")
 
