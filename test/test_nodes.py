@@ -3,11 +3,13 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
@@ -19,11 +21,13 @@ from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.errors import UQError
 from uq_perception.files import shipped
 from uq_perception.ros.behaviour_node import BehaviourNode
+from uq_perception.ros.harness.processes import NodeProcess
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.parameter_files import rewrite
 from uq_perception.ros.perception_node import PerceptionNode
 from uq_perception.ros.perception_parameters import PerceptionParameters
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
+from uq_perception.ros.stale_ports import listening_ports
 from uq_perception.text import read_yaml
 
 GREY = np.full((48, 64, 3), 128, np.uint8)
@@ -233,3 +237,14 @@ def test_a_signal_ends_the_nodes_promptly_and_quietly(ros, number):
         finally:
             process.kill()
     assert process.returncode == 0 and "Traceback" not in log
+
+
+def test_a_restarted_node_keeps_off_the_shared_memory_of_a_killed_one(ros):
+    killed = []
+    for _ in range(2):
+        with closing(NodeProcess("behaviour", {})) as child:
+            heard = ros.listen(DiagnosticArray, "/diagnostics")
+            ros.wait(heard.__len__)
+            killed.append(listening_ports(child.process.pid))
+            child.process.kill()
+    assert all(killed) and not killed[0] & killed[1]

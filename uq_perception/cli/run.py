@@ -21,15 +21,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from uq_perception.ros.runtime import RosLogHandler, running
+    from uq_perception.ros.stale_ports import PortGuard
 
     with tempfile.TemporaryDirectory() as folder:
         arguments = with_clean_files(["--ros-args", *options.ros_args], Path(folder))
-        with suppress(KeyboardInterrupt), running(arguments) as executor:
+        with (
+            suppress(KeyboardInterrupt),
+            running(arguments) as executor,
+            PortGuard(executor.context.get_domain_id()) as ports,
+        ):
             logging.getLogger("uq_perception").handlers = [RosLogHandler()]
             for name in dict.fromkeys(options.nodes):
                 module, kind = _NODES[name]
                 executor.add_node(
                     getattr(importlib.import_module(f"uq_perception.ros.{module}"), kind)()
                 )
+            ports.mark()
             while True:
                 executor.spin_once(timeout_sec=0.1)  # Python sees a signal only between waits
