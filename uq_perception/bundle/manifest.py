@@ -9,10 +9,11 @@ from pydantic import Field, model_validator
 from uq_perception.text import Schema
 from uq_perception.uncertainty.recalibration import Recalibration, RecalibrationName
 from uq_perception.uncertainty.scores import ScoreName
-from uq_perception.uncertainty.size import Ruler, SizeModel
+from uq_perception.uncertainty.size import Ruler, SizeModel, TaughtRuler
 from uq_perception.vision.crop import CropSpec
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # the newest that is read
+TRAINED_FORMAT = 2  # holds all that `train` makes, and older releases read it
 
 Precision = Literal["fp32", "fp16", "int8"]
 
@@ -21,6 +22,11 @@ class FinderSpec(Schema):
     width: int = Field(gt=0)
     height: int = Field(gt=0)
     min_score: float = Field(default=0.3, gt=0, lt=1)
+    maps: Literal["centres", "votes"] = "centres"
+
+
+class OutlinerSpec(Schema):
+    size: int = Field(gt=0)
 
 
 class CalibrationGoal(Schema):
@@ -88,14 +94,16 @@ class Calibration(Schema):
 
 
 class Manifest(Schema):
-    format_version: int = FORMAT_VERSION
+    format_version: int = TRAINED_FORMAT
     method: str
-    classes: tuple[str, ...] = Field(min_length=2)
+    classes: tuple[str, ...] = Field(min_length=1)
     passes: int = Field(ge=1)
+    passes_per_view: int = Field(default=1, ge=1)  # neighbours that the graph runs only together
     outputs: tuple[str, ...]
     crop: CropSpec
     colour: bool = True  # whether it was trained on colour images
     finder: FinderSpec | None = None
+    outliner: OutlinerSpec | None = None
     size: SizeModel = SizeModel()
     conditions: Conditions = Conditions()
     calibration: Calibration | None = None  # None only between export and calibration
@@ -105,14 +113,22 @@ class Manifest(Schema):
 
     @model_validator(mode="after")
     def _check_names(self) -> "Manifest":
-        named = {*self.size.ranges, *(name for group in self.size.same_shape for name in group)}
-        if unknown_names := sorted(named - set(self.classes)):
+        if (self.crop.window == "outline") != bool(self.outliner):
+            raise ValueError("a crop by `outline` and an `outliner` go together")
+        if unknown_names := sorted(self.size.names - set(self.classes)):
             raise ValueError(f"`size` names {unknown_names[0]}, which is not in `classes`")
         return self
 
     @property
+    def is_teachable(self) -> bool:
+        """Its graph gives only features, and the examples in its memory name them."""
+        return "probabilities" not in self.outputs
+
+    @property
     def ruler(self) -> Ruler:
         conditions = self.conditions
+        if self.is_teachable:
+            return TaughtRuler(cameras=tuple(self.size.by_camera))
         return Ruler(self.size.frame_width_mm, conditions.aspect, conditions.venue_factor)
 
     @property
@@ -132,7 +148,10 @@ class Manifest(Schema):
     def as_stored(self) -> dict[str, Any]:
         """With only the keys that its format has, so that saving a bundle does not change it."""
         left_out: Any = {}
-        if self.format_version == 1:
+        if self.format_version < 3:
+            left_out = {"passes_per_view": True, "outliner": True, "finder": {"maps"}}
+            left_out["size"] = {"by_camera", "ranges_mm"}
+        if self.format_version < 2:
             added = {"checksum": True, "thresholds": {"__all__": {"emulated"}}}
-            left_out = {"conditions": True, "calibration": added}
+            left_out |= {"conditions": True, "calibration": added}
         return self.model_dump(mode="json", exclude=left_out)

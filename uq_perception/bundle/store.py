@@ -26,7 +26,7 @@ REFERENCE = "reference.safetensors"
 MEMORY = "memory.safetensors"
 IMAGE_RECORD = "images.safetensors"
 _INCOMING = ".uq_perception.incoming"
-SHIPPED_BUNDLES = ("stations", "sim")
+SHIPPED_BUNDLES = ("stations", "general", "sim")
 
 
 def graph_file(graph: str, precision: Precision = "fp32") -> str:
@@ -36,7 +36,7 @@ def graph_file(graph: str, precision: Precision = "fp32") -> str:
 
 _FILE_NAMES = {WEIGHTS, REFERENCE, MEMORY, IMAGE_RECORD} | {
     graph_file(graph, precision)
-    for graph in ("classifier", "finder")
+    for graph in ("classifier", "finder", "outliner")
     for precision in get_args(Precision)
 }
 
@@ -139,12 +139,12 @@ def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
 
     if not path_of(MANIFEST).is_file():
         raise UQError(
-            f"{folder} is not a bundle: it has no {MANIFEST}; give a folder that `train` wrote, "
-            f"or one of {', '.join(SHIPPED_BUNDLES)}"
+            f"{folder} is not a bundle: it has no {MANIFEST}; give a folder that `teach` or "
+            f"`train` wrote, or one of {', '.join(SHIPPED_BUNDLES)}"
         )
     manifest = _read_manifest(path_of(MANIFEST))
     needed = {graph_file("classifier"), REFERENCE, MEMORY, *manifest.files}
-    needed |= {graph_file("finder")} if manifest.finder else set()
+    needed |= {graph_file(graph) for graph in ("finder", "outliner") if getattr(manifest, graph)}
     for file in sorted(needed):
         if Path(file).name != file or not path_of(file).is_file():
             raise UQError(f"{folder / file} is missing; copy the whole bundle again")
@@ -159,7 +159,11 @@ def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
 def _check_fits_graphs(bundle: Bundle, folder: Path) -> None:
     """The reference arrays have the shapes that the graphs were exported with."""
     manifest, reference = bundle.manifest, bundle.arrays(REFERENCE)
-    _, passes, classes = reference["classifier.probabilities"].shape
+    passes = len(reference["classifier.passes"])
+    if manifest.is_teachable:
+        classes = int(bundle.arrays(MEMORY)["class_count"][0])
+    else:
+        classes = reference["classifier.probabilities"].shape[2]
     sizes = [
         ("crop.size", manifest.crop.size, reference["classifier.crops"].shape[1]),
         ("the number of classes", len(manifest.classes), classes),
@@ -169,6 +173,8 @@ def _check_fits_graphs(bundle: Bundle, folder: Path) -> None:
         height, width = reference["finder.images"].shape[1:3]
         sizes += [("finder.height", manifest.finder.height, height)]
         sizes += [("finder.width", manifest.finder.width, width)]
+    if manifest.outliner:
+        sizes += [("outliner.size", manifest.outliner.size, reference["outliner.windows"].shape[1])]
     for name, stated, real in sizes:
         if stated != real:
             raise UQError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.bundle.manifest import (
-    FORMAT_VERSION,
+    TRAINED_FORMAT,
     Calibration,
     CalibrationGoal,
     Precision,
@@ -68,7 +68,7 @@ def calibrate(
             _remember(memory, f"venue_{kind}", memorise(engines["fp32"], crops))
     bundle = bundle.changed(
         {MEMORY: packed(memory), IMAGE_RECORD: record.noting(VENUE, parts).packed()},
-        format_version=FORMAT_VERSION,
+        format_version=max(bundle.manifest.format_version, TRAINED_FORMAT),
         conditions=fit_scale(bundle.manifest, dataset, parts.fit + parts.held_out),
     )
     if dataset.has_scenes and not venue.images:  # the training images, which format 1 did not note

@@ -21,21 +21,27 @@ _MAX_DEFAULT_THREADS = 4
 
 def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
     manifest = bundle.manifest
-    crop = (manifest.crop.size, manifest.crop.size, 3)
+    least = manifest.passes_per_view
     inputs = {
         "classifier": {
-            "crops": ShapeRange((1, *crop), (_USUAL_BATCH, *crop), (MAX_BATCH, *crop)),
-            "passes": ShapeRange((1,), (min(2, manifest.passes),), (manifest.passes,)),
+            "crops": _squares(manifest.crop.size),
+            "passes": ShapeRange((least,), (min(2, manifest.passes),), (manifest.passes,)),
         }
     }
+    if manifest.outliner:
+        inputs["outliner"] = {"windows": _squares(manifest.outliner.size)}
     if manifest.finder:
         frame = (1, manifest.finder.height, manifest.finder.width, 3)
         inputs["finder"] = {"images": ShapeRange(frame, frame, frame)}
-    outputs = {"classifier": manifest.outputs, "finder": ("scores", "corners")}
+    outputs = {"classifier": manifest.outputs, "finder": ("scores", "corners"), "outliner": ("masks",)}
     return [
         Graph(name, bundle.files[graph_file(name, precision)], precision, shapes, outputs[name])
         for name, shapes in inputs.items()
     ]
+
+
+def _squares(side: int) -> ShapeRange:
+    return ShapeRange(*((count, side, side, 3) for count in (1, _USUAL_BATCH, MAX_BATCH)))
 
 
 class Engine:
@@ -74,14 +80,17 @@ class Engine:
 
     def classify(self, crops: Array, passes: Array) -> dict[str, Array]:
         """The engine contract, for one object or more."""
-        rows = self.backend.max_rows
-        step = min(MAX_BATCH, max(1, rows // len(passes))) if rows else MAX_BATCH
-        passes = np.asarray(passes, np.int32)
-        chunks = [
-            self._run("classifier", {"crops": crops[start : start + step], "passes": passes})
-            for start in range(0, len(crops), step)
-        ]
-        return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+        passes, together = np.asarray(passes, np.int32), self.bundle.manifest.passes_per_view
+        if together == 1:
+            return self._classify(crops, passes)
+        views, place = np.unique(passes // together, return_inverse=True)
+        whole = (views[:, None] * together + np.arange(together, dtype=np.int32)).ravel()
+        wanted = place * together + passes % together
+        return {name: values[:, wanted] for name, values in self._classify(crops, whole).items()}
+
+    def outline(self, windows: Array) -> Array:
+        """For each window, each pixel's probability of being the object's."""
+        return self._in_chunks("outliner", "windows", windows, MAX_BATCH)["masks"]
 
     def find(self, image: Image) -> tuple[Array, Array]:
         """The finder's scores and corners, for a letterboxed image."""
@@ -104,6 +113,20 @@ class Engine:
         with self._lock:
             while self._runners:
                 self._runners.popitem()[1].close()
+
+    def _classify(self, crops: Array, passes: Array) -> dict[str, Array]:
+        rows = self.backend.max_rows
+        step = min(MAX_BATCH, max(1, rows // len(passes))) if rows else MAX_BATCH
+        return self._in_chunks("classifier", "crops", crops, step, passes=passes)
+
+    def _in_chunks(
+        self, graph: str, name: str, images: Array, step: int, **shared: Array
+    ) -> dict[str, Array]:
+        chunks = [
+            self._run(graph, {name: images[start : start + step], **shared})
+            for start in range(0, len(images), step)
+        ]
+        return {key: np.concatenate([chunk[key] for chunk in chunks]) for key in chunks[0]}
 
     def _run(self, name: str, inputs: dict[str, Array]) -> dict[str, Array]:
         with self._lock:

@@ -46,7 +46,7 @@ def run_trial(perception: Perception, images: ImageSet) -> Trial:
         finder = (
             LearnedFinder(perception.engine, perception.settings) if is_whole else perception.finder
         )
-    seen = observe(images.samples, manifest, finder)
+    seen = observe(images.samples, manifest, finder, perception.engine.outline)
     if not seen.images:
         raise UQError(f"none of the images in {images.name} can be read")
     scores = perception.scorer.scores(seen.crops, seen.measures)

@@ -62,7 +62,7 @@ def doubts_about_frames(
 ) -> list[str]:
     """Why it does not cover the frames that are coming in."""
     conditions = manifest.conditions
-    uses_depth = bool(manifest.size.frame_width_mm or manifest.size.dimensions_mm)
+    uses_depth = manifest.size.uses_depth
     checks = (
         (
             uses_depth and has_depth and not conditions.depth,

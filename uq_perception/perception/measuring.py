@@ -11,6 +11,7 @@ from uq_perception.uncertainty.measures import Measures
 from uq_perception.vision import quality
 from uq_perception.vision.box import Box
 from uq_perception.vision.crop import crop_all
+from uq_perception.vision.outline import Outliner, outlines
 from uq_perception.vision.tabletop import Placement, TableReading
 
 
@@ -21,11 +22,32 @@ class Measured(NamedTuple):
 
 
 def measure(
-    image: Image, boxes: Sequence[Box], reading: TableReading, manifest: Manifest, frame: int = 0
+    image: Image,
+    boxes: Sequence[Box],
+    reading: TableReading,
+    manifest: Manifest,
+    outliner: Outliner | None = None,
+    frame: int = 0,
 ) -> Measured:
-    ruler, table, count = manifest.ruler, reading.table, len(boxes)
-    sizes = np.reshape([ruler.measure(box, image, reading) for box in boxes], (count, 2))
-    placements = [table.place(image, box) if table else None for box in boxes]
+    ruler, table, count, side = manifest.ruler, reading.table, len(boxes), manifest.crop.size
+    rims: list[Array | None] = [None] * count
+    if manifest.outliner:
+        assert outliner, "this bundle crops by outlines"
+        shapes = outlines(image, boxes, outliner, manifest.outliner.size)
+        crops = np.array([shape.cut(image, side) for shape in shapes], np.uint8)
+        crops, rims = crops.reshape(count, side, side, 3), [shape.rim for shape in shapes]
+        diagonals = [shape.diagonal for shape in shapes]
+        glares = [quality.glare_on_cut_out(crop) for crop in crops]
+    else:
+        crops, diagonals = crop_all(image, boxes, manifest.crop), [box.diagonal for box in boxes]
+        glares = [quality.glare(image, box) for box in boxes]
+    sizes = np.reshape(
+        [ruler.measure(box, image, reading, px) for box, px in zip(boxes, diagonals, strict=True)],
+        (count, 2),
+    )
+    placements = [
+        table.place(image, box, rim) if table else None for box, rim in zip(boxes, rims, strict=True)
+    ]
     cut_off = np.array(
         [
             box != Box.of(image) and (box.is_cut_off(image) or bool(place and place.is_covered))
@@ -46,7 +68,8 @@ def measure(
         scale_error=np.zeros(count),
         dimensions=dimensions,
         cut_off=cut_off,
-        glare=np.array([quality.glare(image, box) for box in boxes]),
+        glare=np.array(glares),
         blur=quality.blurs(image, boxes),
+        camera=np.full(count, ruler.camera_of(image)),
     )
-    return Measured(crop_all(image, boxes, manifest.crop), measures, placements)
+    return Measured(crops, measures, placements)

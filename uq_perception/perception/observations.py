@@ -14,6 +14,7 @@ from uq_perception.perception.finders import Finder, check_count
 from uq_perception.perception.measuring import measure
 from uq_perception.uncertainty.measures import Measures
 from uq_perception.vision.box import Box, match
+from uq_perception.vision.outline import Outliner
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ class Observations:
         return np.asarray(self.truth >= 0)
 
 
-def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None) -> Observations:
+def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None, outliner: Outliner | None = None) -> Observations:
     """With no finder the labelled boxes are used, or the whole image where there are none."""
     index_of = {name: index for index, name in enumerate(manifest.classes)}
     side = manifest.crop.size
@@ -63,7 +64,8 @@ def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None
         except FrameError as error:  # as the node would refuse it: its objects are not covered
             logger.warning("%s: %s", sample.name, error)
             boxes = []
-        pairs, measured = match(boxes, wanted), measure(image, boxes, reading, manifest, frame)
+        pairs = match(boxes, wanted)
+        measured = measure(image, boxes, reading, manifest, outliner, frame)
         crops.append(measured.crops)
         measures.append(measured.measures)
         truth += [labels[pairs[row]] if row in pairs else NO_OBJECT for row in range(len(boxes))]

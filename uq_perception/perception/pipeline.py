@@ -32,11 +32,8 @@ logger = logging.getLogger(__name__)
 class Perception:
     def __init__(self, bundle: Bundle, settings: Settings, engine: Engine | None = None) -> None:
         self.bundle, self.settings = bundle, settings
-        needs = (
-            ("classifier", "finder")
-            if settings.finder in ("learned", "external")
-            else ("classifier",)
-        )
+        needs = ["classifier", "outliner"]
+        needs += ["finder"] if settings.finder in ("learned", "external") else []
         self.engine = engine or Engine(
             bundle, settings.backend, settings.precision, settings.threads, needs
         )
@@ -117,7 +114,7 @@ class Perception:
         if not boxes:
             return []
         with self._stage("crop"):
-            measured = measure(image, boxes, reading, self.bundle.manifest)
+            measured = measure(image, boxes, reading, self.bundle.manifest, self.engine.outline)
         with self._stage("classify"):
             scores = (score or self.scorer.scores)(measured.crops, measured.measures)
         with self._stage("report"):

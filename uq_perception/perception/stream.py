@@ -59,6 +59,8 @@ class Stream:
             return ""
         if ruler.frame_width_mm and (reading.table or reading.expects_depth):
             return "" if reading.table else "there is no depth to measure by"
+        if self.perception.bundle.manifest.is_teachable:  # it assumes nothing of a new camera
+            return ""
         return "" if ruler.suits(image) else "the frame has another shape than at calibration"
 
     def _scores(

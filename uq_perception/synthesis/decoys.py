@@ -22,7 +22,7 @@ def invented(rng: Rng) -> Sprite:
     if outline is _disc:
         skin *= _ripples(rng)[..., None]
     alpha = cv2.GaussianBlur(mask, (0, 0), 0.7)
-    return trimmed(np.dstack([to_uint8(_lit(skin, mask, rng)), alpha]))
+    return trimmed(np.dstack([to_uint8(lit(skin, mask, rng)), alpha]))
 
 
 def altered(sprite: Sprite, rng: Rng) -> Sprite:
@@ -32,8 +32,8 @@ def altered(sprite: Sprite, rng: Rng) -> Sprite:
     kind = rng.integers(3)
     if kind == 0:
         skin = (textures.printed, textures.heaped, textures.ruled)[rng.integers(3)](rng, _SIZE)
-        lit = _lit(cv2.resize(skin, (width, height)).astype(np.float32), sprite[..., 3], rng)
-        result[..., :3] = to_uint8(lit)
+        shaded = lit(cv2.resize(skin, (width, height)).astype(np.float32), sprite[..., 3], rng)
+        result[..., :3] = to_uint8(shaded)
     elif kind == 1:
         grey = sprite[..., :3].mean(axis=2, keepdims=True)
         result[..., :3] = to_uint8((0.7 + (grey - grey.mean()) / 200) * _foreign_tint(sprite, rng))
@@ -90,7 +90,7 @@ def _foreign_tint(sprite: Sprite, rng: Rng) -> Array:
     return np.asarray(cv2.cvtColor(tint, cv2.COLOR_HSV2RGB)[0, 0], np.float32)
 
 
-def _lit(skin: Array, mask: Array, rng: Rng) -> Array:
+def lit(skin: Array, mask: Array, rng: Rng) -> Array:
     """Shade the outline as if it were inflated, with a highlight."""
     inside = cv2.distanceTransform((mask > 127).astype(np.uint8), cv2.DIST_L2, 3)
     radius = max(1.0, inside.max() * rng.choice([0.15, 0.5, 1, 1]))

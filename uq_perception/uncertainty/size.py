@@ -34,14 +34,26 @@ _LOOSENESS = np.array([3, 3, 1])  # depth measures a height far better than an o
 _RECENT, _FEWEST_RECENT = 8, 3  # objects
 
 Dimensions = dict[str, tuple[PositiveFloat, PositiveFloat, PositiveFloat]]
+Ranges = dict[str, tuple[PositiveFloat, PositiveFloat]]
 
 
 class SizeModel(Schema):
-    ranges: dict[str, tuple[PositiveFloat, PositiveFloat]] = {}  # noqa: RUF012
+    ranges: Ranges = {}  # noqa: RUF012
     frame_width_mm: PositiveFloat | None = None
+    # A taught bundle has these two instead. A camera is named by its pixels, as in 640x480.
+    ranges_mm: Ranges = {}  # noqa: RUF012
+    by_camera: dict[str, Ranges] = {}  # noqa: RUF012
     same_shape: tuple[tuple[str, ...], ...] = ()
     dimensions_mm: Dimensions = {}  # noqa: RUF012
     tolerance_mm: PositiveFloat = 2.5
+
+    @property
+    def names(self) -> set[str]:
+        return set().union(self.ranges, self.ranges_mm, *self.by_camera.values(), *self.same_shape)
+
+    @property
+    def uses_depth(self) -> bool:
+        return bool(self.frame_width_mm or self.ranges_mm or self.dimensions_mm)
 
 
 @dataclass(frozen=True)
@@ -52,21 +64,44 @@ class Ruler:
     aspect: float | None = None  # of the calibration's frames
     venue_factor: float = 1.0  # how much larger objects looked at calibration than in training
 
-    def measure(self, box: Box, image: Image, reading: TableReading) -> tuple[float, bool]:
-        """The size, or NaN; and whether its scale is only assumed."""
+    def measure(
+        self, box: Box, image: Image, reading: TableReading, pixels: float | None = None
+    ) -> tuple[float, bool]:
+        """The size, or NaN; and whether its scale is only assumed. `pixels` is its diagonal."""
+        pixels = box.diagonal if pixels is None else pixels
         if box == Box.of(image):
             return math.nan, False
         if self.frame_width_mm and reading.table:
-            millimetres = 1000 * box.diagonal * reading.table.metres_per_pixel(box)
-            return millimetres / self.frame_width_mm, False
+            return 1000 * pixels * reading.table.metres_per_pixel(box) / self.frame_width_mm, False
         if (self.frame_width_mm and reading.expects_depth) or not self.suits(image):
             return math.nan, False
-        return box.diagonal / image.shape[1] / self.venue_factor, True
+        return pixels / image.shape[1] / self.venue_factor, True
 
     def suits(self, image: Image) -> bool:
         """Whether the frame has the calibrated shape, and so may have the calibrated scale."""
         aspect = image.shape[1] / image.shape[0]
         return not self.aspect or abs(math.log(aspect / self.aspect)) <= _ASPECT_TOLERANCE
+
+    def camera_of(self, image: Image) -> int:
+        return 0
+
+
+@dataclass(frozen=True)
+class TaughtRuler(Ruler):
+    """It measures in millimetres, and assumes a scale only for a camera that it was taught with."""
+
+    frame_width_mm: float | None = 1.0
+    cameras: tuple[str, ...] = ()
+
+    def suits(self, image: Image) -> bool:
+        return camera_name(*image.shape[1::-1]) in self.cameras
+
+    def camera_of(self, image: Image) -> int:
+        return self.cameras.index(camera_name(*image.shape[1::-1])) if self.suits(image) else 0
+
+
+def camera_name(width: int, height: int) -> str:
+    return f"{width}x{height}"
 
 
 def fit_ranges(labels: Sequence[str], sizes: Array) -> dict[str, tuple[float, float]]:
@@ -93,9 +128,11 @@ def fit_venue_factor(
 
 class SizeEvidence:
     def __init__(self, model: SizeModel, classes: Sequence[str]) -> None:
-        limits = [model.ranges.get(name, (1e-9, 1e9)) for name in classes]
-        self._low, self._high = np.log(limits).T
-        self._has_range = np.array([name in model.ranges for name in classes])
+        # The first table is for a measured scale, and the others for each camera's assumed one.
+        tables = [model.ranges_mm or model.ranges, *(model.by_camera.values() or [model.ranges])]
+        limits = [[table.get(name, (1e-9, 1e9)) for name in classes] for table in tables]
+        self._low, self._high = np.moveaxis(np.log(limits), 2, 0)
+        self._has_range = np.array([[name in table for name in classes] for table in tables])
         self._twins = [[classes.index(name) for name in group] for group in model.same_shape]
         self._faces = {
             classes.index(name): np.array(list(itertools.permutations(sides))) / 1000
@@ -108,14 +145,14 @@ class SizeEvidence:
 
         `probabilities` is objects x classes. A twin is taken for whichever twin fits best.
         """
-        rows, offsets = np.arange(len(measures)), self._offsets(measures.diagonal)
+        rows, offsets = np.arange(len(measures)), self._offsets(measures)
         by_shape = probabilities.copy()
         for twins in self._twins:
             by_shape[:, twins] = by_shape[:, twins].sum(axis=1, keepdims=True)
             nearest = np.abs(offsets[:, twins]).argmin(axis=1)
             offsets[:, twins] = offsets[:, twins][rows, nearest, None]
         named = by_shape.argmax(axis=1)
-        is_clear = (by_shape[rows, named] > _CLEAR_SHAPE) & self._has_range[named]
+        is_clear = (by_shape[rows, named] > _CLEAR_SHAPE) & self._has_range[_table(measures), named]
         return np.where(is_clear & measures.assumed_scale, offsets[rows, named], np.nan)
 
     def is_twin(self, labels: Array) -> Array:
@@ -139,7 +176,7 @@ class SizeEvidence:
     def weigh(self, probabilities: Array, measures: Measures) -> Array:
         """Objects x passes x classes, given the sizes."""
         trusted = np.where(measures.scale_error == 0, measures.diagonal, np.nan)
-        offsets = np.nan_to_num(self._offsets(trusted))
+        offsets = np.nan_to_num(self._offsets(replace(measures, diagonal=trusted)))
         penalty = np.minimum(0.5 * (offsets / _SPREAD) ** 2, _MAX_PENALTY)
         weighed = probabilities.astype(np.float64)
         for twins in self._twins:  # whatever the network prefers among them, it is not shape
@@ -150,7 +187,7 @@ class SizeEvidence:
 
     def size_error(self, labels: Array, measures: Measures) -> Array:
         """How far outside its label's range each object is, in log size."""
-        offsets = self._offsets(measures.diagonal)[np.arange(len(labels)), labels]
+        offsets = self._offsets(measures)[np.arange(len(labels)), labels]
         return np.asarray(np.abs(np.nan_to_num(offsets)))
 
     def dimension_error(self, labels: Array, measures: Measures) -> Array:
@@ -164,10 +201,14 @@ class SizeEvidence:
                 errors[row] = misfit if sides[2] else np.nan
         return errors
 
-    def _offsets(self, diagonals: Array) -> Array:
+    def _offsets(self, measures: Measures) -> Array:
         """Objects x classes: above (+) or below (-) the class's range, in log size."""
-        sizes = np.log(diagonals)[:, None]
-        return np.asarray(sizes - np.clip(sizes, self._low, self._high))
+        sizes, table = np.log(measures.diagonal)[:, None], _table(measures)
+        return np.asarray(sizes - np.clip(sizes, self._low[table], self._high[table]))
+
+
+def _table(measures: Measures) -> Array:
+    return np.where(measures.assumed_scale, 1 + measures.camera, 0)
 
 
 class ScaleMonitor:

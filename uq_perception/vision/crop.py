@@ -19,11 +19,12 @@ class CropSpec(Schema):
     """How an object's box becomes the classifier's input.
 
     A `diagonal` window is a square about as wide as the box's diagonal: it keeps the object's
-    proportions and leaves room to turn it. A `box` window stretches the box itself.
+    proportions and leaves room to turn it. A `box` window stretches the box itself. An
+    `outline` is the object alone, as `vision.outline` cuts it.
     """
 
     size: int = Field(default=80, ge=8, le=512)
-    window: Literal["diagonal", "box"] = "diagonal"
+    window: Literal["diagonal", "box", "outline"] = "diagonal"
 
 
 def crop(image: Image, box: Box, spec: CropSpec) -> Image:

@@ -8,7 +8,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.vision.box import Box
-from uq_perception.vision.crop import resize
+from uq_perception.vision.crop import PADDING, resize
 
 _BLOWN = 250
 _FRAME_SIDE = 400  # pixels at which blur is measured, whatever the camera's resolution
@@ -24,6 +24,12 @@ def glare(image: Image, box: Box) -> float:
     return (
         1 - cv2.countNonZero(cv2.inRange(middle, (0,) * 3, (_BLOWN - 1,) * 3)) / middle[..., 0].size
     )
+
+
+def glare_on_cut_out(crop: Image) -> float:
+    """The same share, of all of an object that lies on padding."""
+    shown = np.count_nonzero(cv2.inRange(crop, (PADDING,) * 3, (PADDING,) * 3) == 0)
+    return np.count_nonzero(cv2.inRange(crop, (0,) * 3, (_BLOWN - 1,) * 3) == 0) / max(shown, 1)
 
 
 def blurs(image: Image, boxes: Sequence[Box]) -> Array:

@@ -75,12 +75,15 @@ class Tabletop:
             self.plane.meet(self.camera.rays(np.array([box.centre])))[0, 2] / self.camera.fx
         )
 
-    def place(self, image: Image, box: Box) -> Placement | None:
-        """None for an object that the frame cuts off: its centre is not known."""
+    def place(self, image: Image, box: Box, rim: Array | None = None) -> Placement | None:
+        """None for an object that the frame cuts off: its centre is not known.
+
+        `rim` is its outline in pixels, where that is known.
+        """
         if box.is_cut_off(image):
             return None
         points, height, is_covered = self._measured(box) or (
-            self.plane.meet(self.camera.rays(_outline_pixels(image, box))),
+            self.plane.meet(self.camera.rays(_outline_pixels(image, box) if rim is None else rim)),
             0.0,
             False,
         )

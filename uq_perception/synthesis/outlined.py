@@ -1,0 +1,68 @@
+"""Scenes in which each object's pixels are known, and the sprites that can be cut from them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.files import atomic_file
+from uq_perception.synthesis.sprites import Sprite, trimmed
+from uq_perception.vision.box import Box
+
+_NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class OutlinedScene:
+    image: Image
+    owners: Array  # for each pixel, its object's number from 1 on, or 0 for the table
+    labels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, image: Image, masks: Sequence[Array], labels: Sequence[str]) -> "OutlinedScene":
+        """Where masks overlap, the smaller object is taken to lie on top."""
+        owners = np.zeros(image.shape[:2], np.uint8)
+        for index in np.argsort([-mask.sum() for mask in masks]):
+            owners[masks[index]] = index + 1
+        return cls(image, owners, tuple(labels))
+
+    @classmethod
+    def load(cls, path: Path) -> "OutlinedScene":
+        with np.load(path) as stored:
+            return cls(stored["image"], stored["owners"], tuple(stored["labels"].tolist()))
+
+    def save(self, path: Path) -> None:
+        with atomic_file(path) as scratch, scratch.open("wb") as file:
+            np.savez_compressed(file, image=self.image, owners=self.owners, labels=self.labels)
+
+    def boxes(self) -> dict[int, Box]:
+        """By the object's number, for those that show."""
+        numbers = np.flatnonzero(np.bincount(self.owners.ravel()))
+        return {
+            number: Box(*cv2.boundingRect((self.owners == number).view(np.uint8)))
+            for number in numbers[numbers > 0].tolist()
+        }
+
+    def sprites(self) -> Iterator[tuple[str, Sprite]]:
+        """Each object that is whole and touches no other, with its label."""
+        for number, box in self.boxes().items():
+            around = Box(box.x - 3, box.y - 3, box.width + 6, box.height + 6)
+            if around.intersection(Box.of(self.image)) != around:
+                continue
+            owners = self.owners[around.slices]
+            mask = (owners == number).view(np.uint8)
+            if np.isin(owners[cv2.dilate(mask, _NEIGHBOURHOOD) > 0], (0, number)).all():
+                yield self.labels[number - 1], _without_halo(self.image[around.slices], mask)
+
+
+def _without_halo(image: Image, mask: Array) -> Sprite:
+    """The rim takes its colour from within: a fringe of the old table would give it away."""
+    core = cv2.erode(mask, _NEIGHBOURHOOD).astype(np.float32)
+    weight = cv2.GaussianBlur(core + 1e-3 * mask, (0, 0), 1.2)[..., None]
+    spread = cv2.GaussianBlur(image * (core + 1e-3 * mask)[..., None], (0, 0), 1.2)
+    colour = np.where(core[..., None] > 0, image, spread / np.maximum(weight, 1e-9))
+    alpha = cv2.GaussianBlur((core + mask) * 127.5, (0, 0), 0.6) * 1.3
+    return trimmed(np.dstack([colour, alpha]).clip(0, 255).astype(np.uint8))

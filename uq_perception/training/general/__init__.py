@@ -1,0 +1,1 @@
+"""Makes the `general` bundle, which the robot then teaches without torch."""
