@@ -10,13 +10,16 @@ OUT := out/$(if $(INPUT),replay,demo)
 ROBOT_VENV := .venv-3.10
 ROBOT_STAMP := $(if $(ROS_DISTRO),,$(ROBOT_VENV)/ready)
 
-.PHONY: demo test test-current test-3.10 setup setup-dev
+.PHONY: demo ui test test-current test-3.10 setup setup-dev
 
 demo: $(STAMP)-demo
 	$(if $(filter $(realpath .)/$(OUT)%,$(realpath $(INPUT))),$(error $(OUT) is about to be replaced; move the input out of it))
 	@rm -rf $(OUT)/bag $(OUT)/video.mp4 $(OUT)/video.png
 	@$(RUN) uq-perception $(if $(INPUT),replay "$(INPUT)",sim --demo) \
 		--video $(OUT)/video.mp4 --record $(OUT)/bag
+
+ui: $(STAMP)-demo
+	@$(RUN) uq-perception ui $(if $(INPUT),"$(INPUT)",--sim) --lessons out/lessons
 
 test:
 	@$(MAKE) --no-print-directory -j2 $(STAMP)-dev $(if $(ARGS),,$(ROBOT_STAMP))
@@ -36,7 +39,7 @@ setup: $(STAMP)-demo
 setup-dev: $(STAMP)-dev
 
 $(STAMP)-demo: $(SETUP_FILES)
-	PYTHON=$(PYTHON) scripts/setup sim,report
+	PYTHON=$(PYTHON) scripts/setup sim,report,ui
 	@touch $@
 
 $(STAMP)-dev: $(SETUP_FILES)

@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 NAME = "uq_perception"
 REPORT = ["matplotlib>=3.6", "scikit-learn>=1.1", "scipy>=1.8"]
 TRAIN = ["onnx>=1.14", "timm>=1.0", "torch>=2.6", "torchvision>=0.21", *REPORT]
+UI = ["fastapi>=0.110", "uvicorn>=0.27"]
 TEST = ["hypothesis", "pytest", "pytest-timeout"]
 
 
@@ -30,7 +31,7 @@ setup(
     description="Stops a robot from grasping what it does not recognise",
     license="Apache-2.0",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed"]},
+    package_data={NAME: ["py.typed", "ui/static/*"]},
     data_files=shared_files(),
     install_requires=[
         "backports.zstd; python_version < '3.14'",
@@ -57,10 +58,12 @@ setup(
         "report": REPORT,
         "sim": ["mujoco>=3.2"],
         "train": TRAIN,
+        "ui": UI,
         "test": TEST,
         "dev": [
             *TRAIN,
             *TEST,
+            *UI,
             *(f"colcon-{part}" for part in ("bash", "recursive-crawl", "ros")),
             *(f"colcon-package-{part}" for part in ("information", "selection")),
             "import-linter",
@@ -69,6 +72,7 @@ setup(
             "mypy",
             "pytorch-ood",
             "ruff",
+            "selenium",
             "tensorrt-rtx-cu13; platform_machine == 'x86_64'",
             "torch-uncertainty",
             "types-PyYAML",

@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import logging
+import math
 import os
 import signal
 import subprocess
@@ -95,6 +96,32 @@ def rendered():
     joints = world.positions[:5]
     world.close()
     return SimpleNamespace(image=image, depth=depth, episode=world.episode, joints=joints)
+
+
+@pytest.fixture(scope="session")
+def box_of(rendered):
+    """The box of a named thing on the `rendered` table, as the depth finder gives it."""
+    from uq_perception.behaviour.settings import BehaviourSettings
+    from uq_perception.behaviour.youbot import kinematics
+    from uq_perception.sim.mjcf import CAMERA
+    from uq_perception.vision.geometry import transform
+
+    to_arm = kinematics.forward(rendered.joints) @ transform(*BehaviourSettings().camera_mount)
+    perception = uq_perception.load("sim", finder="depth")
+    found = perception.predict(rendered.image, depth=rendered.depth, camera=CAMERA)
+    places = {d.box: d.placement.moved(to_arm).position[:2] for d in found}
+    items = {item.solid.name: (item.x, item.y) for item in rendered.episode.items}
+    return lambda name: min(places, key=lambda box: math.dist(places[box], items[name]))
+
+
+@pytest.fixture(scope="session")
+def carrot_box(box_of):
+    return box_of("carrot")
+
+
+@pytest.fixture(scope="session")
+def can_box(box_of):
+    return box_of("beer can")
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from toy_robot import LOWER, SETTINGS, TABLE, UPPER, ToyObject, ToyRobot
 
 from uq_perception.behaviour.grasp import GraspPlanner
+from uq_perception.behaviour.observations import ObservedFrame
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.tray import usable_slots
 from uq_perception.behaviour.youbot import kinematics
@@ -169,3 +170,18 @@ def test_joints_are_interpolated_to_the_images_stamp():
         arm.observe(stamp, dict.fromkeys(kinematics.ARM_JOINTS, stamp))
     assert arm.joints_at(1.25) == pytest.approx([1.25] * 5)
     assert arm.joints_at(0.5) is None and arm.joints_at(2.5) is None
+
+
+def test_what_an_earlier_model_accepted_is_not_grasped():
+    nut = ToyObject("M20", 0.2)
+    robot = ToyRobot(nut)
+
+    def swap(pick):
+        if pick.report.state == "grasping":
+            nut.verdicts, robot.model_id = ["unknown"], "taught"
+            frame = ObservedFrame(robot.now, "camera", True, (), robot.model_id)
+            pick.see(robot.gate.decide(frame, robot.now, robot.settings))
+
+    report = robot.pick(interrupt=swap)
+    assert robot.grasp_starts and not robot.closings
+    assert [reason for _, reason in report.skipped] == ["unknown"]

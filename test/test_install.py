@@ -21,6 +21,7 @@ GIVEN = {
     "use_sim_time": "false",
 }
 EXTRAS = ["torch", "torchvision", "timm", "onnx", "sklearn", "matplotlib", "mujoco", "rclpy"]
+EXTRAS += ["fastapi", "uvicorn"]
 
 
 def run(*command, **options):

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,12 +13,14 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
+from samples import COLOURS, shape_image
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, GraspDecisionArray
 from visualization_msgs.msg import MarkerArray
 
 from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.bundle.store import load_bundle
 from uq_perception.errors import UQError
 from uq_perception.files import shipped
 from uq_perception.ros.behaviour_node import BehaviourNode
@@ -114,6 +117,32 @@ def test_diagnostics_say_why_it_is_not_certified(ros, perception):
     perception(model="stations", finder="learned", rule="none")
     facts = ros.facts(ros.diagnosed(""))
     assert facts["certified"] == "False" and "rule is `none`" in facts["uncertified_because"]
+
+
+def test_the_model_is_swapped_between_frames_and_no_acceptance_outlives_it(ros, perception, tiny):
+    shutil.copytree(tiny, "bundle")
+    node, results = perception(model="bundle")
+    camera = ros.speak(Image, "image")
+    picture = shape_image(COLOURS["1"], np.random.default_rng(5))
+    before = ros.ask(camera, image_message(ros.header(), picture), results)
+    assert not before.objects[0].uncertain
+
+    refusal = ros.set(node, model="nowhere")
+    assert "stays as it was" in refusal.reason and node.get_parameter("model").value == "bundle"
+    assert ros.ask(camera, image_message(ros.header(), picture), results).objects == before.objects
+
+    bundle = load_bundle("bundle")
+    strict = [
+        t.model_copy(update={"novelty": -9.0}) for t in bundle.manifest.calibration.thresholds
+    ]
+    calibration = bundle.manifest.calibration.model_copy(update={"thresholds": tuple(strict)})
+    bundle.calibrated(calibration).save(Path("bundle"))
+    assert ros.set(node, model="bundle").successful
+    ros.wait(lambda: results[-1].model_id != before.model_id)  # though the camera is silent
+    assert results[-1].objects[0].uncertain and results[-1].objects[0].id != before.objects[0].id
+
+    assert ros.set(node, model="sim").successful
+    assert "M20" in ros.ask(camera, image_message(ros.header(), picture), results).class_names
 
 
 def test_lifecycle(ros, tiny):

@@ -56,7 +56,8 @@ def test_shipped_graphs_compile_to_real_engines(cli, model, precision):
     )
     sizes = [Path(path).stat().st_size for path in built.json[0]["engines"]]
     assert len(sizes) == len(graphs_of(load_bundle(model), precision))
-    assert (sizes[0] < 9e6) == (precision == "fp16") and sizes[0] > 5e6  # 2.8 million weights
+    bytes_a_weight = sizes[0] / (21.6e6 if model == "general" else 2.8e6)
+    assert (bytes_a_weight < 3.2) == (precision == "fp16") and bytes_a_weight > 1.8
     for graph, path in zip(
         graphs_of(load_bundle(model), precision), built.json[0]["graphs"], strict=True
     ):

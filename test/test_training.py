@@ -304,3 +304,16 @@ def test_the_logits_are_found_in_a_tuple_or_a_dict(shapes):
         np.testing.assert_allclose(outputs(pack), plain, atol=1e-5)
     with pytest.raises(UQError, match="may be output 0 or output 1"):
         outputs(lambda x, y: (x, y[:, :3]))
+
+
+def test_training_can_start_from_the_general_backbone():
+    from uq_perception.training.networks import make_body
+    from uq_perception.training.passes import bank_dropout
+    from uq_perception.training.recipe import load_recipe
+
+    recipe = load_recipe("general")
+    body, width = make_body(recipe.network.model_copy(update={"pretrained": False}), 28)
+    body.train()(torch.rand(2, 3, 28, 28)).square().sum().backward()
+    learns = [block.mlp.fc1.weight.grad is not None for block in body.vit.blocks]
+    assert learns == [False] * 9 + [True] * 3 and width == 768
+    assert bank_dropout(body, recipe.passes, np.random.default_rng(0)) == 3

@@ -61,6 +61,7 @@ class ToyRobot:
         self.poses, self.grasp_starts, self.closings, self.stops = [], [], [], 0
         self.blind = self.fault = lambda now: None
         self.clock_offset, self.failure, self.frame_id = 0.0, "", "camera"
+        self.model_id = "first"
         self._can_cancel, self._motion, self._finger_target = can_cancel, None, 0.0
         self._reading, self._scores = (0.0, 0.0), itertools.count()
         self._cleared = []  # what the last look of this goal accepted
@@ -77,7 +78,7 @@ class ToyRobot:
             self.advance()
             clock, looking = self.now + self.clock_offset, pick.report.state == "looking"
             if looking and not self._motion and not self.blind(self.now):
-                frame = ObservedFrame(clock, self.frame_id, True, self._look())
+                frame = ObservedFrame(clock, self.frame_id, True, self._look(), self.model_id)
                 pick.see(self.gate.decide(frame, clock, self.settings))
             pick.step(clock)
             if looking and pick.report.state == "grasping":

@@ -1,5 +1,6 @@
 """The public Python API."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,8 @@ from uq_perception.text import validated
 if TYPE_CHECKING:
     import torch
 
+logger = logging.getLogger(__name__)
+
 _GENTLE_VIEWS = {"mirror": False, "degrees": 10.0}
 
 
@@ -23,6 +26,31 @@ def load(model: str | Path | None = None, **settings: Any) -> Perception:
     and `adaptive`, as for the node.
     """
     return Perception(load_bundle(model), validated(Settings, settings, "load()"))
+
+
+def teach(
+    data: str | Path | Sequence[str | Path] = (),
+    *more: str | Path,
+    out: str | Path,
+    model: str | Path | None = None,
+    forget: str | Sequence[str] = (),
+    frame_width_mm: float | None = None,
+    backend: str = "auto",
+    threads: int = 0,
+) -> Path:
+    """Write a bundle that also knows the objects in `data`, as the `teach` command does.
+
+    `data` is one dataset's folder, or several. It starts from `model`; without that, from `out`
+    if it is a bundle, or else from `general`. What cross-validation showed is logged.
+    """
+    from uq_perception.teaching.teach import teach_into
+
+    folders = [*([data] if isinstance(data, str | Path) else data), *more]
+    settings = validated(Settings, {"backend": backend, "threads": threads}, "teach()")
+    names = [forget] if isinstance(forget, str) else list(forget)
+    report = teach_into(Path(out), list(map(Path, folders)), model, names, frame_width_mm, settings)
+    logger.info("%s", report)
+    return Path(out)
 
 
 def wrap(

@@ -1,7 +1,8 @@
 """The pick sequence: look, grasp, place, until nothing more can be picked.
 
 The gripper closes in one place only, `_try`, on an object that the look just before has cleared.
-A cancel or a fault ends the sequence for good, so no acceptance outlives either.
+A cancel or a fault ends the sequence for good, so no acceptance outlives either. Nor does one
+outlive the model that gave it.
 """
 
 import math
@@ -83,11 +84,13 @@ class Pick:
         self._without_pose: Sequence[Observation] = ()
         self._transform_problem = ""
         self._closing: Grasp | None = None
+        self._model_of_looks = self._newest_model = ""
         self._steps = self._run()
         self._last_step = -math.inf
         robot.history.forget_places()
 
     def see(self, decided: DecidedFrame) -> None:
+        self._newest_model = decided.frame.model_id
         if not decided.problem:
             self._frames.append(decided)
 
@@ -164,6 +167,8 @@ class Pick:
 
     def _look_again(self, tracked: TrackedObject, pose: Array) -> Steps[None]:
         for turn in self._settings.second_looks[tracked.second_looks :]:
+            if tracked not in self._robot.history.on_table:  # picked, or seen by an earlier model
+                return
             tracked.second_looks += 1
             bearing = self._kinematics.bearing_of(tracked.latest.position) + turn
             seen = yield from self._look(self._kinematics.facing(pose, bearing))
@@ -183,6 +188,9 @@ class Pick:
             len(frames) < FRAME_VOTES and any(t.latest.reason == FLAGGED_BEFORE for t in frames[-1])
         ):
             decided = yield from self._next_frame(after)
+            if decided.frame.model_id != self._model_of_looks:
+                self._model_of_looks, frames = decided.frame.model_id, []
+                self._robot.history.forget_places()
             sightings = yield from self._sightings(decided)
             frames.append(self._robot.history.note_look(sightings, pose, max_looks))
             after = decided.frame.stamp
@@ -232,6 +240,9 @@ class Pick:
         yield from self._arm.open(grasp.finger_position)
         yield from self._move(grasp.descent[:1])
         yield from self._move(grasp.descent[1:], slowly=True)
+        if self._newest_model != self._model_of_looks:
+            yield from self._move(grasp.descent[-2::-1], slowly=True)
+            return True
         self._closing = grasp
         yield from self._arm.close()
         self._closing, self._tray.in_hand = None, (found, grasp)

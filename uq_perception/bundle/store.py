@@ -13,7 +13,7 @@ import safetensors.numpy
 import yaml
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import FORMAT_VERSION, Manifest, Precision
+from uq_perception.bundle.manifest import FORMAT_VERSION, Calibration, Manifest, Precision
 from uq_perception.errors import UQError
 from uq_perception.files import atomic_file, shipped
 from uq_perception.outputs import check_writable
@@ -67,6 +67,11 @@ class Bundle:
     def changed(self, files: Mapping[str, bytes] | None = None, **fields: object) -> "Bundle":
         return Bundle(self.manifest.model_copy(update=fields), {**self.files, **(files or {})})
 
+    def calibrated(self, calibration: Calibration) -> "Bundle":
+        """With a checksum of the manifest as it now is, which reveals later edits."""
+        checksum = self.changed(calibration=calibration).manifest.checksum
+        return self.changed(calibration=calibration.model_copy(update={"checksum": checksum}))
+
     def save(self, folder: Path) -> None:
         """Replace the files that the old manifest lists, and no others.
 
@@ -112,6 +117,10 @@ def _listed_files(folder: Path) -> set[str]:
     if "format_version" not in manifest or not isinstance(files, dict):
         return set()
     return files.keys() & _FILE_NAMES if graph_file("classifier") in files else set()
+
+
+def is_bundle(folder: Path) -> bool:
+    return bool(_listed_files(folder) | _listed_files(folder / _INCOMING))
 
 
 def check_replaceable(folder: Path) -> None:

@@ -54,12 +54,12 @@ def calibrate(
 
     New images join the memory, in place of any earlier venue's unless `add` is set.
     """
-    _check(bundle, dataset, goal, finder)
+    check_request(bundle, dataset, goal, finder)
     record, memory = ImageRecord.of(bundle, dataset), bundle.arrays(MEMORY)
     if not add:
         record, memory = record.without_venue(), _without_venue(memory, bundle)
     parts = clean_parts(dataset, record)
-    engines = _engines(bundle, backend)
+    engines = engines_for(bundle, backend)
     venue = observe([s for s in parts.fit if not record.part_of(s)], bundle.manifest, None)
     decoy_crops = observe([*dataset.decoys, *decoys], bundle.manifest, None).crops
     # Half of the decoys are remembered, and the others test the threshold.
@@ -113,18 +113,18 @@ def calibrate(
         recalibration=summary.recalibration,
         thresholds=tuple(thresholds),
     )
-    bundle = bundle.changed(conditions=conditions, calibration=calibration)
-    sealed = calibration.model_copy(update={"checksum": bundle.manifest.checksum})
-    return bundle.changed(calibration=sealed)
+    return bundle.changed(conditions=conditions).calibrated(calibration)
 
 
-def _check(bundle: Bundle, dataset: Dataset, goal: CalibrationGoal, finder: str | None) -> None:
+def check_request(
+    bundle: Bundle, dataset: Dataset, goal: CalibrationGoal, finder: str | None
+) -> None:
     classes = bundle.manifest.classes
     used = {a.label for split in dataset.splits.values() for s in split for a in s.annotations}
     for name in sorted(used - {DECOY, *classes}):
         raise UQError(
-            f"the bundle has no class '{name}' ({suggest(name, classes)}); `train` adds classes, "
-            "and decoys go in a folder named _unknown"
+            f"the bundle has no class '{name}' ({suggest(name, classes)}); `teach` and `train` add "
+            "classes, and decoys go in a folder named _unknown"
         )
     if goal.score != "entropy" and bundle.manifest.passes == 1:
         raise UQError(f"a method with one pass has no {goal.score}; use entropy")
@@ -132,7 +132,7 @@ def _check(bundle: Bundle, dataset: Dataset, goal: CalibrationGoal, finder: str 
         raise UQError(f"{dataset.name} holds no depth; `capture` saves it with each frame")
 
 
-def _engines(bundle: Bundle, backend: str) -> dict[Precision, Engine]:
+def engines_for(bundle: Bundle, backend: str) -> dict[Precision, Engine]:
     """Beside a GPU, ONNX Runtime is left alone: importing it can abort on a Jetson."""
     backends = [choose_backend(backend)]
     has_gpu = "fp16" in backends[0].precisions

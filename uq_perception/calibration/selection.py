@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 
 from uq_perception.calibration.image_record import ImageRecord
-from uq_perception.data.dataset import Dataset
+from uq_perception.data.dataset import Dataset, Sample
 from uq_perception.data.splits import Partition, label_counts, partition
 
 logger = logging.getLogger(__name__)
@@ -13,8 +13,12 @@ _FEW_OBJECTS = 3
 
 
 def clean_parts(dataset: Dataset, record: ImageRecord) -> Partition:
-    """The bound takes each validation image for an independent trial, so each must be one."""
     parts = partition(dataset, record.part_of)
+    return replace(parts, val=unseen_validation(parts, record, dataset))
+
+
+def unseen_validation(parts: Partition, record: ImageRecord, dataset: Dataset) -> list[Sample]:
+    """The bound takes each validation image for an independent trial, so each must be one."""
     fitted = [sample for sample in parts.val if record.part_of(sample) == "fit"]
     if fitted:
         logger.warning(
@@ -41,4 +45,4 @@ def clean_parts(dataset: Dataset, record: ImageRecord) -> Partition:
             _FEW_OBJECTS,
             ", ".join(rare),
         )
-    return replace(parts, val=val)
+    return val

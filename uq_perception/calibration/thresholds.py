@@ -63,34 +63,21 @@ def fit_thresholds(
         schedule,
         goal.score,
         _expected_limit(full.named(goal.score), full.predicted != truth[known], candidates, goal),
-        tuple(_margin(s.named(goal.score) ** 0.5, full.named(goal.score) ** 0.5) for s in early),
+        tuple(margin(s.named(goal.score) ** 0.5, full.named(goal.score) ** 0.5) for s in early),
         novelty,
-        tuple(_margin(s.novelty, full.novelty) for s in early),
+        tuple(margin(s.novelty, full.novelty) for s in early),
     )
 
     # Everything above is now fixed. Only from here on do the validation objects count.
     scores = val.scores(summary, rule)
     flag = Flag(goal.score, math.inf, novelty, familiar, conditions.glare, conditions.blur)
-    wrong = scores.predicted != val.seen.truth
-    limit = risk.certify(
-        lambda candidate: replace(flag, score_limit=candidate).accepts(scores),
-        wrong,
-        candidates,
-        goal.max_risk,
-        goal.confidence,
-    )
-    flag = replace(flag, score_limit=float(candidates[0]) if limit is None else limit)
-    accepted = flag.accepts(scores)
-    counts = int(wrong[accepted].sum()), int(accepted.sum())
-    growth = (
-        None if limit is not None else risk.growth_needed(*counts, goal.max_risk, goal.confidence)
-    )
+    limit, certificate = certified(flag, scores, val.seen, candidates, goal)
     labelled = scores[val.seen.known] if val.seen.known.any() else full
     return Thresholds(
         precision=precision,
         schedule=schedule,
         novelty=novelty,
-        score=flag.score_limit,
+        score=limit,
         familiar_novelty=familiar,
         expected_score=rule.score_limit,
         score_margins=rule.score_margins,
@@ -100,14 +87,37 @@ def fit_thresholds(
             for name in SCORE_NAMES
             if np.isfinite(values := labelled.named(name)).all()
         },
-        certificate=Certificate(
-            certified=limit is not None,
-            images=val.seen.images,
-            wrong=counts[0],
-            accepted=counts[1],
-            more_images=math.ceil(val.seen.images * (growth - 1)) if growth else None,
-        ),
+        certificate=certificate,
     )
+
+
+def certified(
+    flag: Flag, scores: Scores, seen: Observations, candidates: Array, goal: CalibrationGoal
+) -> tuple[float, Certificate]:
+    """The highest candidate that these objects prove, or else the lowest, and what they showed."""
+    wrong = scores.predicted != seen.truth
+    proven = risk.certify(
+        lambda candidate: replace(flag, score_limit=candidate).accepts(scores),
+        wrong,
+        candidates,
+        goal.max_risk,
+        goal.confidence,
+    )
+    limit = float(candidates[0]) if proven is None else proven
+    accepted = replace(flag, score_limit=limit).accepts(scores)
+    counts = int(wrong[accepted].sum()), int(accepted.sum())
+    growth = risk.growth_needed(*counts, goal.max_risk, goal.confidence) if proven is None else None
+    return limit, Certificate(
+        certified=proven is not None,
+        images=seen.images,
+        wrong=counts[0],
+        accepted=counts[1],
+        more_images=math.ceil(seen.images * (growth - 1)) if growth else None,
+    )
+
+
+def rising_limits(first: float, last: float) -> Array:
+    return np.asarray(np.linspace(math.sqrt(first), math.sqrt(last), _CANDIDATES) ** 2)
 
 
 def _novelty_limit(known: Array, decoys: Array, goal: CalibrationGoal) -> float:
@@ -137,7 +147,7 @@ def _candidates(held_out: Scores, goal: CalibrationGoal, val_objects: int) -> Ar
         last = np.quantile(values, (held_out.entropy <= MAX_ENTROPY).mean())
     needed = 1.15 * risk.accepted_needed(1, goal.max_risk, goal.confidence)
     first = min(np.quantile(values, np.clip(needed / val_objects, 0.25, 0.9)), last)
-    candidates = np.linspace(math.sqrt(first), math.sqrt(last), _CANDIDATES) ** 2
+    candidates = rising_limits(first, last)
     return np.asarray(candidates[candidates >= _MIN_ENTROPY * (goal.score == "entropy")])
 
 
@@ -151,5 +161,5 @@ def _expected_limit(values: Array, wrong: Array, candidates: Array, goal: Calibr
     return float(allowed[-1] if allowed else candidates[0])
 
 
-def _margin(early: Array, final: Array) -> float:
+def margin(early: Array, final: Array) -> float:
     return float(np.quantile(np.abs(early - final), _MARGIN_QUANTILE))

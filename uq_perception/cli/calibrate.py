@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from uq_perception.bundle.manifest import CalibrationGoal
@@ -8,6 +9,7 @@ from uq_perception.calibration.summary import summary
 from uq_perception.cli import options as shared
 from uq_perception.data.loading import load_unlabelled
 from uq_perception.engine.selection import BACKEND_CHOICES
+from uq_perception.teaching.certifying import certify
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,14 +47,15 @@ def run(options: Namespace) -> None:
     in_place = (options.out / MANIFEST).exists()
     bundle = load_bundle(options.model or (options.out.resolve() if in_place else None))
     previous = bundle.manifest.calibration
-    bundle = calibrate(
+    # A taught bundle keeps all that it was taught, as --add has any other do.
+    fit = certify if bundle.manifest.is_teachable else partial(calibrate, add=options.add)
+    bundle = fit(
         bundle,
         shared.open_dataset(options.data),
         shared.goal_of(options, previous.goal if previous else CalibrationGoal()),
         decoys=[sample for folder in options.unknown for sample in load_unlabelled(folder)],
         backend=options.backend,
         finder=options.finder,
-        add=options.add,
     )
     bundle.save(options.out)
     calibration = bundle.manifest.calibration

@@ -17,6 +17,8 @@ COMMANDS = {
     "run": "start nodes where there is no `ros2 launch`",
     "sim": "pick in closed loop, in the simulator",
     "capture": "save frames from a topic or a bag, with proposed labels to correct",
+    "teach": "add classes or examples to a bundle, from a few photos",
+    "ui": "watch, correct and teach the robot on a web page",
     "train": "make a calibrated bundle from labelled images",
     "calibrate": "fit a bundle's thresholds again, on a new venue's images",
     "evaluate": "measure one bundle on labelled images",
@@ -29,6 +31,7 @@ _EXTRAS = {
     "train": ("torch", "torchvision", "timm", "onnx"),
     "report": ("sklearn", "scipy", "matplotlib"),
     "sim": ("mujoco",),
+    "ui": ("fastapi", "uvicorn"),
 }
 _INTERRUPTED = 130
 

@@ -32,7 +32,9 @@ def at_least(least: int) -> Callable[[str], int]:
 
 def add_model(parser: ArgumentParser, default: str = "stations") -> None:
     parser.add_argument(
-        "--model", metavar="BUNDLE", help=f"a bundle's folder, stations or sim (default: {default})"
+        "--model",
+        metavar="BUNDLE",
+        help=f"a bundle's folder, or stations, general or sim (default: {default})",
     )
 
 

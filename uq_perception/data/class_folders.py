@@ -13,6 +13,10 @@ logger = logging.getLogger(__name__)
 UNSORTED_FOLDER = "_unsorted"  # where the node saves flagged crops; never read as a class
 
 
+class NoClassError(UQError):
+    """The folder may still hold decoys."""
+
+
 def read_class_folders(root: Path) -> Dataset:
     by_name = {folder.name.lower(): folder for folder in _subfolders(root)}
     split_folders = {
@@ -24,7 +28,7 @@ def read_class_folders(root: Path) -> Dataset:
     splits = {split: _class_samples(folder) for split, folder in split_folders.items()}
     labels = {sample.annotations[0].label for samples in splits.values() for sample in samples}
     if not labels:
-        raise UQError(f"{root} has no labelled images; put them in one folder per class")
+        raise NoClassError(f"{root} has no labelled images; put them in one folder per class")
     parents = dict.fromkeys([root, *(f for split, f in split_folders.items() if split != "test")])
     decoys = [Sample(str(i), i) for parent in parents for i in list_images(parent / DECOY)]
     used = [sample for samples in (decoys, *splits.values()) for sample in samples]

@@ -49,9 +49,12 @@ class Fingerprints:
             except FrameError:  # reported when it is used
                 image = np.frombuffer(hashlib.sha384(sample.name.encode()).digest(), np.uint8)
                 image = image.reshape(4, 4, 3)
-            digest = int.from_bytes(hashlib.sha256(image.tobytes()).digest()[:8], "little")
-            self._known[sample] = digest, _thumbnail(image)
+            self._known[sample] = pixel_digest(image), _thumbnail(image)
         return self._known[sample]
+
+
+def pixel_digest(image: Image) -> int:
+    return int.from_bytes(hashlib.sha256(image.tobytes()).digest()[:8], "little")
 
 
 def _thumbnail(image: Image) -> Array:

@@ -19,7 +19,7 @@ from uq_perception.vision.image_files import IMAGE_SUFFIXES, images_among, list_
 logger = logging.getLogger(__name__)
 
 _CONFIG_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
-_OTHER_LABELS = re.compile(r"(labels|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
+OTHER_LABELS = re.compile(r"(labels|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
 _CLASS_FOLDERS = "class folders"
 
 
@@ -91,7 +91,7 @@ def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
         return "Pascal VOC", with_images(read_voc, voc)
     if has_yolo:
         return "YOLO", with_images(read_darknet, files)  # which asks for the names
-    if any(_OTHER_LABELS.match(entry.name) for entry in (*path.glob("*"), *path.glob("*/_*.*"))):
+    if any(OTHER_LABELS.match(entry.name) for entry in (*path.glob("*"), *path.glob("*/_*.*"))):
         raise UQError(f"{path} has labels in no form that we read; export YOLO, COCO or Pascal VOC")
     return _CLASS_FOLDERS, partial(read_class_folders, path)
 

@@ -1,5 +1,6 @@
 """A bundle's graphs on one backend, checked against the bundle's reference outputs."""
 
+import copy
 import os
 import threading
 from collections.abc import Collection
@@ -33,7 +34,11 @@ def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
     if manifest.finder:
         frame = (1, manifest.finder.height, manifest.finder.width, 3)
         inputs["finder"] = {"images": ShapeRange(frame, frame, frame)}
-    outputs = {"classifier": manifest.outputs, "finder": ("scores", "corners"), "outliner": ("masks",)}
+    outputs = {
+        "classifier": manifest.outputs,
+        "finder": ("scores", "corners"),
+        "outliner": ("masks",),
+    }
     return [
         Graph(name, bundle.files[graph_file(name, precision)], precision, shapes, outputs[name])
         for name, shapes in inputs.items()
@@ -77,6 +82,22 @@ class Engine:
         except UQError:
             self.close()
             raise
+
+    def serving(self, bundle: Bundle) -> "Engine | None":
+        """This engine for another bundle with the very same graphs, as teaching makes them.
+
+        The two share what is loaded, so close only one.
+        """
+        if self.bundle.has_int8 != bundle.has_int8 or (
+            graphs_of(self.bundle, self.precision) != graphs_of(bundle, self.precision)
+        ):
+            return None
+        shared = copy.copy(self)
+        shared.bundle = bundle
+        return shared
+
+    def shares_graphs_with(self, other: "Engine") -> bool:
+        return self._runners is other._runners
 
     def classify(self, crops: Array, passes: Array) -> dict[str, Array]:
         """The engine contract, for one object or more."""

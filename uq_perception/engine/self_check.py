@@ -46,8 +46,8 @@ def _compared(runner: Runner, graph: Graph, bundle: Bundle) -> Iterator[tuple[st
     outputs = runner.run(inputs)
     if "passes" in inputs and len(inputs["passes"]) > 2:
         # A few passes take another way through the graph than all do, and the robot runs a few.
-        is_paired = bundle.manifest.passes_per_view > 1
-        few = inputs["passes"][-bundle.manifest.passes_per_view :] if is_paired else inputs["passes"][[-1, 1]]
+        together = bundle.manifest.passes_per_view
+        few = inputs["passes"][-together:] if together > 1 else inputs["passes"][[-1, 1]]
         for name, values in runner.run({**inputs, "passes": few}).items():
             if values.shape == outputs[name][:, few].shape:
                 outputs[name][:, few] = values

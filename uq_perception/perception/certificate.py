@@ -9,7 +9,8 @@ _CURE = "run `uq-perception calibrate`"
 
 def schedule_of(manifest: Manifest, settings: Settings) -> tuple[int, ...]:
     adaptive = settings.adaptive and settings.rule != "rank-histogram"  # which needs all passes
-    return early_stops(manifest.passes) if adaptive else (manifest.passes,)
+    passes = manifest.passes
+    return early_stops(passes, manifest.passes_per_view) if adaptive else (passes,)
 
 
 def thresholds_for(manifest: Manifest, settings: Settings, precision: Precision) -> Thresholds:
@@ -47,7 +48,9 @@ def doubts_about_setup(
         ),
         (
             not fitted.certificate.certified,
-            f"its validation images did not prove the bound; {_CURE} to see what would",
+            f"its validation images did not prove the bound; {_CURE} to see what would"
+            if fitted.certificate.images or not manifest.is_teachable
+            else f"it was taught, and no new images have tested it since; {_CURE} on some",
         ),
         (
             finder != calibration.finder,

@@ -8,15 +8,14 @@ from uq_perception.bundle.store import load_bundle
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError, UQError
 from uq_perception.perception.settings import Settings
-from uq_perception.vision import heatmap
-from uq_perception.vision.box import Box, match
+from uq_perception.vision import heatmap, votes
+from uq_perception.vision.box import MIN_SIDE, Box, match
 from uq_perception.vision.crop import letterbox
 from uq_perception.vision.tabletop import NO_TABLE, TableReading
 
 Finder = Callable[[Image, TableReading], list[Box]]
 
 MAX_OBJECTS = 100
-_MIN_SIDE = 2  # pixels
 _SAME_BOX_IOU = 0.55
 _CROWD, _FAINT_SCORE = 28, 0.08  # peaks of this score; a busy table with a few objects has 20
 _QUARTER_MARGIN = 0.08  # of the frame's shorter side
@@ -53,10 +52,11 @@ class LearnedFinder:
         """The boxes, and a count of even faint ones: a crowd of objects looks like a texture."""
         small, factor = letterbox(image[window.slices], self._spec.width, self._spec.height)
         scores, corners = self.engine.find(small)
-        found = (
-            box.scaled(1 / factor) for box in heatmap.decode(scores, corners, self._spec.min_score)
-        )
+        decode = votes.decode if self._spec.maps == "votes" else heatmap.decode
+        found = (box.scaled(1 / factor) for box in decode(scores, corners, self._spec.min_score))
         boxes = [box._replace(x=box.x + window.x, y=box.y + window.y) for box in found]
+        if self._spec.maps == "votes":  # that finder has learnt crowds, and sees twice as much
+            return boxes, len(boxes)
         return boxes, int(heatmap.peaks(scores, _FAINT_SCORE).sum())
 
     def _find_by_quarters(self, image: Image, whole: list[Box]) -> list[Box]:
@@ -111,4 +111,4 @@ def check_count(count: int) -> None:
 
 def _within(image: Image, boxes: list[Box]) -> list[Box]:
     clipped = (box.rounded().intersection(Box.of(image)) for box in boxes)
-    return [box for box in clipped if min(box.width, box.height) >= _MIN_SIDE]
+    return [box for box in clipped if min(box.width, box.height) >= MIN_SIDE]

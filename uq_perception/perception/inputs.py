@@ -8,15 +8,13 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
-from uq_perception.vision.box import Box
+from uq_perception.vision.box import MIN_SIDE, Box
 from uq_perception.vision.camera_info import camera_of
 from uq_perception.vision.geometry import Camera
 from uq_perception.vision.ros_images import in_metres
 from uq_perception.vision.tabletop import NO_TABLE, TableReading
 
 logger = logging.getLogger(__name__)
-
-_MIN_SIDE = 2  # pixels
 
 
 def given_boxes(boxes: Sequence[Sequence[float]], image: Image) -> list[Box]:
@@ -27,7 +25,7 @@ def given_boxes(boxes: Sequence[Sequence[float]], image: Image) -> list[Box]:
         if values.shape != (4,) or not np.isfinite(values).all():
             raise FrameError(f"box {index} must be x, y, width and height, not {given}")
         checked.append(Box(*values.tolist()).rounded().intersection(Box.of(image)))
-        if min(checked[-1][2:]) < _MIN_SIDE:
+        if min(checked[-1][2:]) < MIN_SIDE:
             raise FrameError(
                 f"box {index}, {values.round(2).tolist()}, covers nothing of a {image.shape[1]}x"
                 f"{image.shape[0]} image; give x, y, width and height in this image's pixels"

@@ -46,7 +46,8 @@ def measure(
         (count, 2),
     )
     placements = [
-        table.place(image, box, rim) if table else None for box, rim in zip(boxes, rims, strict=True)
+        table.place(image, box, rim) if table else None
+        for box, rim in zip(boxes, rims, strict=True)
     ]
     cut_off = np.array(
         [
@@ -70,6 +71,8 @@ def measure(
         cut_off=cut_off,
         glare=np.array(glares),
         blur=quality.blurs(image, boxes),
-        camera=np.full(count, ruler.camera_of(image)),
+        camera=np.array(
+            [-1 if box == Box.of(image) else ruler.camera_of(image) for box in boxes], int
+        ),
     )
     return Measured(crops, measures, placements)

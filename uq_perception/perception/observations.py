@@ -48,7 +48,12 @@ class Observations:
         return np.asarray(self.truth >= 0)
 
 
-def observe(samples: Sequence[Sample], manifest: Manifest, finder: Finder | None, outliner: Outliner | None = None) -> Observations:
+def observe(
+    samples: Sequence[Sample],
+    manifest: Manifest,
+    finder: Finder | None,
+    outliner: Outliner | None = None,
+) -> Observations:
     """With no finder the labelled boxes are used, or the whole image where there are none."""
     index_of = {name: index for index, name in enumerate(manifest.classes)}
     side = manifest.crop.size

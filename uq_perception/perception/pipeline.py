@@ -76,6 +76,12 @@ class Perception:
         image = as_rgb(image)
         return self.assess(image, [Box.of(image)], NO_TABLE)[0]
 
+    def succeeded_by(self, bundle: Bundle) -> "Perception":
+        """The same settings for another bundle, ready to run. Graphs that are alike load once."""
+        successor = Perception(bundle, self.settings, self.engine.serving(bundle))
+        successor.finder  # noqa: B018  (loads it now, so that the first frame is not slow)
+        return successor
+
     def close(self) -> None:
         """Free the GPU's buffers."""
         self.engine.close()

@@ -14,6 +14,7 @@ from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
 from uq_perception.perception.certificate import schedule_of, thresholds_for
 from uq_perception.perception.settings import Settings
+from uq_perception.uncertainty.examples import Examples, NearestExamples
 from uq_perception.uncertainty.flag import Flag
 from uq_perception.uncertainty.measures import Measures
 from uq_perception.uncertainty.novelty import FeatureBank
@@ -27,29 +28,40 @@ _OBJECTS_AT_ONCE = 128
 
 
 class PassRunner:
-    """Runs the engine, and keeps of its features only how novel they are."""
+    """Runs the engine, and keeps of its features only what they say."""
 
     def __init__(self, engine: Engine, bank: FeatureBank | None = None) -> None:
-        self._engine = engine
-        self._bank = bank or FeatureBank(engine.bundle.arrays(MEMORY))
+        self._engine, manifest = engine, engine.bundle.manifest
+        self._memory = bank or _memory_of(manifest, engine.bundle.arrays(MEMORY))
         self._thread_pools = ThreadpoolController()
 
     def run(self, crops: Array, passes: Array) -> PassOutputs:
         if not len(crops):
             return PassOutputs.empty(len(passes), len(self._engine.bundle.manifest.classes))
         starts = range(0, len(crops), _OBJECTS_AT_ONCE)
-        return PassOutputs.joined([self._run(crops[i:][:_OBJECTS_AT_ONCE], passes) for i in starts])
+        outputs = (self._engine.classify(crops[i:][:_OBJECTS_AT_ONCE], passes) for i in starts)
+        return PassOutputs.joined(list(map(self.interpret, outputs)))
 
-    def _run(self, crops: Array, passes: Array) -> PassOutputs:
-        outputs = self._engine.classify(crops, passes)
-        if "certainty" in outputs:  # the method has its own measure of distance
-            novelty = 1 - outputs["certainty"]
-        else:
-            # Idle BLAS threads spin for a while, which would halve the engine's speed on two cores.
-            with self._thread_pools.limit(limits=1, user_api="blas"):
-                novelty = self._bank.novelty(outputs["features"])
+    def interpret(self, outputs: dict[str, Array]) -> PassOutputs:
+        probabilities = outputs.get("probabilities")
+        # Idle BLAS threads spin for a while, which would halve the engine's speed on two cores.
+        with self._thread_pools.limit(limits=1, user_api="blas"):
+            if isinstance(self._memory, NearestExamples):
+                probabilities, novelty = self._memory.interpret(outputs["features"])
+            elif "certainty" in outputs:  # the method has its own measure of distance
+                novelty = 1 - outputs["certainty"]
+            else:
+                novelty = self._memory.novelty(outputs["features"])
+        assert probabilities is not None
         aleatoric = outputs.get("aleatoric", np.full_like(novelty, np.nan))
-        return PassOutputs(outputs["probabilities"], novelty, aleatoric)
+        return PassOutputs(probabilities, novelty, aleatoric)
+
+
+def _memory_of(manifest: Manifest, stored: dict[str, Array]) -> FeatureBank | NearestExamples:
+    if not manifest.is_teachable:
+        return FeatureBank(stored)
+    examples = Examples.unpacked(stored, manifest.classes)
+    return NearestExamples(examples, stored["decoys"], manifest.classes)
 
 
 class ObjectScorer:
@@ -74,10 +86,17 @@ class ObjectScorer:
             thresholds.novelty_margins,
         )
         size = SizeEvidence(manifest.size, manifest.classes)
-        self._summary = PassSummary(size, manifest.calibration.recalibration)
+        added = [
+            [
+                manifest.calibration.added_novelty.get(camera, {}).get(name, 0.0)
+                for name in manifest.classes
+            ]
+            for camera in (*manifest.size.by_camera, "any other")
+        ]
+        self.summary = PassSummary(size, manifest.calibration.recalibration, np.array(added))
 
     def scores_from(self, gather: Gather, measures: Measures) -> Scores:
-        return self._summary.staged(gather, measures, self._stop)
+        return self.summary.staged(gather, measures, self._stop)
 
     def scores(self, crops: Array, measures: Measures) -> Scores:
         return self.scores_from(lambda rows, passes: self.runner.run(crops[rows], passes), measures)

@@ -21,9 +21,11 @@ from uq_perception.vision.tabletop import TableReading
 
 
 class Stream:
-    def __init__(self, perception: Perception) -> None:
+    def __init__(self, perception: Perception, tracker: Tracker | None = None) -> None:
+        """Given an earlier stream's tracker, it inherits nothing, and repeats none of its ids."""
         self.perception = perception
-        self.tracker = Tracker()
+        self.tracker = tracker or Tracker()
+        self.tracker.clear()
         self.drift = DriftMonitor(perception.scorer.thresholds.familiar_novelty)
         self.scale = ScaleMonitor()
         self.newcomers: list[Detection] = []  # of the last frame: objects not seen before

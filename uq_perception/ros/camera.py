@@ -84,8 +84,9 @@ class CameraFeed:
         transport: str = "auto",
         reliable: bool = False,
         finder: str = "learned",
+        frames: LiveFrames | None = None,
     ) -> None:
-        self.frames = frames = LiveFrames(needs_detections=finder == "external")
+        self.frames = frames = frames or LiveFrames(needs_detections=finder == "external")
         frames.expects_depth = finder == "depth"
         self._node = node
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
@@ -116,6 +117,10 @@ class CameraFeed:
     @property
     def topic(self) -> str:
         return self._image.topic
+
+    @property
+    def companion_topics(self) -> dict[str, str]:
+        return {"depth": self._depth.topic, "camera_info": self._info.topic}
 
     def refresh(self) -> None:
         self._image.refresh()

@@ -40,6 +40,10 @@ class Outputs:
                 vision_messages.Detection3DArray, "detections_3d", 10
             )
 
+    @property
+    def topic(self) -> str:
+        return str(self._objects.topic_name)
+
     def publish(self, result: ClassifiedObjectArray) -> None:
         self._objects.publish(result)
         if self._accepted and self._accepted.get_subscription_count():

@@ -1,6 +1,6 @@
 """Declares a schema's fields as ROS parameters, and refuses bad values at start and at run time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, Generic, get_args, get_origin
 
@@ -19,12 +19,20 @@ from uq_perception.text import SchemaT, all_limits, validated
 
 
 class Parameters(Generic[SchemaT]):
-    """`values` is always valid as a whole. `locked` says why a parameter cannot change just now."""
+    """`values` is always valid as a whole. `locked` says why a parameter cannot change just now.
+
+    `appliers` act on a parameter whenever it is set, and refuse the value by raising UQError.
+    """
 
     def __init__(
-        self, node: Node, schema: type[SchemaT], locked: Callable[[str], str | None]
+        self,
+        node: Node,
+        schema: type[SchemaT],
+        locked: Callable[[str], str | None],
+        appliers: Mapping[str, Callable[[Any], None]] | None = None,
     ) -> None:
         self._schema, self._locked, self._name = schema, locked, node.get_name()
+        self._appliers = appliers or {}
         given = {
             name: p for name, p in node._parameter_overrides.items() if not node.has_parameter(name)
         }
@@ -58,6 +66,11 @@ class Parameters(Generic[SchemaT]):
         for name in self._schema.model_fields:
             if getattr(values, name) != getattr(self.values, name) and (why := self._locked(name)):
                 return SetParametersResult(successful=False, reason=f"{name} cannot change {why}")
+        try:
+            for name in self._appliers.keys() & {change.name for change in changes}:
+                self._appliers[name](getattr(values, name))
+        except UQError as error:
+            return SetParametersResult(successful=False, reason=str(error))
         self.values = values
         return SetParametersResult(successful=True)
 

@@ -1,5 +1,6 @@
 """The `uq_perception` lifecycle node: images in, flagged objects out."""
 
+import os
 from typing import Any
 
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
@@ -25,7 +26,9 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         self._worker: Worker | None = None
         self._feed: CameraFeed | None = None
         self._failure = ""
-        self._settings = Parameters(self, PerceptionParameters, self._locked)
+        self._settings = Parameters(
+            self, PerceptionParameters, self._locked, {"model": self._swap_model}
+        )
         self._transform_listener: Any = None
         self._requests = DetectService(
             self, lambda: self._settings.values.silence_timeout, lambda: self._feed is not None
@@ -86,6 +89,18 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         self.on_cleanup(None)
         super().destroy_node()
 
+    def _swap_model(self, model: str) -> None:
+        """Also when the name is the same: its folder may have been taught since."""
+        if not self._worker:
+            return
+        try:
+            self._worker.swap(load_bundle(model))
+        except Exception as error:  # whatever is wrong with the new one, the old one works
+            cause = str(error) if isinstance(error, UQError | OSError) else repr(error)
+            self.get_logger().warning(f"the model stays as it was: {cause}")
+            raise UQError(f"the model stays as it was: {cause}") from None
+        self.get_logger().info(f"classifying with {model} from now on")
+
     def _locked(self, name: str) -> str | None:
         return (
             "while configured; run `cleanup` first" if self._worker and name not in LIVE else None
@@ -107,8 +122,19 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         if self._feed:
             self._feed.refresh()
 
+    def _set_up(self) -> dict[str, object]:
+        """What the web page needs in order to see and to judge as this node does."""
+        values = self._settings.values
+        return {
+            "process": os.getpid(),
+            "model": values.model,
+            "flagging": values.model_dump_json(include={"rule", "score", "threshold", "adaptive"}),
+            "table_plane": list(values.table_plane),
+        }
+
     def _health(self) -> Health:
         facts = self._worker.facts() if self._worker else {}
+        facts |= self._set_up()
         if not (self._feed and self._worker):
             return (
                 Health([self._failure], [], facts)
@@ -117,6 +143,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             )
         values, warnings = self._settings.values, self._worker.warnings()
         facts |= {"topic": self._feed.topic, "frames_dropped": self._feed.frames.dropped}
+        facts |= {f"{name}_topic": topic for name, topic in self._feed.companion_topics.items()}
         if silence := self._feed.problem(values.silence_timeout):
             self.get_logger().warning(silence, throttle_duration_sec=30)
             return Health([silence], warnings, facts)

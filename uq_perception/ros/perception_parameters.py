@@ -8,16 +8,14 @@ from pydantic import Field, field_validator
 from uq_perception.perception.settings import Settings
 from uq_perception.vision.geometry import Plane
 
-LIVE = (
-    "reuse",
-    "continuous",
-    "table_plane",
-    "silence_timeout",
-)  # the others are read on `configure`
+# The others are read on `configure`.
+LIVE = ("model", "reuse", "continuous", "table_plane", "silence_timeout")
 
 
 class PerceptionParameters(Settings):
-    model: str = Field(default="stations", description="A bundle's folder, or stations or sim.")
+    model: str = Field(
+        default="stations", description="A bundle's folder, or stations, general or sim."
+    )
     autostart: bool = Field(default=True, description="Configure and activate at start.")
     transport: Literal["auto", "raw", "compressed"] = Field(
         default="auto", description="auto takes raw `image`, or else `image/compressed`."

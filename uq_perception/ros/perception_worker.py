@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
 from uq_perception.arrays import Image
+from uq_perception.bundle.store import Bundle
 from uq_perception.errors import UQError
 from uq_perception.perception.crop_store import CropStore
 from uq_perception.perception.detection import Detection
@@ -45,11 +46,15 @@ class Worker:
         self._transforms, self._requests = transforms, requests
         self._stream, self._bundle = Stream(perception), perception.bundle
         values = parameters.values
-        self._crops = None
+        self._crops, self._crop_folder = None, ""
         if values.crop_folder:
             self._crops = CropStore(Path(values.crop_folder), values.crop_folder_mb * 1e6)
+            self._crop_folder = str(Path(values.crop_folder).expanduser().resolve())
         self._outputs, self._freeze = Outputs(node), FreezeMonitor()
         self._thread: threading.Thread | None = None
+        self._between_frames = threading.Condition()
+        self._is_swapping = False
+        self._accepted_in: Frame | None = None  # the last frame, if its result accepts anything
         self._last_stamp_ns = self._processed = self._refused = 0
         self._inference_ms, self._drift = 0.0, str(self._stream.drift)
         self._drifted = False
@@ -64,6 +69,21 @@ class Worker:
         """After its frames are closed."""
         if self._thread:
             self._thread.join()
+        self._accepted_in = None
+
+    def swap(self, bundle: Bundle) -> None:
+        """The old bundle works on while the new one loads. No result of it follows this call."""
+        old = self._stream.perception
+        new = old.succeeded_by(bundle)
+        self._is_swapping = True
+        with self._between_frames:
+            self._stream, self._bundle = Stream(new, self._stream.tracker), bundle
+            if self._accepted_in:  # or that result would stand for as long as no frame comes
+                self._answer(self._accepted_in)
+            self._is_swapping = False
+            self._between_frames.notify()
+        if not new.engine.shares_graphs_with(old.engine):
+            old.close()
 
     def close(self) -> None:
         self._stream.perception.close()
@@ -95,22 +115,30 @@ class Worker:
             "inference_ms": round(self._inference_ms, 1),
             "drift": self._drifted,
             "familiar": self._drift,
+            "objects_topic": self._outputs.topic,
+            "crop_folder": self._crop_folder,
         }
 
     def _work(self, frames: LiveFrames) -> None:
         while frame := frames.take():
-            values, header = self._parameters.values, frame.message.header
-            if not (values.continuous or self._requests.wants(frame.time_ns)):
-                continue
-            result = ClassifiedObjectArray(
-                header=Header(stamp=header.stamp, frame_id=values.target_frame or header.frame_id),
-                model_id=self._bundle.model_id,
-                class_names=list(self._bundle.manifest.classes),
-            )
-            try:
-                self._process(frame, result)
-            except Exception as error:  # whatever one frame does, the next must get its turn
-                self._refuse(result, str(error) if isinstance(error, UQError) else repr(error))
+            if self._parameters.values.continuous or self._requests.wants(frame.time_ns):
+                with self._between_frames:
+                    # A lock alone would always fall to this thread again, at a busy camera.
+                    self._between_frames.wait_for(lambda: not self._is_swapping)
+                    self._answer(frame)
+
+    def _answer(self, frame: Frame) -> None:
+        header, target = frame.message.header, self._parameters.values.target_frame
+        result = ClassifiedObjectArray(
+            header=Header(stamp=header.stamp, frame_id=target or header.frame_id),
+            model_id=self._bundle.model_id,
+            class_names=list(self._bundle.manifest.classes),
+        )
+        try:
+            self._process(frame, result)
+        except Exception as error:  # whatever one frame does, the next must get its turn
+            self._refuse(result, str(error) if isinstance(error, UQError) else repr(error))
+        self._accepted_in = None if all(found.uncertain for found in result.objects) else frame
 
     def _process(self, frame: Frame, result: ClassifiedObjectArray) -> None:
         values = self._parameters.values

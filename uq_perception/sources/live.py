@@ -9,17 +9,17 @@ from uq_perception.sources.frame import Frame
 from uq_perception.sources.pairing import Companions, stamp_ns
 
 _DEPTH_PATIENCE = 0.15  # seconds for which an image waits for its depth
-_KEPT, _KEPT_FOR_A_DETECTOR = 12, 45  # images
+_KEPT, _KEPT_FOR_RESULTS = 12, 45  # images
 _SAME_IMAGE_NS = 1_000_000  # a detector copies its image's stamp
 
 
 class LiveFrames:
-    def __init__(self, needs_detections: bool = False) -> None:
+    def __init__(self, needs_detections: bool = False, looks_back: bool = False) -> None:
         self.info: Any = None
         self.expects_depth = False  # once true it stays so: depth that has stopped is missed
         self.received = self.dropped = 0
         self.last_arrival = self.last_paired = time.monotonic()
-        self._kept = _KEPT_FOR_A_DETECTOR if needs_detections else _KEPT
+        self._kept = _KEPT_FOR_RESULTS if needs_detections or looks_back else _KEPT
         self._changed = threading.Condition()
         self._images: deque[tuple[float, Any]] = deque()
         self._depths = Companions(self._kept)
@@ -64,16 +64,14 @@ class LiveFrames:
                 self._drop(index)
                 self._images.popleft()
                 self.last_paired = time.monotonic()
-                return Frame(
-                    "camera",
-                    stamp,
-                    message=image,
-                    depth=depth,
-                    info=self.info,
-                    expects_depth=self.expects_depth,
-                    detections=detections,
-                )
+                return self._frame(image, detections)
             return None
+
+    def stamped(self, time_ns: int) -> Frame | None:
+        """The frame that a result is about, if it is still here."""
+        with self._changed:
+            images = [image for _, image in self._images if stamp_ns(image.header) == time_ns]
+            return self._frame(images[-1]) if images else None
 
     def take(self) -> Frame | None:
         """Waits for a frame. None once closed."""
@@ -88,6 +86,18 @@ class LiveFrames:
         with self._changed:
             self._closed = True
             self._changed.notify()
+
+    def _frame(self, image: Any, detections: Any = None) -> Frame:
+        stamp = stamp_ns(image.header)
+        return Frame(
+            "camera",
+            stamp,
+            message=image,
+            depth=self._depths.of(stamp),
+            info=self.info,
+            expects_depth=self.expects_depth,
+            detections=detections,
+        )
 
     def _drop(self, count: int) -> None:
         for _ in range(count):

@@ -36,14 +36,14 @@ def open_frames(
         if not images:
             raise UQError(f"{path} has no images in it ({', '.join(sorted(IMAGE_SUFFIXES))})")
         logger.info("%s is a folder of %d images", path, len(images))
-        return _files(images)
+        return file_frames(images)
     if path.suffix.lower() in VIDEO_SUFFIXES:
         frames = video_frames(path)
         return itertools.chain([next(frames)], frames)
     return iter([Frame(str(path), START_NS, read_image(path))])
 
 
-def _files(paths: Sequence[Path]) -> Iterator[Frame]:
+def file_frames(paths: Sequence[Path]) -> Iterator[Frame]:
     for index, path in enumerate(paths):
         frame = Frame(str(path), START_NS + index * 10**9 // DEFAULT_RATE)
         try:

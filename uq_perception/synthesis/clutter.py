@@ -21,6 +21,7 @@ from uq_perception.vision.outline import filled, outliner_window
 _INVENTED = 900  # of solids, and of tools
 _REAL_SPRITE_SHARE = 0.55
 _REAL_SCENE_SHARE = 0.3
+_DECOY_SIDE, _HOLE_SHARE, _BARE_SHARE = 220, 0.15, 0.1
 
 
 class Clutter:
@@ -51,7 +52,7 @@ class Clutter:
         usual = np.exp(rng.uniform(np.log(0.09), np.log(0.75)))  # length, in frame widths
         count = round(rng.uniform(0.3, 1.7) * 1.9 / usual) * (rng.random() > 0.04)
         if rng.random() < _REAL_SCENE_SHARE:
-            index = rng.integers(len(self.scenes))
+            index = int(rng.integers(len(self.scenes)))
             extent = self.scenes[index].image.shape[1] * np.exp(rng.uniform(-0.75, 0.15))
             centre = np.array(self.scenes[index].image.shape[1::-1]) * rng.uniform(0.35, 0.65, 2)
             angle = rng.choice([0, 90, 180, 270, rng.uniform(0, 360)])
@@ -68,7 +69,9 @@ class Clutter:
             _scatter(scene, self._sized(max(length, 11), rng), shadow, overlap, rng)
         image = photographed(scene.image, rng)
         if rng.random() < 0.2:  # a wide or an upright frame does not fill the letterbox
-            outside = np.s_[height * 3 // 4 :] if rng.random() < 0.7 else np.s_[:, width * 9 // 16 :]
+            outside = (
+                np.s_[height * 3 // 4 :] if rng.random() < 0.7 else np.s_[:, width * 9 // 16 :]
+            )
             image[outside], scene.owners[outside] = PADDING, 0
         return OutlinedScene(image, scene.owners)
 
@@ -87,7 +90,7 @@ class Clutter:
         box = Box(*cv2.boundingRect(mask)) if mask.any() else Box.of(mask).grown(0.5)
         image = photographed(scene.image, rng)
         is_alone = np.count_nonzero(scene.owners) < 1.4 * np.count_nonzero(mask)
-        box = _loosened(box, is_alone and rng.random() < 0.55, rng)
+        box = _loosened(box, bool(is_alone) and rng.random() < 0.55, rng)
         if rng.random() < 0.35:  # the box is all that there is of the picture
             kept, padded = box.intersection(Box.of(image)), np.full_like(image, PADDING)
             padded[kept.slices] = image[kept.slices]
@@ -100,12 +103,25 @@ class Clutter:
             cv2.warpAffine(mask * np.uint8(255), matrix, (side, side)),
         )
 
+    def decoy(self, rng: Rng) -> tuple[Image, Box]:
+        """A box on nothing that exists: an invented thing, a hole in a plate, or bare table."""
+        side, kind = _DECOY_SIDE, rng.random()
+        scene, middle = self.bare(side, side, rng), (side / 2, side / 2)
+        sprite = self._invented[rng.integers(len(self._invented))]
+        scale = side * rng.uniform(0.3, 0.75) / Box.of(sprite).diagonal
+        sprite = transformed(sprite, rng.uniform(0, 360), scale, 1)
+        if kind < _HOLE_SHARE:
+            decoys.stencil(scene.image, sprite, middle, rng)
+        elif kind > _HOLE_SHARE + _BARE_SHARE:
+            lay(scene, sprite, middle, Shadow(rng))
+        return photographed(scene.image, rng), Box.around(*middle, *sprite.shape[1::-1])
+
     def bare(self, width: int, height: int, rng: Rng) -> OutlinedScene:
         table = self.surfaces.table(width, height, rng)
         return OutlinedScene(table, np.zeros((height, width), np.uint8))
 
     def _around_real_object(self, canvas: int, rng: Rng) -> tuple[OutlinedScene, int]:
-        index = rng.integers(len(self.scenes))
+        index = int(rng.integers(len(self.scenes)))
         number = int(rng.choice(list(self._boxes[index])))
         box = self._boxes[index][number]
         zoom, size = 0.62 * canvas / box.diagonal, (canvas, canvas)
@@ -129,7 +145,9 @@ class Clutter:
             sprite = _recoloured(group[rng.integers(len(group))], rng)
         else:
             sprite = self._invented[rng.integers(len(self._invented))]
-        angle = rng.uniform(0, 360) if rng.random() < 0.7 else 90 * rng.integers(4) + rng.normal(0, 5)
+        angle = (
+            rng.uniform(0, 360) if rng.random() < 0.7 else 90 * rng.integers(4) + rng.normal(0, 5)
+        )
         scale = length / Box.of(sprite).diagonal
         return transformed(sprite, angle, scale, np.exp(rng.normal(0, 0.1)))
 

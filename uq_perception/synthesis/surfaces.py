@@ -39,7 +39,7 @@ class Surfaces:
     def _material(self, width: int, height: int, rng: Rng) -> Image:
         is_photo = len(self._tiles) and rng.random() < 0.55
         pool = self._tiles if is_photo else self._generated
-        tile = pool[rng.integers(len(pool))]
+        tile = pool[int(rng.integers(len(pool)))]
         zoom = max(width, height) / len(tile) * np.exp(rng.uniform(-1.1 if is_photo else -0.1, 0.5))
         angle = rng.choice([0, 90, rng.uniform(0, 360)]) + rng.normal(0, 3)
         matrix = cv2.getRotationMatrix2D(rng.uniform(0, len(tile), 2).tolist(), angle, zoom)
@@ -90,7 +90,16 @@ def _draw_stains(image: Image, rng: Rng) -> None:
     for _ in range(rng.integers(1, 12)):
         centre = int(rng.integers(width)), int(rng.integers(height))
         axes = (rng.exponential(width / 90, 2) + 1).astype(int).tolist()
-        cv2.ellipse(stained, centre, axes, rng.uniform(0, 180), 0, 360, (255 * int(rng.integers(2)),) * 3, -1)
+        cv2.ellipse(
+            stained,
+            centre,
+            axes,
+            rng.uniform(0, 180),
+            0,
+            360,
+            (255 * int(rng.integers(2)),) * 3,
+            -1,
+        )
     strength = rng.uniform(0.1, 0.4)
     faded = cv2.addWeighted(cv2.blur(stained, (5, 5)), 1, cv2.blur(image, (5, 5)), -1, 128)
     cv2.addWeighted(image, 1, faded, strength, -128 * strength, image)

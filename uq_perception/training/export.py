@@ -45,25 +45,19 @@ def export(
     **description: Any,
 ) -> Bundle:
     """An uncalibrated bundle. `int8_inputs` holds typical inputs by graph; empty for no INT8."""
-    crops = _synthetic(_REFERENCE_CROPS, crop.size, crop.size)
+    crops = synthetic_images(_REFERENCE_CROPS, crop.size, crop.size)
     modules: dict[str, nn.Module] = {"classifier": graph}
     inputs = {"classifier": {"crops": crops, "passes": np.arange(graph.passes, dtype=np.int32)}}
     if finder and finder_spec:
         modules["finder"] = finder.eval()
-        inputs["finder"] = {"images": _synthetic(1, finder_spec.width, finder_spec.height)}
-    files: dict[str, bytes] = {}
-    reference: dict[str, Array] = {}
-    weights: dict[str, Array] = {}
-    for name, module in modules.items():
-        outputs = run_module(module, inputs[name])
-        reference |= {f"{name}.{key}": values for key, values in (inputs[name] | outputs).items()}
-        weights |= {f"{name}.{k}": _compact(v.numpy()) for k, v in module.state_dict().items()}
-        model = _to_onnx(module, inputs[name], list(outputs), fold=False)
-        files[graph_file(name)] = _with_compact_weights(model).SerializeToString()
-        if int8_inputs:
-            folded = _to_onnx(module, inputs[name], list(outputs), fold=True)
-            files[graph_file(name, "int8")] = quantise(folded, int8_inputs[name])
-    files |= {REFERENCE: _packed(reference), WEIGHTS: _packed(weights)}
+        inputs["finder"] = {"images": synthetic_images(1, finder_spec.width, finder_spec.height)}
+    files = graph_files(modules, inputs, int8_inputs)
+    weights = {
+        f"{name}.{key}": _compact(values.numpy())
+        for name, module in modules.items()
+        for key, values in module.state_dict().items()
+    }
+    files[WEIGHTS] = _packed(weights)
     manifest = Manifest(
         passes=graph.passes,
         outputs=graph.output_names,
@@ -72,7 +66,26 @@ def export(
         tolerances=TOLERANCES,
         **description,
     )
-    return _verified(Bundle(manifest, files))
+    return verified(Bundle(manifest, files))
+
+
+def graph_files(
+    modules: Mapping[str, nn.Module],
+    inputs: Mapping[str, Inputs],
+    int8_inputs: Mapping[str, list[Inputs]],
+) -> dict[str, bytes]:
+    """Each module's graphs, and one file of what PyTorch gives for their `inputs`."""
+    files: dict[str, bytes] = {}
+    reference: dict[str, Array] = {}
+    for name, module in modules.items():
+        outputs = run_module(module, inputs[name])
+        reference |= {f"{name}.{key}": values for key, values in (inputs[name] | outputs).items()}
+        model = _to_onnx(module, inputs[name], list(outputs), fold=False)
+        files[graph_file(name)] = _with_compact_weights(model).SerializeToString()
+        if int8_inputs:
+            folded = _to_onnx(module, inputs[name], list(outputs), fold=True)
+            files[graph_file(name, "int8")] = quantise(folded, int8_inputs[name])
+    return files | {REFERENCE: _packed(reference)}
 
 
 @torch.no_grad()
@@ -91,14 +104,13 @@ def round_weights(module: nn.Module) -> None:
             parameter.copy_(parameter.half())
 
 
-def _verified(bundle: Bundle) -> Bundle:
+def verified(bundle: Bundle) -> Bundle:
     engine = Engine(bundle, "onnxruntime", "fp32")
     for graph in graphs_of(bundle, "fp32"):
         engine.load(graph.name)
     passes = np.arange(bundle.manifest.passes)
-    features = engine.classify(bundle.arrays(REFERENCE)["classifier.crops"], passes)["features"]
-    probabilities = bundle.arrays(REFERENCE)["classifier.probabilities"]
-    if len(passes) > 1 and not (np.ptp(features, axis=1).any() or np.ptp(probabilities, 1).any()):
+    outputs = engine.classify(bundle.arrays(REFERENCE)["classifier.crops"], passes)
+    if len(passes) > 1 and not any(np.ptp(values, axis=1).any() for values in outputs.values()):
         raise UQError(
             f"all {len(passes)} passes of the exported {bundle.manifest.method} graph agree, so "
             "its dropout or augmentation was lost; use nn.Dropout layers, not the functional form"
@@ -128,6 +140,8 @@ def _to_onnx(module: nn.Module, inputs: Inputs, outputs: list[str], fold: bool) 
     if "passes" in inputs:
         axes = {"crops": {0: "objects"}, "passes": {0: "count"}}
         axes |= {name: {0: "objects", 1: "count"} for name in outputs}
+    if "windows" in inputs:
+        axes = {name: {0: "objects"} for name in ("windows", *outputs)}
     file = io.BytesIO()
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # the tracing exporter is old, and alone writes opset 17
@@ -174,7 +188,7 @@ def _packed(arrays: Mapping[str, Array]) -> bytes:
     return safetensors.numpy.save({k: np.array(v, order="C") for k, v in arrays.items()})
 
 
-def _synthetic(count: int, width: int, height: int) -> Array:
+def synthetic_images(count: int, width: int, height: int) -> Array:
     """Generated things on generated tables: a bundle carries none of its user's images."""
     rng = np.random.default_rng(0)
     tables = [textures.mottled(rng, 192) for _ in range(count)]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from uq_perception.errors import UQError, suggest
-from uq_perception.training import paper_networks
+from uq_perception.training import dinov2, paper_networks
 from uq_perception.training.recipe import NetworkRecipe
 
 OWN_NETWORKS: dict[str, Callable[[float, float], nn.Module]] = {
@@ -82,6 +82,12 @@ def make_body(recipe: NetworkRecipe, size: int) -> tuple[nn.Module, int]:
     body: nn.Module
     if recipe.name in OWN_NETWORKS:
         body = OWN_NETWORKS[recipe.name](recipe.width, recipe.dropout)
+    elif recipe.name == "general":
+        if size % dinov2.PATCH:
+            raise UQError(f"general needs a crop.size that is a multiple of {dinov2.PATCH}")
+        backbone = recipe.model_copy(update={"name": dinov2.BACKBONE})
+        vit = _create(backbone, recipe.pretrained, img_size=size)
+        body = dinov2.FineTuned(vit, recipe.frozen_stages, recipe.dropout)
     elif recipe.stages:
         body = nn.Sequential(Stages(recipe), nn.AdaptiveAvgPool2d(1), nn.Flatten())
     else:
@@ -97,7 +103,7 @@ def make_body(recipe: NetworkRecipe, size: int) -> tuple[nn.Module, int]:
 
 def _create(recipe: NetworkRecipe, pretrained: bool, **options: Any) -> Any:
     if not timm.is_model(recipe.name):
-        known = [*OWN_NETWORKS, *timm.list_models()]
+        known = ["general", *OWN_NETWORKS, *timm.list_models()]
         hint = suggest(recipe.name, known)
         raise UQError(f"no network '{recipe.name}'; {hint[:200]}")
     try:

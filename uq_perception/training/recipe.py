@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
 
 from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.errors import UQError, suggest
@@ -40,9 +40,8 @@ class Views(Schema):
 
 
 class NetworkRecipe(Schema):
-    name: str = (
-        "resnet18.a1_in1k"  # a convolutional one of timm's, or one of `networks.OWN_NETWORKS`
-    )
+    # A convolutional one of timm's, one of `networks.OWN_NETWORKS`, or `general` for its backbone.
+    name: str = "resnet18.a1_in1k"
     pretrained: bool = True
     stages: int = Field(default=3, ge=0)  # of a timm backbone; 0 for all of it
     frozen_stages: int = Field(default=1, ge=0)
@@ -111,6 +110,13 @@ class Recipe(Schema):
     dimensions_mm: Dimensions = {}  # noqa: RUF012  (by class: checked wherever there is depth)
     tolerance_mm: float = Field(default=2.5, gt=0)  # of a height; three times that of an outline
     goal: CalibrationGoal = CalibrationGoal()
+
+    @field_validator("crop")
+    @classmethod
+    def _check_window(cls, crop: CropSpec) -> CropSpec:
+        if crop.window == "outline":
+            raise ValueError("only `teach` crops by outline; choose the window diagonal or box")
+        return crop
 
     def view_count(self, with_dropout: bool) -> int:
         """Without dropout, passes with one view would be the same pass."""

@@ -41,12 +41,13 @@ class Verdict(NamedTuple):
     failed: tuple[FailedTest, ...]
 
 
-class _Test(NamedTuple):
+class Test(NamedTuple):
     reason: str
     name: str
     values: Array
     limit: float  # NaN where the values only say yes or no
     fails: Array
+    applies: Array | bool = True
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,14 @@ class Flag:
         return cls(score, low + (high - low) / _HISTOGRAM_BINS, None)
 
     def accepts(self, scores: Scores) -> Array:
-        return np.asarray(~np.any([test.fails for test in self._tests(scores)], axis=0))
+        return np.asarray(~np.any([test.fails for test in self.tests(scores)], axis=0))
 
     def is_unknown(self, scores: Scores) -> Array:
-        tests = [t.fails for t in self._tests(scores) if t.reason in (UNKNOWN, WRONG_SIZE)]
+        tests = [t.fails for t in self.tests(scores) if t.reason in (UNKNOWN, WRONG_SIZE)]
         return np.asarray(np.any([np.zeros(len(scores), bool), *tests], axis=0))
 
     def verdicts(self, scores: Scores) -> list[Verdict]:
-        tests = self._tests(scores)
+        tests = self.tests(scores)
         return [
             _verdict(
                 [
@@ -83,7 +84,7 @@ class Flag:
             for row in range(len(scores))
         ]
 
-    def _tests(self, scores: Scores) -> list[_Test]:
+    def tests(self, scores: Scores) -> list[Test]:
         """In the order in which they explain a refusal."""
         score = scores.named(self.score)
         is_invalid = ~np.isfinite(scores.entropy + scores.novelty + score)
@@ -121,12 +122,12 @@ class Flag:
 
 def _at_most(
     reason: str, name: str, values: Array, limit: float, applies: Array | bool = True
-) -> _Test:
-    return _Test(reason, name, values, float(limit), ~(values <= limit) & applies)
+) -> Test:
+    return Test(reason, name, values, float(limit), ~(values <= limit) & applies, applies)
 
 
-def _yes_or_no(reason: str, name: str, fails: Array) -> _Test:
-    return _Test(reason, name, fails, math.nan, fails)
+def _yes_or_no(reason: str, name: str, fails: Array) -> Test:
+    return Test(reason, name, fails, math.nan, fails)
 
 
 def _verdict(failed: list[FailedTest]) -> Verdict:

@@ -17,12 +17,20 @@ class Measures(Rows):
     cut_off: Array
     glare: Array  # the share of its middle that is blown out
     blur: Array  # the width of its edges, in hundredths of the frame; NaN for a whole frame
-    camera: Array  # which of a taught bundle's cameras an assumed scale is that of
+    camera: Array  # which of a taught bundle's cameras took it; -1 for none of them
 
     @classmethod
     def unknown(cls, count: int) -> "Measures":
         """For objects of which there is only a crop."""
         nothing, no, zeros = np.full(count, np.nan), np.zeros(count, bool), np.zeros(count)
         return cls(
-            np.arange(count), nothing, no, zeros, np.full((count, 3), np.nan), no, zeros, nothing, np.zeros(count, int)
+            np.arange(count),
+            nothing,
+            no,
+            zeros,
+            np.full((count, 3), np.nan),
+            no,
+            zeros,
+            nothing,
+            np.full(count, -1),
         )

@@ -25,7 +25,7 @@ def neighbour_distance(queries: Array, bank: Array) -> Array:
     rank = -min(NEIGHBOUR, len(bank))
     cosines = [
         np.partition(queries[start : start + _ROWS_AT_ONCE] @ bank.T, rank, axis=1)[:, rank]
-        for start in range(0, len(queries), _ROWS_AT_ONCE)
+        for start in range(0, max(len(queries), 1), _ROWS_AT_ONCE)
     ]
     return np.asarray(np.sqrt(np.maximum(2 - 2 * np.concatenate(cosines), 1e-6)))
 

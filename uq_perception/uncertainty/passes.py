@@ -42,9 +42,10 @@ Gather = Callable[[Array, Array], PassOutputs]
 """The outputs for these rows of the objects, from these passes."""
 
 
-def early_stops(passes: int) -> tuple[int, ...]:
-    """The schedule that may stop early: 2, 3, 5, 15."""
-    return (*(stage for stage in _EARLY_STAGES if stage < passes), passes)
+def early_stops(passes: int, per_view: int = 1) -> tuple[int, ...]:
+    """The schedule that may stop early: 2, 3, 5, 15. Passes that share a view stay together."""
+    stages = _EARLY_STAGES if per_view == 1 else (per_view, 2 * per_view)
+    return (*(stage for stage in stages if stage < passes), passes)
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class StopRule:
 class PassSummary:
     size: SizeEvidence
     recalibration: Recalibration | None = None
+    added_novelty: Array | None = None  # cameras x classes, with a last row for any other camera
 
     def summarise(self, outputs: PassOutputs, measures: Measures) -> Scores:
         by_pass = self.size.weigh(outputs.probabilities, measures)
@@ -83,12 +85,13 @@ class PassSummary:
         if self.recalibration:
             mean = self.recalibration.apply(mean)
         labels, lacking = mean.argmax(axis=1), np.full(count, np.nan)
+        added = 0 if self.added_novelty is None else self.added_novelty[measures.camera, labels]
         return Scores(
             probabilities=mean,
             entropy=formulas.entropy(mean),
             mutual_information=formulas.mutual_information(by_pass) if passes > 1 else lacking,
             variance=formulas.variance(by_pass) if passes > 1 else lacking,
-            novelty=outputs.novelty.mean(axis=1),
+            novelty=outputs.novelty.mean(axis=1) + added,
             aleatoric=outputs.aleatoric.mean(axis=1),
             passes=np.full(count, passes),
             size_error=self.size.size_error(labels, measures),

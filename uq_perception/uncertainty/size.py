@@ -97,7 +97,7 @@ class TaughtRuler(Ruler):
         return camera_name(*image.shape[1::-1]) in self.cameras
 
     def camera_of(self, image: Image) -> int:
-        return self.cameras.index(camera_name(*image.shape[1::-1])) if self.suits(image) else 0
+        return self.cameras.index(camera_name(*image.shape[1::-1])) if self.suits(image) else -1
 
 
 def camera_name(width: int, height: int) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uq_perception.arrays import Array
 
 MATCH_IOU = 0.5
+MIN_SIDE = 2  # pixels
 
 
 class Box(NamedTuple):

@@ -20,8 +20,8 @@ _MOST_STRETCH = 2.0
 _LEAST_PART = 0.04  # of the largest part's area; less is a speck
 _LEAST_SHARE = 0.002  # of the window
 _ELONGATED = 1.6  # the ratio of an outline's two variances, above which they give it an axis
-FILL = 0.88  # of the crop's side, by the object's length
-SQUASH = 0.0
+_FILL = 0.88  # of the crop's side, by the object's length
+_LIKELY = 0.3  # a little table in the crop does less harm than a missing part
 
 Outliner = Callable[[Array], Array]
 """From windows (objects x side x side x 3) to each pixel's probability of being the object's."""
@@ -73,8 +73,8 @@ class Outline:
     def cut(self, image: Image, size: int) -> Image:
         along = self.points @ self.axes.T
         centre = (along.min(axis=0) + along.max(axis=0)) / 2 @ self.axes
-        scale = FILL * size / self.sides.max() * (self.sides.max() / self.sides) ** SQUASH
-        linear = scale[:, None] * self.axes
+        scale = _FILL * size / self.sides.max()
+        linear = scale * self.axes
 
         def warped(part: Array, **options: object) -> Array:
             """`part` covers the window, at any resolution."""
@@ -83,7 +83,7 @@ class Outline:
             return cv2.warpAffine(part, np.c_[linear * step, shift], (size, size), **options)
 
         # Shrinking first averages, which a warp does not.
-        zoom = min(1.0, 1.3 * scale.max())
+        zoom = min(1.0, 1.3 * scale)
         width, height = (max(1, round(side * zoom)) for side in self.window[2:])
         pixels = warped(resample(image, self.window, width, height), borderValue=(PADDING,) * 3)
         alpha = warped(cv2.dilate(self.mask, None).astype(np.float32))
@@ -132,7 +132,7 @@ def _at_least_a_pixel(window: Box) -> Box:
 def _outline(window: Box, probabilities: Array) -> Outline:
     mask = np.zeros(probabilities.shape, np.uint8)
     parts, _ = cv2.findContours(
-        (probabilities > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        (probabilities > _LIKELY).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
     areas = [cv2.contourArea(part) for part in parts]
     if max(areas, default=0) < _LEAST_SHARE * mask.size:

@@ -28,7 +28,7 @@ def glare(image: Image, box: Box) -> float:
 
 def glare_on_cut_out(crop: Image) -> float:
     """The same share, of all of an object that lies on padding."""
-    shown = np.count_nonzero(cv2.inRange(crop, (PADDING,) * 3, (PADDING,) * 3) == 0)
+    shown = int(np.count_nonzero(cv2.inRange(crop, (PADDING,) * 3, (PADDING,) * 3) == 0))
     return np.count_nonzero(cv2.inRange(crop, (0,) * 3, (_BLOWN - 1,) * 3) == 0) / max(shown, 1)
 
 

@@ -61,8 +61,8 @@ def votes_wanted(scene: OutlinedScene) -> tuple[Array, Array]:
     rows, columns = (side // STRIDE for side in scene.owners.shape)
     corners = np.zeros((4, rows, columns), np.float32)
     weights, most = np.zeros((2, rows, columns), np.float32)
-    cells = scene.owners.reshape(rows, STRIDE, columns, STRIDE).swapaxes(1, 2)
-    cells = cells.reshape(rows, columns, -1)
+    blocks = scene.owners.reshape(rows, STRIDE, columns, STRIDE).swapaxes(1, 2)
+    cells = blocks.reshape(rows, columns, -1)
     for number, box in scene.boxes().items():
         share = np.count_nonzero(cells == number, axis=2) / STRIDE**2
         owned = (share >= min(_ON_OBJECT, share.max() / 2)) & (share > most)

@@ -11,7 +11,9 @@ CHANNELS = 64
 _CONTEXT_CHANNELS = 96
 
 
-def conv(inputs: int, outputs: int, kernel: int = 3, dilation: int = 1, stride: int = 1) -> nn.Module:
+def conv(
+    inputs: int, outputs: int, kernel: int = 3, dilation: int = 1, stride: int = 1
+) -> nn.Module:
     padding = dilation * (kernel // 2) * (stride == 1)
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())

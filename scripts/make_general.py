@@ -1,0 +1,55 @@
+"""Makes the `general` bundle. A run that was stopped goes on where it was.
+
+`--outlined` is the folder that scripts/outline_scenes.py wrote. The two networks can train side by
+side, each with `--only`; a last run without it puts the bundle together.
+"""
+
+import argparse
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from uq_perception.bundle.store import check_replaceable
+from uq_perception.calibration.summary import summary
+from uq_perception.data.loading import load_dataset
+from uq_perception.synthesis.clutter import Clutter
+from uq_perception.synthesis.outlined import OutlinedScene
+from uq_perception.training.cluster import joined_cluster
+from uq_perception.training.general.assembly import assemble
+from uq_perception.training.general.runs import runs
+from uq_perception.training.loop import fit
+from uq_perception.training.recipe import load_recipe
+from uq_perception.vision.image_files import list_images, read_image
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--outlined", type=Path, required=True)
+    parser.add_argument("--checkpoints", type=Path, default=Path("general.checkpoints"))
+    parser.add_argument("--only", choices=("finder", "outliner"))
+    parser.add_argument("--out", type=Path, default=Path("models/general"))
+    args = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    check_replaceable(args.out)
+    scenes = [OutlinedScene.load(path) for path in sorted(args.outlined.rglob("*.npz"))]
+    tiles = [read_image(path) for path in list_images(args.data / "surfaces")]
+    clutter = Clutter(scenes, tiles, np.random.default_rng(0))
+    with joined_cluster() as cluster:
+        networks = {
+            name: fit(run, cluster)[-1]
+            for name, run in runs(clutter, args.checkpoints).items()
+            if args.only in (None, name)
+        }
+    if not args.only:
+        known, strangers = (load_dataset(args.data / name) for name in ("stations", "workbench"))
+        bundle = assemble(
+            networks, clutter, known, strangers, load_recipe("stations").frame_width_mm
+        )
+        bundle.save(args.out)
+        print(summary(bundle.manifest.calibration))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""The page's folder of lessons: any change can be undone, and none is ever half made."""
+
+import os
+import resource
+import signal
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from uq_perception.data.loading import load_dataset
+from uq_perception.errors import UQError
+from uq_perception.ui.lessons import Lessons
+
+
+def picture(seed, side=16):
+    pixels = np.random.default_rng(seed).integers(256, size=(side, side, 3), dtype=np.uint8)
+    return cv2.imencode(".png", pixels)[1].tobytes()
+
+
+def content(lessons):
+    photos = sorted((photo.label, photo.path.read_bytes()) for photo in lessons.photos())
+    return photos, lessons.reviewed()
+
+
+def ids(lessons, label):
+    return [photo.id for photo in lessons.photos() if photo.label == label]
+
+
+CHANGES = [
+    lambda lessons: lessons.add("nut", [picture(1), picture(2)], reviewed=["a.png"]),
+    lambda lessons: lessons.add("_unknown", [picture(3)]),
+    lambda lessons: lessons.rename(ids(lessons, "nut"), "Mutter Ø8 <b>"),
+    lambda lessons: lessons.dismiss(["b.png", "c.png"]),
+    lambda lessons: lessons.remove(ids(lessons, "Mutter Ø8 <b>")[:1]),
+]
+
+
+def test_lessons_are_a_dataset_and_each_change_can_be_undone_after_a_restart():
+    states = []
+    with closing(Lessons(Path("lessons"))) as lessons:
+        for change in CHANGES:
+            states.append(content(lessons))
+            change(lessons)
+            assert content(lessons) != states[-1]
+        with pytest.raises(UQError, match="another `ui`"):
+            Lessons(Path("lessons"))
+    dataset = load_dataset(Path("lessons"))
+    assert dataset.classes == ("Mutter Ø8 <b>",) and len(dataset.decoys) == 1
+    with closing(Lessons(Path("lessons"))) as lessons:
+        for state in reversed(states):
+            number, _ = lessons.latest_change
+            lessons.undo(number)
+            assert content(lessons) == state
+            with pytest.raises(UQError, match="have changed"):  # as from a second page
+                lessons.undo(number)
+
+
+@pytest.mark.parametrize("renames", range(4))
+@pytest.mark.parametrize(
+    "change", [CHANGES[2], lambda lessons: lessons.undo(1)], ids=["rename", "undo"]
+)
+def test_a_kill_leaves_a_change_whole_or_not_at_all(change, renames):
+    with closing(Lessons(Path("whole"))) as lessons:
+        CHANGES[0](lessons)
+        before = content(lessons)
+        change(lessons)
+        after = content(lessons)
+    if not (child := os.fork()):
+        try:
+            lessons, rename, left = Lessons(Path("killed")), Path.rename, iter(range(renames))
+            CHANGES[0](lessons)
+            Path.rename = lambda *paths: (
+                os.kill(os.getpid(), signal.SIGKILL) if next(left, None) is None else rename(*paths)
+            )
+            change(lessons)
+        finally:
+            os._exit(0)
+    assert os.WIFSIGNALED(os.waitpid(child, 0)[1]) or renames == 3
+    with closing(Lessons(Path("killed"))) as lessons:
+        assert content(lessons) in (before, after)
+
+
+def test_a_full_disk_refuses_a_change_whole():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with closing(Lessons(Path("lessons"))) as lessons:
+        CHANGES[0](lessons)
+        before = content(lessons), lessons.latest_change
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+        try:
+            with pytest.raises(OSError, match="too large"):
+                lessons.add("nut", [picture(4), picture(5, side=64)])
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert (content(lessons), lessons.latest_change) == before
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["", " ", "..", "../out", "/abs", "a\\b", ".hidden", "a\0b", "x" * 61, "val", "labels", "away"],
+)
+def test_no_name_leads_out_of_the_folder_or_changes_its_layout(name):
+    Path("elsewhere").mkdir()
+    with closing(Lessons(Path("lessons"))) as lessons:
+        Path("lessons/away").symlink_to("../elsewhere")
+        with pytest.raises(UQError):
+            lessons.add(name, [picture(1)])
+    assert not list(Path().rglob("*.png"))

@@ -1,0 +1,235 @@
+"""The web page in a real browser: against the real node, and on a recording."""
+
+import http.server
+import threading
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from page_harness import Browser, Server, until
+from rclpy.action import ActionClient, ActionServer
+from rclpy.task import Future
+from samples import camera_info, write_bag
+from sensor_msgs.msg import CameraInfo, Image
+from uq_perception_msgs.action import Pick
+from uq_perception_msgs.msg import ClassifiedObjectArray
+
+from uq_perception.ros.harness.processes import NodeProcess
+from uq_perception.ros.messages import detection_of, image_message
+from uq_perception.sim.mjcf import CAMERA
+from uq_perception.vision.image_files import write_image
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with closing(Browser()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as opened:
+        yield lambda thing: opened.enter_context(closing(thing))
+
+
+class Robot:
+    """The real node, on the simulator's table. The test's own node spins on a thread."""
+
+    def __init__(self, ros, rendered):
+        self._ros, self._rendered, self._results = ros, rendered, []
+        self._topics = {
+            name: ros.node.create_publisher(kind, name, 2)
+            for name, kind in (("depth", Image), ("camera_info", CameraInfo), ("image", Image))
+        }
+        ros.node.create_subscription(ClassifiedObjectArray, "objects", self._results.append, 5)
+        ros.node.create_timer(0.3, self._photograph)
+        self._pick_end = Future()
+        self._actions = [
+            ActionServer(ros.node, Pick, "pick", self._pick),
+            ActionClient(ros.node, Pick, "pick"),
+        ]
+        self._is_open = True
+        self._thread = threading.Thread(target=ros.wait, args=(lambda: not self._is_open, 400))
+        self._thread.start()
+        self.start_node()
+
+    def start_node(self):
+        parameters = {"model": "general", "finder": "depth", "crop_folder": "crops"}
+        self.node = NodeProcess("perception", parameters)
+
+    def says(self, box):
+        """The label that the next result accepts there, or None."""
+        self._results.clear()
+        found = map(detection_of, until(lambda: self._results)[-1].objects)
+        return next((d.label for d in found if d.box.iou(box) > 0.5 and not d.uncertain), None)
+
+    def listeners(self):
+        return [self._ros.node.count_subscribers(topic) for topic in ("image", "objects")]
+
+    def start_pick(self):
+        until(self._actions[1].send_goal_async(Pick.Goal()).done)
+
+    def end_pick(self):
+        self._pick_end.set_result(None)
+
+    def close(self):
+        self.node.close()
+        self._is_open = False
+        self._thread.join()
+        for action in self._actions:
+            action.destroy()
+
+    async def _pick(self, goal):
+        await self._pick_end
+        goal.succeed()
+        return Pick.Result()
+
+    def _photograph(self):
+        header = self._ros.header()
+        self._topics["camera_info"].publish(camera_info(header, CAMERA))
+        self._topics["depth"].publish(image_message(header, self._rendered.depth))
+        self._topics["image"].publish(image_message(header, self._rendered.image))
+
+
+def test_teaching_a_running_robot(ros, rendered, carrot_box, can_box, browser, stack):
+    robot, server = stack(Robot(ros, rendered)), stack(Server())
+    assert robot.says(carrot_box) is None and robot.listeners() == [1, 1]
+    browser.driver.get(server.link)
+
+    # A flagged object is taught until it is accepted.
+    browser.select(carrot_box)
+    browser.shows("#verdict", "Flagged: unknown")
+    browser.shows("#why tr.error", "novelty")
+    assert len(browser.texts("#why .chips li")) == 8 and robot.listeners() == [2, 2]
+    browser.type("#name", "carrot")
+    until(lambda: robot.says(carrot_box) == "carrot", timeout=5)
+    browser.shows("#verdict", "Accepted as carrot")
+    browser.shows("#advice", "needs more photos")
+    until(lambda: browser.one("#why .nearest img").get_property("naturalWidth"))
+
+    # A wrong accept is corrected, and the correction is undone and made again.
+    browser.select(can_box)
+    browser.type("#name", "motor")
+    until(lambda: robot.says(can_box) == "MOTOR")
+    for button, label, verdict in (("never", None, "unknown"), ("undo", "MOTOR", "as MOTOR")):
+        browser.one(f"#{button}").click()
+        until(lambda label=label: robot.says(can_box) == label)
+        browser.shows("#verdict", verdict)
+
+    # A lesson waits for the end of a pick.
+    robot.start_pick()
+    browser.one("#never").click()
+    browser.shows("#progress", "until the pick ends")
+    time.sleep(1)
+    assert robot.says(can_box) == "MOTOR"
+    robot.end_pick()
+    until(lambda: robot.says(can_box) is None)
+
+    # The node dies, and returns knowing nothing.
+    robot.node.process.kill()
+    browser.shows("#health", "is not running")
+    assert not browser.texts(".box.ok")
+    robot.start_node()
+    browser.shows(".box.ok", "carrot")
+    assert robot.says(carrot_box) == "carrot"
+
+    # The page's server is killed. The next one has the lessons, and can undo them.
+    server.close()
+    browser.shows("#progress", "lost its server")
+    stack(Server(port=server.port))
+    browser.shows("#progress", "All lessons are in use")
+    browser.one("#undo").click()
+    until(lambda: robot.says(can_box) == "MOTOR")
+    assert robot.says(carrot_box) == "carrot"
+
+    browser.shows("#waiting", str(len(list(Path("crops/_unsorted").glob("*.png")))))
+    assert not browser.script_errors()
+    browser.driver.get("about:blank")
+    until(lambda: robot.listeners() == [1, 1])
+
+
+def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_box, browser, stack):
+    write_bag(Path("bag"), [np.full_like(rendered.image, 150), rendered.image])
+    for number, box in enumerate([carrot_box, can_box, carrot_box.grown(1.1)]):
+        crop = np.rot90(rendered.image[box.slices], number)
+        write_image(Path(f"crops/_unsorted/{number}.png"), crop)
+    server = stack(Server("bag", "--crop-folder", "crops"))
+    browser.driver.get(server.link + "#classes")
+    browser.shows("#taught", "No lessons yet")
+    first = browser.driver.current_window_handle
+    browser.driver.switch_to.new_window("window")
+    browser.driver.get(server.link)
+
+    browser.shows("#position", "Frame 1 of 2")
+    browser.point(100, 100).click_and_hold().move_by_offset(60, 40).release().perform()
+    browser.shows("#verdict", "Your box")
+    browser.one("#slider").send_keys("\ue014")
+    browser.select(carrot_box)
+    browser.shows("#verdict", "Flagged")
+
+    name = "<img src=x onerror=alert(1)>"
+    browser.one("a[href='#review']").click()
+    browser.shows("#groups h2", "2 that look alike")
+    browser.actions().send_keys("\ue015", "n", name, "\n").perform()
+    browser.shows("#queue-note", "1 flagged crop")
+    browser.actions().send_keys("\ue015", "d").perform()
+    browser.shows("#queue-note", "Nothing to review")
+    browser.one("a[href='#watch']").click()
+    browser.shows("#verdict", f"Accepted as {name}")
+    browser.driver.close()
+
+    browser.driver.switch_to.window(first)
+    browser.shows("#taught h2", f"{name} 2 photos")
+    browser.type("#taught input", "../outside")
+    browser.shows("#problem", "cannot hold")
+    browser.type("#taught input", "carrot")
+    browser.shows("#taught h2", "carrot 2 photos")
+    browser.one("#taught .pictures button").click()
+    browser.one("#taught .danger").click()
+    browser.shows("#taught h2", "carrot 1 photo")
+    browser.one("#files").send_keys(str(Path("crops/_unsorted/1.png").resolve()))
+    browser.type("#upload-name", "can")
+    browser.shows("#taught h2", "can 1 photo")
+    assert sorted(path.parent.name for path in Path("lessons").glob("[!.]*/*")) == ["can", "carrot"]
+    assert len(list(Path("crops/_unsorted").iterdir())) == 3 and not browser.script_errors()
+
+    assert server.ask("api/state", Host=f"rebound.example:{server.port}")[0] == 403
+    assert server.ask("api/upload?name=a", b"", Content_Length="20000001")[0] == 413
+    assert "not an image" in server.ask("api/upload?name=a", b"words")[1]["error"]
+    assert_another_site_gets_nothing(browser, server)
+
+
+def assert_another_site_gets_nothing(browser, server):
+    before = server.ask("api/state?index=1")[1]
+    other = http.server.ThreadingHTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
+    threading.Thread(target=other.serve_forever, daemon=True).start()
+    script = """
+        const [api, shot, done] = arguments;
+        const photo = await (await fetch("crops/_unsorted/0.png")).blob();
+        const blindly = {method: "POST", mode: "no-cors", body: photo};
+        await fetch(`${api}upload?name=theirs`, blindly).catch(() => {});
+        const picture = Object.assign(new Image(), {src: `${api}shots/${shot}`});
+        const tries = await Promise.allSettled([fetch(`${api}library`), picture.decode()]);
+        done(tries.map(({status}) => status));"""
+    with other:
+        browser.driver.get(f"http://127.0.0.1:{other.server_port}/")
+        tries = browser.driver.execute_async_script(
+            script, server.root + "api/", before["shot"]["id"]
+        )
+        other.shutdown()
+    assert tries == ["rejected"] * 2 and server.ask("api/state")[1]["undo"] == before["undo"]
+
+
+def test_on_any_other_address_the_token_is_needed(rendered, browser, stack):
+    write_image(Path("table.png"), rendered.image)
+    server = stack(Server("table.png", "--host", "127.0.0.2"))
+    for path in ("", "api/state", "api/state?token=wrong", "api/shots/1"):
+        assert server.ask(path)[0] == 401
+    assert server.ask("api/undo", {"number": 1})[0] == 401
+    browser.driver.get(server.link)
+    browser.one("#boxes .box")
+    assert "token" in server.link and "token" not in browser.driver.current_url

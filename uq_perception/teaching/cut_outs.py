@@ -1,0 +1,66 @@
+"""A picture of one object that remembers where in it the object is, and at what scale.
+
+The note is a text chunk of the PNG, so it stays with the picture in whichever folder that goes.
+"""
+
+import io
+import math
+from pathlib import Path
+
+import PIL.Image
+from PIL.PngImagePlugin import PngInfo
+from pydantic import PositiveFloat, PositiveInt, ValidationError
+
+from uq_perception.arrays import Image
+from uq_perception.errors import FrameError
+from uq_perception.text import Schema
+from uq_perception.vision.box import Box
+from uq_perception.vision.image_files import opened
+from uq_perception.vision.outline import outliner_window
+from uq_perception.vision.tabletop import TableReading
+
+_KEY = "uq_perception"
+
+
+class Sighting(Schema):
+    """Where an object is in a picture, and what is known of its scale."""
+
+    box: Box
+    mm_per_pixel: PositiveFloat | None = None
+    camera: tuple[PositiveInt, PositiveInt] | None = None  # the width and height of the whole frame
+
+    @classmethod
+    def in_frame(
+        cls, image: Image, box: Box, reading: TableReading, frame_width_mm: float | None = None
+    ) -> "Sighting":
+        """Half an object says nothing of its class's size."""
+        if box.is_cut_off(image):
+            return cls(box=box)
+        height, width = image.shape[:2]
+        scale = (frame_width_mm or math.nan) / width
+        if reading.table:
+            scale = 1000 * reading.table.metres_per_pixel(box)
+        return cls(box=box, mm_per_pixel=scale if scale > 0 else None, camera=(width, height))
+
+
+def cut_out(image: Image, sighting: Sighting) -> bytes:
+    """A PNG of all that the outliner looks at, so that it gives the same crop as the frame."""
+    window = outliner_window(sighting.box).rounded().intersection(Box.of(image))
+    box = sighting.box._replace(x=sighting.box.x - window.x, y=sighting.box.y - window.y)
+    notes, file = PngInfo(), io.BytesIO()
+    note = sighting.model_copy(update={"box": box}).model_dump_json()
+    notes.add_text(_KEY, f"{int(window.width)}x{int(window.height)} {note}")
+    PIL.Image.fromarray(image[window.slices]).save(file, "PNG", pnginfo=notes)
+    return file.getvalue()
+
+
+def noted_sighting(path: Path) -> Sighting | None:
+    """None for an ordinary photo, and for a cut-out that was since cropped or resized."""
+    with opened(path) as picture:
+        size, _, note = str(picture.info.get(_KEY, "")).partition(" ")
+        if size != "{}x{}".format(*picture.size):
+            return None
+    try:
+        return Sighting.model_validate_json(note)
+    except ValidationError:
+        raise FrameError(f"{path}: its note is damaged; save it again as a JPEG") from None

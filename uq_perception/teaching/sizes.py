@@ -1,0 +1,50 @@
+"""Each class's range of sizes, from however few examples have one."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.data.dataset import DECOY
+from uq_perception.uncertainty.examples import Examples
+from uq_perception.uncertainty.size import Ranges, SizeModel, camera_name
+
+_PERCENTILES = (8, 92)  # so that a few bad outlines do not widen a class
+_SLACK, _SLACK_OF_ONE = 0.02, 0.05  # in log size; the second shrinks as examples come
+_WIDEST = math.log(1.6)  # wider, and either the camera moves or the class has no one size
+
+
+def cameras_of(examples: Examples) -> Array:
+    """Each example's camera by name, or an empty name."""
+    return np.array(
+        [camera_name(*size) if size[0] else "" for size in examples.camera.tolist()], str
+    )
+
+
+def fit_sizes(examples: Examples, twins: Sequence[Sequence[str]]) -> SizeModel:
+    known = examples[examples.label != DECOY]
+    groups = [tuple(name for name in group if name in known.label) for group in twins]
+    groups, cameras = [group for group in groups if len(group) > 1], cameras_of(known)
+    return SizeModel(
+        ranges_mm=_ranges(known.label, known.millimetres, groups),
+        by_camera={
+            name: _ranges(known.label[cameras == name], known.frame_widths[cameras == name], groups)
+            for name in sorted(set(cameras.tolist()) - {""})
+        },
+        same_shape=tuple(groups),
+    )
+
+
+def _ranges(labels: Array, sizes: Array, twins: Sequence[Sequence[str]]) -> Ranges:
+    ranges, is_measured = {}, np.isfinite(sizes)
+    for name in sorted(set(labels[is_measured].tolist())):
+        own = np.log(sizes[is_measured & (labels == name)])
+        low = np.percentile(own, _PERCENTILES[0], method="lower")
+        high = np.percentile(own, _PERCENTILES[1], method="higher")
+        slack = _SLACK + _SLACK_OF_ONE / len(own)
+        if high - low <= _WIDEST:
+            ranges[name] = round(math.exp(low - slack), 5), round(math.exp(high + slack), 5)
+    # A twin without a range would take every size that the other one does not have.
+    lone = {name for group in twins if not ranges.keys() >= set(group) for name in group}
+    return {name: span for name, span in ranges.items() if name not in lone}

@@ -1,0 +1,1 @@
+"""The web page on which a person watches, corrects and teaches the robot."""

@@ -1,0 +1,108 @@
+"""Changes to a folder as lists of renames, each of which happens whole and can be undone.
+
+A change is written down before any file moves, and nothing is ever deleted. So a full disk stops
+a change before it begins, and one that a kill interrupts is finished at the next start.
+"""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from uq_perception.errors import UQError
+from uq_perception.files import atomic_file
+from uq_perception.text import Schema, read_yaml, validated
+
+HISTORY = ".history"  # hidden, so that no reader of datasets looks into it
+_DONE, _DOING, _UNDOING = "done.json", "doing.json", "undoing.json"
+
+Move = tuple[Path, Path]
+
+
+class Change(Schema):
+    description: str
+    moves: tuple[Move, ...]  # within the folder
+
+
+class Journal:
+    """For one thread at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._history = folder, folder / HISTORY
+        self._history.mkdir(parents=True, exist_ok=True)
+        self._lock = os.open(self._history, os.O_RDONLY)
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise UQError(
+                f"another `ui` is using {folder}; open its page, or give other --lessons"
+            ) from None
+        self._finish()
+
+    @property
+    def latest(self) -> tuple[int, str] | None:
+        """The number and description of the change that `undo` takes back."""
+        numbers = self._numbers(_DONE)
+        return (numbers[-1], self._read(numbers[-1], _DONE).description) if numbers else None
+
+    def spare_folder(self) -> Path:
+        """The next change's own: for files on their way in, and for those that it removes."""
+        taken = (int(path.name) for path in self._history.iterdir() if path.name.isdecimal())
+        folder = self._history / str(max(taken, default=0) + 1)
+        folder.mkdir()
+        return folder
+
+    def change(self, spare: Path, description: str, moves: Sequence[Move]) -> None:
+        for _, target in moves:
+            target.parent.mkdir(exist_ok=True)  # which may need room on the disk
+        within = [[path.relative_to(self._folder) for path in move] for move in moves]
+        record = validated(Change, {"description": description, "moves": within}, "a change")
+        with atomic_file(spare / _DOING) as scratch:
+            scratch.write_text(record.model_dump_json(), "utf-8")
+        self._finish()
+
+    def discard(self, spare: Path) -> None:
+        """A spare folder for which no change could be written down."""
+        if not any((spare / record).exists() for record in (_DONE, _DOING)):
+            shutil.rmtree(spare, ignore_errors=True)
+
+    def undo(self, number: int) -> None:
+        if not self.latest or self.latest[0] != number:
+            raise UQError("the lessons have changed since; look at them, and undo again")
+        (self._history / str(number) / _DONE).rename(self._history / str(number) / _UNDOING)
+        self._finish()
+
+    def close(self) -> None:
+        os.close(self._lock)
+
+    def _finish(self) -> None:
+        for number in self._numbers(_DOING):
+            self._move(self._read(number, _DOING).moves)
+            (self._history / str(number) / _DOING).rename(self._history / str(number) / _DONE)
+        for number in self._numbers(_UNDOING):
+            self._move(move[::-1] for move in self._read(number, _UNDOING).moves[::-1])
+            (self._history / str(number) / _UNDOING).unlink()
+
+    def _move(self, moves: Iterable[Move]) -> None:
+        """A file that has moved already, or that a person has taken away, is passed over."""
+        for move in moves:
+            source, target = (self._folder / path for path in move)
+            if source.exists() and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.rename(target)
+            with suppress(OSError):  # unless it is empty now
+                source.parent.rmdir()
+
+    def _numbers(self, record: str) -> list[int]:
+        names = (path.parent.name for path in self._history.glob(f"*/{record}"))
+        return sorted(int(name) for name in names if name.isdecimal())
+
+    def _read(self, number: int, record: str) -> Change:
+        path = self._history / str(number) / record
+        change = validated(Change, read_yaml(path), path)
+        if any(p.is_absolute() or ".." in p.parts for move in change.moves for p in move):
+            raise UQError(f"{path} names a file outside {self._folder}; delete it")
+        return change

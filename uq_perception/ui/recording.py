@@ -1,0 +1,56 @@
+"""A bag, a video or a folder as the page's source. The model runs here, with no ROS."""
+
+import threading
+from functools import lru_cache
+from pathlib import Path
+
+from uq_perception.errors import FrameError
+from uq_perception.perception.pipeline import Perception
+from uq_perception.sources.seeking import SeekableFrames
+from uq_perception.ui.classroom import Classroom
+from uq_perception.ui.source import Remark, Shot
+
+
+class Recording:
+    crop_folder = None
+
+    def __init__(self, frames: SeekableFrames, path: Path, classroom: Classroom) -> None:
+        self._frames, self._path, self._classroom = frames, path, classroom
+        bundle = classroom.learnt.bundle
+        self._perception = Perception(
+            bundle, classroom.settings, classroom.reader.engine.serving(bundle)
+        )
+        self._lock = threading.RLock()
+        self._shot = lru_cache(maxsize=8)(self._detect)
+
+    @property
+    def length(self) -> int:
+        return self._frames.count
+
+    def shot(self, index: int) -> Shot | None:
+        with self._lock:
+            model_id = self.perception().bundle.model_id
+            return self._shot(min(index, self.length - 1), model_id) if self.length else None
+
+    def perception(self) -> Perception:
+        with self._lock:
+            if (bundle := self._classroom.learnt.bundle) is not self._perception.bundle:
+                self._perception = self._perception.succeeded_by(bundle)
+            return self._perception
+
+    def health(self) -> list[Remark]:
+        remarks = [Remark("ok", f"Showing {self._path.name}. No robot is affected.")]
+        if self._frames.problem:
+            remarks.append(Remark("warning", f"It ends early: {self._frames.problem}."))
+        return remarks
+
+    def progress(self) -> None:
+        return None
+
+    def _detect(self, index: int, model_id: str) -> Shot:
+        shot = Shot(self._frames[index], (), model_id)
+        try:
+            shot.detections = self._perception.detect(shot.image, shot.reading)
+        except FrameError as error:
+            shot.error = str(error)
+        return shot

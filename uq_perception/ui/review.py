@@ -1,0 +1,75 @@
+"""The flagged crops that the node has saved, in groups that look alike."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.data.class_folders import UNSORTED_FOLDER
+from uq_perception.errors import FrameError, UQError
+from uq_perception.ui.classroom import Classroom
+from uq_perception.ui.lessons import Photo
+from uq_perception.vision.image_files import IMAGE_SUFFIXES, is_junk, read_image
+
+_AT_ONCE = 48  # crops; each costs a run of the network
+_ALIKE = 0.72  # the distance between two crops' features
+
+
+class ReviewQueue:
+    """It only reads the node's folder. The lessons remember which crops have been dealt with."""
+
+    def __init__(self, classroom: Classroom, crop_folder: Callable[[], Path | None]) -> None:
+        self._classroom, self._crop_folder = classroom, crop_folder
+        self._features: dict[Path, Array | None] = {}  # None for a file that cannot be read
+        self._lock = threading.Lock()
+
+    @property
+    def folder(self) -> Path:
+        return (self._crop_folder() or self._classroom.lessons.folder) / UNSORTED_FOLDER
+
+    def waiting(self) -> list[Photo]:
+        """The newest first."""
+        reviewed = self._classroom.lessons.reviewed()
+        return [
+            Photo(UNSORTED_FOLDER, path)
+            for path in sorted(self.folder.glob("*"), reverse=True)
+            if path.suffix.lower() in IMAGE_SUFFIXES and not is_junk(path.name)
+            if path.name not in reviewed
+        ]
+
+    def chosen(self, ids: Sequence[str]) -> list[Photo]:
+        by_id = {crop.id: crop for crop in self.waiting()}
+        if not by_id.keys() >= set(ids):
+            raise UQError("that crop has left the queue meanwhile")
+        return [by_id[one] for one in dict.fromkeys(ids)]
+
+    def groups(self) -> list[list[Photo]]:
+        """The largest first. A crop joins the group whose members are nearest on average."""
+        groups: list[dict[Photo, Array]] = []
+        unreadable = []
+        for crop in self.waiting()[:_AT_ONCE]:
+            if (views := self._features_of(crop.path)) is None:
+                unreadable.append([crop])
+                continue
+            gaps = [np.mean([_distance(views, other) for other in g.values()]) for g in groups]
+            if min(gaps, default=np.inf) > _ALIKE:
+                groups.append({crop: views})
+            else:
+                groups[np.argmin(gaps)][crop] = views
+        return sorted(map(list, groups), key=len, reverse=True) + unreadable
+
+    def _features_of(self, path: Path) -> Array | None:
+        with self._lock:
+            if path not in self._features:
+                try:
+                    self._features[path] = self._classroom.reader.glance(read_image(path))
+                except FrameError:
+                    self._features[path] = None
+            return self._features[path]
+
+
+def _distance(first: Array, second: Array) -> float:
+    """Between the two views that match best."""
+    return float(np.sqrt(max(2 - 2 * (first @ second.T).max(), 0)))

@@ -1,0 +1,80 @@
+"""Names an object by the examples that were taught, from its features alone.
+
+With d_c the distance to class c's nearest example, p(c) is proportional to d_c ** -SHARPNESS.
+Only ratios of distances count, so one sharpness serves a familiar camera and a strange one.
+Novelty is ln(d_known / d_decoys), as in `novelty`; a taught `_unknown` is one more decoy.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from uq_perception.arrays import Array, Rows
+from uq_perception.data.dataset import DECOY
+from uq_perception.uncertainty.novelty import neighbour_distance, unit
+
+SHARPNESS = 22
+_FARTHEST = 2.0  # of two unit vectors
+
+
+@dataclass(frozen=True)
+class Examples(Rows):
+    features: Array  # x views x width, each of length 1, in FP16
+    label: Array  # a class's name, or DECOY
+    photo: Array  # the digest of the image that it is in
+    key: Array  # the digest of that image and its box
+    millimetres: Array  # its diagonal, or NaN
+    frame_widths: Array  # the same, or NaN where it did not come in a camera's frame
+    camera: Array  # x 2: that frame's width and height, or zeros
+
+    @classmethod
+    def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
+        columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
+        return cls(**columns | {"label": np.array([*classes, DECOY])[columns["label"]]})
+
+    def packed(self, classes: Sequence[str]) -> dict[str, Array]:
+        numbers = [-1 if name == DECOY else classes.index(name) for name in self.label]
+        columns = vars(self) | {"label": np.array(numbers, np.int32)}
+        stored = {f"examples.{name}": np.ascontiguousarray(x) for name, x in columns.items()}
+        return stored | {"class_count": np.array([len(classes)])}
+
+    def distances_from(self, features: Array) -> Array:
+        """Of each example, by its nearest view."""
+        return distances(unit(features[None]), self.features.astype(np.float32))[0]
+
+
+def distances(queries: Array, views: Array) -> Array:
+    """Queries x width and examples x views x width, to queries x examples."""
+    cosines = queries @ views.reshape(-1, views.shape[2]).T
+    best = cosines.reshape(len(queries), *views.shape[:2]).max(axis=2)
+    return np.asarray(np.sqrt(np.maximum(2 - 2 * best, 1e-4)))
+
+
+class NearestExamples:
+    def __init__(self, examples: Examples, decoys: Array, classes: Sequence[str]) -> None:
+        self._views, self._decoys = examples.features.astype(np.float32), unit(decoys)
+        self._members = [
+            np.flatnonzero((examples.label == name) & (name != DECOY)) for name in classes
+        ]
+        self._refused = np.flatnonzero(examples.label == DECOY)
+
+    def interpret(self, features: Array) -> tuple[Array, Array]:
+        """Objects x passes x width, to each pass's probabilities and novelty."""
+        queries = unit(features.reshape(-1, features.shape[-1]))
+        probabilities, novelty = self.judge(queries, self.distances(queries))
+        return probabilities.reshape(*features.shape[:2], -1), novelty.reshape(features.shape[:2])
+
+    def distances(self, queries: Array) -> Array:
+        return distances(queries, self._views)
+
+    def judge(self, queries: Array, to_examples: Array) -> tuple[Array, Array]:
+        """Cross-validation puts the examples that it leaves out at an infinite distance."""
+        *by_class, refused = (
+            to_examples[:, rows].min(axis=1, initial=_FARTHEST)
+            for rows in (*self._members, self._refused)
+        )
+        nearest = np.min(by_class, axis=0)
+        weights = (nearest / np.array(by_class)).T ** SHARPNESS
+        to_decoys = np.minimum(neighbour_distance(queries, self._decoys), refused)
+        return weights / weights.sum(axis=1, keepdims=True), np.log(nearest / to_decoys)
