@@ -29,6 +29,7 @@ from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import list_images, read_image, write_image
 
 Row = tuple[object, ...]  # the trial, coverage, wrong accepts, and what else was measured
+TABLES = ("blackwhite", "blue", "checker", "foil", "grey")
 NEED_A_SCALE = ("M20", "M30", "F20_20_B", "F20_20_G", "S40_40_B", "S40_40_G")
 
 
@@ -93,14 +94,17 @@ class Trials:
 
     def dozen(self) -> Iterator[Row]:
         """Coverage is over the classes that the dozen shows. The others are unknown objects."""
-        train = self.stations.splits["train"]
-        for draw in range(3):
-            rows = np.linspace(draw * 5, len(train) - 11 + draw * 5, 12).astype(int)
-            dozen = replace(self.stations, splits={"train": [train[row] for row in rows]})
-            bundle = self.taught(dozen, forget=self.stations.classes)
+        for table in (*TABLES, ""):
+            train, scenes = (
+                [scene for scene in split if Path(scene.name).name.startswith(table)]
+                for split in (self.stations.splits["train"], self.scenes)
+            )
+            dozen = [train[row] for row in np.linspace(0, len(train) - 1, 12).astype(int)]
+            lesson = replace(self.stations, splits={"train": dozen})
+            bundle = self.taught(lesson, forget=self.stations.classes)
+            title = f"all forgotten, taught a dozen scenes of {table or 'all five tables'}"
             shown = f"{len(bundle.manifest.classes)} classes taught"
-            trial = self.run(bundle, self.scenes, scenes=True)
-            yield f"all forgotten, taught a dozen scenes (draw {draw})", *figures(trial), shown
+            yield title, *figures(self.run(bundle, scenes, scenes=True)), shown
 
     def bearing(self) -> Iterator[Row]:
         scenes = [

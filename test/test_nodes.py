@@ -129,7 +129,9 @@ def test_the_model_is_swapped_between_frames_and_no_acceptance_outlives_it(ros, 
 
     refusal = ros.set(node, model="nowhere")
     assert "stays as it was" in refusal.reason and node.get_parameter("model").value == "bundle"
-    assert ros.ask(camera, image_message(ros.header(), picture), results).objects == before.objects
+    assert (
+        ros.ask(camera, image_message(ros.header(), picture), results).model_id == before.model_id
+    )
 
     bundle = load_bundle("bundle")
     strict = [

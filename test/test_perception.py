@@ -14,6 +14,8 @@ from uq_perception.data.loading import load_dataset
 from uq_perception.errors import FrameError, UQError
 from uq_perception.perception.annotate import annotate
 from uq_perception.perception.crop_store import CropStore
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.settings import Settings
 from uq_perception.perception.stream import Stream
 from uq_perception.sim.mjcf import CAMERA, TABLE_TOP
 from uq_perception.vision.box import Box, match
@@ -21,7 +23,7 @@ from uq_perception.vision.crop import resize
 from uq_perception.vision.geometry import Plane, transform
 from uq_perception.vision.image_files import list_images, read_image
 from uq_perception.vision.ros_images import in_metres
-from uq_perception.vision.tabletop import TableReading, Tabletop
+from uq_perception.vision.tabletop import NO_TABLE, TableReading, Tabletop
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +69,22 @@ def test_a_plane_gives_poses_without_depth(sim_model, rendered, table):
 def test_the_depth_finder_refuses_a_frame_without_depth(sim_model, rendered):
     with pytest.raises(FrameError, match="needs aligned depth"):
         sim_model.predict(rendered.image)
+
+
+def test_on_a_still_picture_the_finder_rests_until_something_appears(
+    sim_model, rendered, carrot_box, monkeypatch
+):
+    stream = Stream(Perception(sim_model.bundle, Settings(), sim_model.engine))
+    bare = rendered.image.copy()
+    bare[carrot_box.slices] = np.median(rendered.image, axis=(0, 1))
+    first = stream.process(bare, NO_TABLE, reuse=True)
+    monkeypatch.setattr(sim_model.engine, "find", None)  # so that it cannot be called
+    noisy = bare + np.random.default_rng(0).normal(0, 3, bare.shape)
+    again = stream.process(noisy.round().clip(0, 255).astype(np.uint8), NO_TABLE, reuse=True)
+    assert first and [d.box for d in again] == [d.box for d in first]
+    monkeypatch.undo()
+    stream.process(rendered.image, NO_TABLE, reuse=True)
+    assert any(found.box.iou(carrot_box) > 0.5 for found in stream.newcomers)
 
 
 def test_scores_are_reused_only_while_the_pixels_stay(sim_model, rendered, table, monkeypatch):

@@ -90,7 +90,7 @@ class Calibration(Schema):
     decoys: int
     recalibration: Recalibration | None = None
     thresholds: tuple[Thresholds, ...] = Field(min_length=1)
-    added_novelty: dict[str, dict[str, float]] = {}  # noqa: RUF012  (by camera and class)
+    residual_limits: dict[str, dict[str, float]] = {}  # noqa: RUF012  (by camera and class)
     checksum: str = ""  # of all that decides a flag, as calibration left it
 
 
@@ -151,7 +151,10 @@ class Manifest(Schema):
         left_out: Any = {}
         if self.format_version < 3:
             left_out = {"passes_per_view": True, "outliner": True, "finder": {"maps"}}
-            left_out |= {"size": {"by_camera", "ranges_mm"}, "calibration": {"added_novelty": True}}
+            left_out |= {
+                "size": {"by_camera", "ranges_mm"},
+                "calibration": {"residual_limits": True},
+            }
         if self.format_version < 2:
             added = {"checksum": True, "thresholds": {"__all__": {"emulated"}}}
             left_out |= {"conditions": True, "calibration": left_out["calibration"] | added}

@@ -1,3 +1,4 @@
+import logging
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, closing, suppress
@@ -48,6 +49,8 @@ def run(options: Namespace) -> None:
         raise UQError("--topic is for a bag; live, the page shows the node's own camera")
     if options.crop_folder and not options.crop_folder.is_dir():
         raise UQError(f"{options.crop_folder} is not a folder; give the node's crop_folder")
+    # The page says whether the model is certified, so the log need not after every lesson.
+    logging.getLogger("uq_perception.perception.pipeline").setLevel(logging.ERROR)
     settings = shared.settings_of(options, finder="depth" if options.sim else "learned")
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(listen(options.host, options.port))

@@ -21,26 +21,45 @@ class Measured(NamedTuple):
     placements: list[Placement | None]
 
 
+class Looks(NamedTuple):
+    """What the colour image alone says of each box."""
+
+    crops: Array
+    rims: list[Array | None]
+    diagonals: list[float]  # in pixels
+    glares: list[float]
+    blurs: Array
+
+
+def look(
+    image: Image, boxes: Sequence[Box], manifest: Manifest, outliner: Outliner | None
+) -> Looks:
+    blurs, side = quality.blurs(image, boxes), manifest.crop.size
+    if not manifest.outliner:
+        crops, glares = (
+            crop_all(image, boxes, manifest.crop),
+            [quality.glare(image, b) for b in boxes],
+        )
+        return Looks(crops, [None] * len(boxes), [box.diagonal for box in boxes], glares, blurs)
+    assert outliner, "this bundle crops by outlines"
+    shapes = outlines(image, boxes, outliner, manifest.outliner.size)
+    crops = np.array([one.cut(image, side) for one in shapes], np.uint8).reshape(-1, side, side, 3)
+    glares = [quality.glare_on_cut_out(crop) for crop in crops]
+    return Looks(
+        crops, [one.rim for one in shapes], [one.diagonal for one in shapes], glares, blurs
+    )
+
+
 def measure(
     image: Image,
     boxes: Sequence[Box],
     reading: TableReading,
     manifest: Manifest,
-    outliner: Outliner | None = None,
+    looks: Looks,
     frame: int = 0,
 ) -> Measured:
-    ruler, table, count, side = manifest.ruler, reading.table, len(boxes), manifest.crop.size
-    rims: list[Array | None] = [None] * count
-    if manifest.outliner:
-        assert outliner, "this bundle crops by outlines"
-        shapes = outlines(image, boxes, outliner, manifest.outliner.size)
-        crops = np.array([shape.cut(image, side) for shape in shapes], np.uint8)
-        crops, rims = crops.reshape(count, side, side, 3), [shape.rim for shape in shapes]
-        diagonals = [shape.diagonal for shape in shapes]
-        glares = [quality.glare_on_cut_out(crop) for crop in crops]
-    else:
-        crops, diagonals = crop_all(image, boxes, manifest.crop), [box.diagonal for box in boxes]
-        glares = [quality.glare(image, box) for box in boxes]
+    ruler, table, count = manifest.ruler, reading.table, len(boxes)
+    crops, rims, diagonals, glares, blurs = looks
     sizes = np.reshape(
         [ruler.measure(box, image, reading, px) for box, px in zip(boxes, diagonals, strict=True)],
         (count, 2),
@@ -70,7 +89,7 @@ def measure(
         dimensions=dimensions,
         cut_off=cut_off,
         glare=np.array(glares),
-        blur=quality.blurs(image, boxes),
+        blur=blurs,
         camera=np.array(
             [-1 if box == Box.of(image) else ruler.camera_of(image) for box in boxes], int
         ),

@@ -11,7 +11,7 @@ from uq_perception.bundle.manifest import Manifest
 from uq_perception.data.dataset import Sample, readable
 from uq_perception.errors import FrameError
 from uq_perception.perception.finders import Finder, check_count
-from uq_perception.perception.measuring import measure
+from uq_perception.perception.measuring import look, measure
 from uq_perception.uncertainty.measures import Measures
 from uq_perception.vision.box import Box, match
 from uq_perception.vision.outline import Outliner
@@ -70,7 +70,9 @@ def observe(
             logger.warning("%s: %s", sample.name, error)
             boxes = []
         pairs = match(boxes, wanted)
-        measured = measure(image, boxes, reading, manifest, outliner, frame)
+        measured = measure(
+            image, boxes, reading, manifest, look(image, boxes, manifest, outliner), frame
+        )
         crops.append(measured.crops)
         measures.append(measured.measures)
         truth += [labels[pairs[row]] if row in pairs else NO_OBJECT for row in range(len(boxes))]

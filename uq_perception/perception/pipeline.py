@@ -17,7 +17,7 @@ from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.finders import Finder, LearnedFinder, check_count, make_finder
 from uq_perception.perception.inputs import given_boxes, given_reading
-from uq_perception.perception.measuring import Measured, measure
+from uq_perception.perception.measuring import Looks, Measured, look, measure
 from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.perception.settings import Settings
 from uq_perception.uncertainty.measures import Measures
@@ -109,18 +109,23 @@ class Perception:
         check_count(len(boxes))
         return boxes
 
+    def look(self, image: Image, boxes: Sequence[Box]) -> Looks:
+        return look(image, boxes, self.bundle.manifest, self.engine.outline)
+
     def assess(
         self,
         image: Image,
         boxes: Sequence[Box],
         reading: TableReading,
         score: Callable[[Array, Measures], Scores] | None = None,
+        looks: Looks | None = None,
     ) -> list[Detection]:
-        """From boxes to flagged objects. `score` lets a stream put its memory before the engine."""
+        """From boxes to flagged objects. A stream gives `score` and `looks` from its memory."""
         if not boxes:
             return []
         with self._stage("crop"):
-            measured = measure(image, boxes, reading, self.bundle.manifest, self.engine.outline)
+            looks = looks or self.look(image, boxes)
+            measured = measure(image, boxes, reading, self.bundle.manifest, looks)
         with self._stage("classify"):
             scores = (score or self.scorer.scores)(measured.crops, measured.measures)
         with self._stage("report"):

@@ -35,19 +35,22 @@ class PassRunner:
         self._memory = bank or _memory_of(manifest, engine.bundle.arrays(MEMORY))
         self._thread_pools = ThreadpoolController()
 
-    def run(self, crops: Array, passes: Array) -> PassOutputs:
+    def run(self, crops: Array, passes: Array, cameras: Array | None = None) -> PassOutputs:
+        """`cameras` is that column of the crops' measures."""
         if not len(crops):
             return PassOutputs.empty(len(passes), len(self._engine.bundle.manifest.classes))
-        starts = range(0, len(crops), _OBJECTS_AT_ONCE)
-        outputs = (self._engine.classify(crops[i:][:_OBJECTS_AT_ONCE], passes) for i in starts)
-        return PassOutputs.joined(list(map(self.interpret, outputs)))
+        parts = [slice(i, i + _OBJECTS_AT_ONCE) for i in range(0, len(crops), _OBJECTS_AT_ONCE)]
+        cameras = np.full(len(crops), -1) if cameras is None else cameras
+        return PassOutputs.joined(
+            [self.interpret(self._engine.classify(crops[p], passes), cameras[p]) for p in parts]
+        )
 
-    def interpret(self, outputs: dict[str, Array]) -> PassOutputs:
+    def interpret(self, outputs: dict[str, Array], cameras: Array) -> PassOutputs:
         probabilities = outputs.get("probabilities")
         # Idle BLAS threads spin for a while, which would halve the engine's speed on two cores.
         with self._thread_pools.limit(limits=1, user_api="blas"):
             if isinstance(self._memory, NearestExamples):
-                probabilities, novelty = self._memory.interpret(outputs["features"])
+                probabilities, novelty = self._memory.interpret(outputs["features"], cameras)
             elif "certainty" in outputs:  # the method has its own measure of distance
                 novelty = 1 - outputs["certainty"]
             else:
@@ -61,7 +64,10 @@ def _memory_of(manifest: Manifest, stored: dict[str, Array]) -> FeatureBank | Ne
     if not manifest.is_teachable:
         return FeatureBank(stored)
     examples = Examples.unpacked(stored, manifest.classes)
-    return NearestExamples(examples, stored["decoys"], manifest.classes)
+    by_camera = manifest.calibration.residual_limits if manifest.calibration else {}
+    limits = [by_camera.get(camera, {}) for camera in manifest.size.by_camera]
+    novelty_limit = manifest.training["novelty_limit"]
+    return NearestExamples(examples, stored["decoys"], manifest.classes, limits, novelty_limit)
 
 
 class ObjectScorer:
@@ -86,20 +92,16 @@ class ObjectScorer:
             thresholds.novelty_margins,
         )
         size = SizeEvidence(manifest.size, manifest.classes)
-        added = [
-            [
-                manifest.calibration.added_novelty.get(camera, {}).get(name, 0.0)
-                for name in manifest.classes
-            ]
-            for camera in (*manifest.size.by_camera, "any other")
-        ]
-        self.summary = PassSummary(size, manifest.calibration.recalibration, np.array(added))
+        self.summary = PassSummary(size, manifest.calibration.recalibration)
 
     def scores_from(self, gather: Gather, measures: Measures) -> Scores:
         return self.summary.staged(gather, measures, self._stop)
 
     def scores(self, crops: Array, measures: Measures) -> Scores:
-        return self.scores_from(lambda rows, passes: self.runner.run(crops[rows], passes), measures)
+        def gather(rows: Array, passes: Array) -> PassOutputs:
+            return self.runner.run(crops[rows], passes, measures.camera[rows])
+
+        return self.scores_from(gather, measures)
 
 
 def _flag(manifest: Manifest, thresholds: Thresholds, settings: Settings) -> Flag:

@@ -9,8 +9,9 @@ import numpy as np
 from uq_perception.arrays import Array, Image
 from uq_perception.perception.certificate import doubts_about_frames
 from uq_perception.perception.detection import Detection
+from uq_perception.perception.measuring import Looks
 from uq_perception.perception.pipeline import Perception, with_given_boxes
-from uq_perception.perception.tracking import Track, Tracker
+from uq_perception.perception.tracking import StillFrame, Track, Tracker
 from uq_perception.uncertainty.drift import DriftMonitor
 from uq_perception.uncertainty.measures import Measures
 from uq_perception.uncertainty.passes import PassOutputs
@@ -31,16 +32,20 @@ class Stream:
         self.newcomers: list[Detection] = []  # of the last frame: objects not seen before
         self.scale_problem = ""  # why the last frame's sizes could not be trusted
         self.certificate_doubts = perception.certificate_doubts
+        self._still: StillFrame | None = None
+        self._looks: tuple[list[Track], Looks] | None = None
 
     def process(
         self, image: Image, reading: TableReading, reuse: bool, given: Sequence[Box] | None = None
     ) -> list[Detection]:
-        boxes = self.perception.find(image, reading, given)
+        boxes = self._boxes(image, reading, reuse, given)
         tracks = self.tracker.update(image, boxes)
+        unchanged = [reuse and track.is_unchanged(image) for track in tracks]
+        if not (self._looks and self._looks[0] == tracks and all(unchanged)):
+            self._looks = tracks, self.perception.look(image, boxes)
         self.scale_problem = self._frame_problem(image, reading)
-        found = self.perception.assess(
-            image, boxes, reading, partial(self._scores, image, tracks, reuse)
-        )
+        score = partial(self._scores, tracks, unchanged)
+        found = self.perception.assess(image, boxes, reading, score, self._looks[1])
         found = with_given_boxes(found, given)
         detections = [replace(d, id=track.id) for d, track in zip(found, tracks, strict=True)]
         self.newcomers = [d for d, track in zip(detections, tracks, strict=True) if track.is_new]
@@ -55,6 +60,16 @@ class Stream:
         )
         return detections
 
+    def _boxes(
+        self, image: Image, reading: TableReading, reuse: bool, given: Sequence[Box] | None
+    ) -> Sequence[Box]:
+        """The learned finder sees only the picture, so on the same picture it need not run."""
+        if not reuse or given is not None or self.perception.settings.finder != "learned":
+            return self.perception.find(image, reading, given)
+        if not (self._still and self._still.holds_for(image)):
+            self._still = StillFrame(image, self.perception.find(image, reading))
+        return self._still.boxes
+
     def _frame_problem(self, image: Image, reading: TableReading) -> str:
         ruler = self.perception.bundle.manifest.ruler
         if self.perception.settings.finder == "whole-frame":
@@ -66,19 +81,21 @@ class Stream:
         return "" if ruler.suits(image) else "the frame has another shape than at calibration"
 
     def _scores(
-        self, image: Image, tracks: Sequence[Track], reuse: bool, crops: Array, measures: Measures
+        self, tracks: Sequence[Track], unchanged: Sequence[bool], crops: Array, measures: Measures
     ) -> Scores:
         """An unchanged object keeps its passes and its size, and so its very scores."""
         scorer = self.perception.scorer
-        for track, size in zip(tracks, measures.diagonal, strict=True):
-            track.refresh(image, size, may_reuse=reuse)
+        for track, size, may_reuse in zip(tracks, measures.diagonal, unchanged, strict=True):
+            track.refresh(size, may_reuse)
+            if may_reuse and not track.passes:  # or old crops could be scored as new for ever
+                self._looks = None
         doubt = np.where(measures.assumed_scale, self.scale.error, 0.0)
         sizes = np.array([track.size for track in tracks])
 
         def gather(rows: Array, passes: Array) -> PassOutputs:
             stage = int(passes[0])
             fresh = [row for row in rows if stage not in tracks[row].passes]
-            outputs = scorer.runner.run(crops[fresh], passes)
+            outputs = scorer.runner.run(crops[fresh], passes, measures.camera[fresh])
             for index, row in enumerate(fresh):
                 tracks[row].passes[stage] = outputs[np.array([index])]
             return PassOutputs.joined([tracks[row].passes[stage] for row in rows])

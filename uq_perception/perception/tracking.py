@@ -11,7 +11,7 @@ import numpy as np
 from uq_perception.arrays import Image
 from uq_perception.uncertainty.passes import PassOutputs
 from uq_perception.vision.box import Box, match
-from uq_perception.vision.crop import resample
+from uq_perception.vision.crop import resample, resize
 
 _MIN_IOU = 0.3
 _MIN_LIKENESS = 0.3  # correlation; glare, blur and a loose box leave more than this
@@ -21,6 +21,7 @@ _RETRIALS = 9  # frames that are scored afresh when a flag clears, so that the g
 _STILL_IOU = 0.9
 _STILL_SIZE = 0.03
 _CELLS = 24  # along each side; a cell's mean is far steadier than a pixel
+_FRAME_CELLS = (80, 60)
 _STILL_LEVELS = 6
 
 
@@ -38,20 +39,21 @@ class Track:
     _retrials: int = 0
     _was_flagged: bool = False
 
-    def refresh(self, image: Image, size: float, may_reuse: bool) -> None:
-        """Drop the passes, unless nothing has changed since they were run.
+    def is_unchanged(self, image: Image) -> bool:
+        """The comparison is always with the scored frame, so a slow change cannot creep past it."""
+        if not self._scored or self._reuses >= _MAX_REUSES or self._retrials:
+            return False
+        box, appearance = self._scored
+        now = self.appearance if box == self.box else _appearance(image, box)
+        return (
+            box.iou(self.box) >= _STILL_IOU and cv2.absdiff(appearance, now).max() <= _STILL_LEVELS
+        )
 
-        The comparison is always with that frame, so a slow change cannot creep past it.
-        """
-        if may_reuse and self._scored and self._reuses < _MAX_REUSES and not self._retrials:
-            box, appearance = self._scored
-            if (
-                box.iou(self.box) >= _STILL_IOU
-                and np.isclose(self.size, size, rtol=_STILL_SIZE, equal_nan=True)
-                and cv2.absdiff(appearance, _appearance(image, box)).max() <= _STILL_LEVELS
-            ):
-                self._reuses += 1
-                return
+    def refresh(self, size: float, may_reuse: bool) -> None:
+        """Drop the passes, unless the pixels and the size are as when they were run."""
+        if may_reuse and np.isclose(self.size, size, rtol=_STILL_SIZE, equal_nan=True):
+            self._reuses += 1
+            return
         self.size, self.passes, self._reuses = size, {}, 0
         self._scored, self._retrials = (self.box, self.appearance), max(0, self._retrials - 1)
 
@@ -62,6 +64,19 @@ class Track:
 
     def forget(self) -> None:
         self._scored = None
+
+
+class StillFrame:
+    """The boxes of a frame, which hold for as long as no part of the picture changes."""
+
+    def __init__(self, image: Image, boxes: Sequence[Box]) -> None:
+        self.boxes, self._shape, self._cells = boxes, image.shape, _frame_cells(image)
+        self._uses = itertools.count(1)
+
+    def holds_for(self, image: Image) -> bool:
+        if image.shape != self._shape or next(self._uses) > _MAX_REUSES:
+            return False
+        return bool(cv2.absdiff(self._cells, _frame_cells(image)).max() <= _STILL_LEVELS)
 
 
 class Tracker:
@@ -94,6 +109,10 @@ class Tracker:
             track.forget()
         self._tracks = seen + [track for track in hidden if track.missed <= _MAX_MISSED]
         return seen
+
+
+def _frame_cells(image: Image) -> Image:
+    return resize(image, *_FRAME_CELLS)
 
 
 def _appearance(image: Image, box: Box) -> Image:

@@ -10,6 +10,7 @@ from uq_perception.arrays import Array, Image, Rng
 from uq_perception.synthesis import decoys
 from uq_perception.synthesis.camera import vary_exposure
 from uq_perception.synthesis.outlined import OutlinedScene
+from uq_perception.synthesis.rounds import round_thing
 from uq_perception.synthesis.sprites import Sprite, blend, transformed
 from uq_perception.synthesis.surfaces import Surfaces, uneven_light
 from uq_perception.synthesis.textures import to_uint8
@@ -21,7 +22,8 @@ from uq_perception.vision.outline import filled, outliner_window
 _INVENTED = 900  # of solids, and of tools
 _REAL_SPRITE_SHARE = 0.55
 _REAL_SCENE_SHARE = 0.3
-_DECOY_SIDE, _HOLE_SHARE, _BARE_SHARE = 220, 0.15, 0.1
+_SIDE, _MIDDLE = 220, (110, 110)  # of a portrait
+_HOLE_SHARE, _BARE_SHARE, _ROUND_SHARE = 0.12, 0.08, 0.2
 
 
 class Clutter:
@@ -105,16 +107,19 @@ class Clutter:
 
     def decoy(self, rng: Rng) -> tuple[Image, Box]:
         """A box on nothing that exists: an invented thing, a hole in a plate, or bare table."""
-        side, kind = _DECOY_SIDE, rng.random()
-        scene, middle = self.bare(side, side, rng), (side / 2, side / 2)
-        sprite = self._invented[rng.integers(len(self._invented))]
-        scale = side * rng.uniform(0.3, 0.75) / Box.of(sprite).diagonal
-        sprite = transformed(sprite, rng.uniform(0, 360), scale, 1)
+        sprite, kind = self._invented[rng.integers(len(self._invented))], rng.random()
+        if kind > _HOLE_SHARE + _BARE_SHARE:
+            return self.portrait(round_thing(rng) if kind > 1 - _ROUND_SHARE else sprite, rng)
+        table, sprite = self.bare(_SIDE, _SIDE, rng).image, _posed(sprite, rng)
         if kind < _HOLE_SHARE:
-            decoys.stencil(scene.image, sprite, middle, rng)
-        elif kind > _HOLE_SHARE + _BARE_SHARE:
-            lay(scene, sprite, middle, Shadow(rng))
-        return photographed(scene.image, rng), Box.around(*middle, *sprite.shape[1::-1])
+            decoys.stencil(table, sprite, _MIDDLE, rng)
+        return photographed(table, rng), Box.around(*_MIDDLE, *sprite.shape[1::-1])
+
+    def portrait(self, sprite: Sprite, rng: Rng) -> tuple[Image, Box]:
+        """The thing alone, on some table and in some light."""
+        scene, sprite = self.bare(_SIDE, _SIDE, rng), _posed(sprite, rng)
+        lay(scene, sprite, _MIDDLE, Shadow(rng))
+        return photographed(scene.image, rng), Box.around(*_MIDDLE, *sprite.shape[1::-1])
 
     def bare(self, width: int, height: int, rng: Rng) -> OutlinedScene:
         table = self.surfaces.table(width, height, rng)
@@ -179,6 +184,11 @@ def photographed(image: Image, rng: Rng) -> Image:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))]
         image = cv2.imdecode(cv2.imencode(".jpg", image, quality)[1], cv2.IMREAD_COLOR)
     return image
+
+
+def _posed(sprite: Sprite, rng: Rng) -> Sprite:
+    scale = _SIDE * rng.uniform(0.3, 0.75) / Box.of(sprite).diagonal
+    return transformed(sprite, rng.uniform(0, 360), scale, 1)
 
 
 def _scatter(

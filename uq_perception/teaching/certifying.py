@@ -15,8 +15,9 @@ from uq_perception.data.dataset import Dataset, Sample
 from uq_perception.data.splits import Partition, partition
 from uq_perception.engine.emulated_fp16_backend import EmulatedFp16
 from uq_perception.errors import UQError
+from uq_perception.perception.finders import make_finder
 from uq_perception.perception.observations import observe
-from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.perception.settings import Settings
 from uq_perception.teaching.teach import teach
 
@@ -52,10 +53,11 @@ def certify(
     fitted = {(one.precision, one.schedule): one for one in calibration.thresholds}
     for engine in engines_for(bundle, backend).values():
         ways = [Settings.model_validate({"finder": finder, "adaptive": on}) for on in (True, False)]
-        perceptions = [Perception(bundle, settings, engine) for settings in ways]
-        seen = observe(parts.val, bundle.manifest, perceptions[0].finder, engine.outline)
-        outputs = perceptions[0].scorer.runner.run(seen.crops, np.arange(bundle.manifest.passes))
-        for scorer in (perception.scorer for perception in perceptions):
+        scorers = [ObjectScorer(engine, settings) for settings in ways]
+        seen = observe(parts.val, bundle.manifest, make_finder(ways[0], engine), engine.outline)
+        passes = np.arange(bundle.manifest.passes)
+        outputs = scorers[0].runner.run(seen.crops, passes, seen.measures.camera)
+        for scorer in scorers:
             before: Thresholds = scorer.thresholds
             limits = rising_limits(_STRICTEST * before.expected_score, before.expected_score)
             scores = scorer.scores_from(outputs.part, seen.measures)

@@ -7,20 +7,26 @@ import numpy as np
 
 from uq_perception.arrays import Array, Rows
 from uq_perception.bundle.manifest import Certificate, Manifest, Precision, Thresholds
-from uq_perception.calibration.thresholds import MAX_ENTROPY, margin, upper_quantile
+from uq_perception.calibration.thresholds import MAX_ENTROPY, margin
 from uq_perception.data.dataset import DECOY
 from uq_perception.teaching.sizes import cameras_of
 from uq_perception.uncertainty import scores
 from uq_perception.uncertainty.drift import FAMILIAR_QUANTILE
 from uq_perception.uncertainty.examples import Examples, NearestExamples
 from uq_perception.uncertainty.passes import early_stops
+from uq_perception.uncertainty.residual import residuals
 
 NEAR_COPY = 0.3  # the distance between two shots of an object that has not moved
 _EXAMPLES_AT_ONCE = 256
 _STRICTEST_ENTROPY = 0.15
 _RISK_AIMED_AT = 0.5  # of the goal's: new scenes are harder than the other photos of a lesson
-_ENOUGH_AT_HOME, _KEPT_AT_HOME = 8, 0.95  # examples of a class from one camera; their share
-_MOST_ADDED = 0.2
+_ENOUGH_AT_HOME = 8  # examples of a class from one camera
+# Of examples judged without their neighbours, which is a harder test than a new scene is.
+_KEPT, _KEPT_OF_EACH = 0.94, 0.65
+_NEIGHBOURS = 3  # photos, on each side
+_ONE_PASS = 1.015  # a pass lies a little further out than the mean of two
+_LEAST_RESIDUAL = 0.5  # however alike the examples are
+_FAMILIAR_AT_HOME = 0.1  # below the limit: a residual at its usual size gives about this novelty
 _FEW, _USUAL_MARGINS = 20, (0.1, 0.03)  # with fewer examples, the margins of score and novelty
 _UNPROVEN = Certificate(certified=False, images=0, accepted=0, wrong=0)
 
@@ -31,7 +37,6 @@ class LeftOut(Rows):
 
     truth: Array  # a class's index; classes of the same shape have their first one's
     label: Array
-    camera: Array
     probabilities: Array  # x views x classes, with those of the same shape added up
     novelty: Array  # x views
 
@@ -52,7 +57,7 @@ def leave_each_out(
     head, views = NearestExamples(examples, decoys, classes), examples.features.shape[1]
     first = {name: classes.index(group[0]) for group in twins for name in group}
     shape_of = np.array([first.get(name, row) for row, name in enumerate(classes)])
-    cameras, known = cameras_of(examples), np.flatnonzero(examples.label != DECOY)
+    known = np.flatnonzero(examples.label != DECOY)
     parts = []
     for start in range(0, max(len(known), 1), _EXAMPLES_AT_ONCE):
         rows = known[start : start + _EXAMPLES_AT_ONCE]
@@ -66,7 +71,6 @@ def leave_each_out(
         part = LeftOut(
             shape_of[[classes.index(name) for name in examples.label[rows]]],
             examples.label[rows],
-            cameras[rows],
             (probabilities @ np.eye(len(classes))[shape_of]).reshape(-1, views, len(classes)),
             novelty.reshape(-1, views),
         )
@@ -74,22 +78,39 @@ def leave_each_out(
     return LeftOut.joined(parts)
 
 
-def added_novelty(left_out: LeftOut, limit: float) -> dict[str, dict[str, float]]:
-    """By camera and class. The limit allows for a strange camera, which a familiar one need not.
+def residual_limits(examples: Examples) -> dict[str, dict[str, float]]:
+    """By camera, for each class that has many examples from it.
 
-    Where many examples of a class come from one camera, a new one must lie about as near to them
-    as they do to each other. That is what tells a bearing that was never taught from a nut.
+    One limit serves a camera, since a class alone has too few examples for a high quantile. A
+    class that varies more than the others gets more room.
     """
-    added: dict[str, dict[str, float]] = {}
-    for camera, name in sorted(
-        set(zip(left_out.camera.tolist(), left_out.label.tolist(), strict=True))
-    ):
-        own = left_out.novelty[(left_out.camera == camera) & (left_out.label == name)]
-        if camera and len(own) >= _ENOUGH_AT_HOME:
-            room = limit - upper_quantile(own.mean(axis=1), _KEPT_AT_HOME)
-            if room > 0:
-                added.setdefault(camera, {})[name] = round(min(room, _MOST_ADDED), 4)
-    return added
+    limits, cameras = {}, cameras_of(examples)
+    for camera in sorted(set(cameras.tolist()) - {""}):
+        names = sorted(set(examples.label[cameras == camera].tolist()) - {DECOY})
+        own = {name: _left_out_residuals(examples, name, cameras == camera) for name in names}
+        if own := {name: values for name, values in own.items() if len(values) >= _ENOUGH_AT_HOME}:
+            shared = max(np.quantile(np.concatenate([*own.values()]), _KEPT), _LEAST_RESIDUAL)
+            limits[camera] = {
+                name: round(_ONE_PASS * float(max(shared, np.quantile(values, _KEPT_OF_EACH))), 4)
+                for name, values in own.items()
+            }
+    return limits
+
+
+def _left_out_residuals(examples: Examples, name: str, is_wanted: Array) -> Array:
+    """Consecutive shots resemble each other, so its neighbours in time are left out with each."""
+    members, (_, views, width) = examples.label == name, examples.features.shape
+    shot = np.cumsum(examples.photo != np.roll(examples.photo, 1))[members]
+    is_neighbour = np.abs(shot[:, None] - shot) <= _NEIGHBOURS
+    rows, features = is_wanted[members] & ~is_neighbour.all(axis=1), examples.features[members]
+    if not rows.any():
+        return np.empty(0)
+    found = residuals(
+        features[rows].reshape(-1, width).astype(np.float32),
+        features.reshape(-1, width).astype(np.float32),
+        is_neighbour[rows].repeat(views, axis=0).repeat(views, axis=1),
+    )
+    return np.asarray(found.reshape(-1, views).mean(axis=1))
 
 
 def entropy_limit(left_out: LeftOut, novelty_limit: float, max_risk: float) -> float:
@@ -119,6 +140,7 @@ def thresholds(
         )
 
     familiar = float(np.quantile(novelty, FAMILIAR_QUANTILE)) if is_enough else novelty_limit
+    familiar = max(familiar, novelty_limit - _FAMILIAR_AT_HOME)
     precisions: list[Precision] = list(manifest.tolerances)
     return tuple(
         Thresholds(

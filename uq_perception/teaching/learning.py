@@ -67,7 +67,7 @@ def taught(bundle: Bundle, lessons: Sequence[Examples] = (), forget: Sequence[st
         held_out_objects=len(left_out),
         decoys=report.unknown_examples,
         thresholds=cross_validation.thresholds(left_out, manifest, novelty_limit, score_limit),
-        added_novelty=cross_validation.added_novelty(left_out, novelty_limit),
+        residual_limits=cross_validation.residual_limits(examples),
     )
     bundle = bundle.changed(files, classes=classes, size=size, conditions=Conditions())
     return Taught(bundle.calibrated(calibration), examples, report)

@@ -1,7 +1,9 @@
 """Each class's range of sizes, from however few examples have one."""
 
+import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from uq_perception.data.dataset import DECOY
 from uq_perception.uncertainty.examples import Examples
 from uq_perception.uncertainty.size import Ranges, SizeModel, camera_name
 
-_PERCENTILES = (8, 92)  # so that a few bad outlines do not widen a class
+_ODD = 0.08  # of a class's sizes in one lesson, at each end
 _SLACK, _SLACK_OF_ONE = 0.02, 0.05  # in log size; the second shrinks as examples come
 _WIDEST = math.log(1.6)  # wider, and either the camera moves or the class has no one size
 
@@ -20,6 +22,16 @@ def cameras_of(examples: Examples) -> Array:
     return np.array(
         [camera_name(*size) if size[0] else "" for size in examples.camera.tolist()], str
     )
+
+
+def without_odd_sizes(lesson: Examples) -> Examples:
+    """Among many examples a few have bad outlines. A lone correction is always believed."""
+    columns = {"millimetres": lesson.millimetres.copy(), "frame_widths": lesson.frame_widths.copy()}
+    for sizes, name in itertools.product(columns.values(), set(lesson.label.tolist())):
+        rows = np.flatnonzero((lesson.label == name) & np.isfinite(sizes))
+        by_size, odd = rows[np.argsort(sizes[rows])], int(_ODD * len(rows))
+        sizes[by_size[:odd]] = sizes[by_size[len(rows) - odd :]] = np.nan
+    return replace(lesson, **columns)
 
 
 def fit_sizes(examples: Examples, twins: Sequence[Sequence[str]]) -> SizeModel:
@@ -40,8 +52,7 @@ def _ranges(labels: Array, sizes: Array, twins: Sequence[Sequence[str]]) -> Rang
     ranges, is_measured = {}, np.isfinite(sizes)
     for name in sorted(set(labels[is_measured].tolist())):
         own = np.log(sizes[is_measured & (labels == name)])
-        low = np.percentile(own, _PERCENTILES[0], method="lower")
-        high = np.percentile(own, _PERCENTILES[1], method="higher")
+        low, high = own.min(), own.max()
         slack = _SLACK + _SLACK_OF_ONE / len(own)
         if high - low <= _WIDEST:
             ranges[name] = round(math.exp(low - slack), 5), round(math.exp(high + slack), 5)

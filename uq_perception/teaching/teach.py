@@ -22,6 +22,7 @@ from uq_perception.perception.settings import Settings
 from uq_perception.teaching.learning import Taught, taught, without_classes
 from uq_perception.teaching.reading import PhotoReader, check_teachable
 from uq_perception.teaching.report import Report
+from uq_perception.teaching.sizes import without_odd_sizes
 from uq_perception.uncertainty.examples import Examples
 
 logger = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ def teach(
             parts += reader.read(dataset.decoys, are_scenes=False)
             if not parts:
                 raise UQError(f"{dataset.name} has no labelled image that can be read")
-            lessons.append(Examples.joined(parts))
+            lessons.append(without_odd_sizes(Examples.joined(parts)))
             _warn_of_names(
                 dataset, lessons[-1], [n for n in bundle.manifest.classes if n not in forget]
             )

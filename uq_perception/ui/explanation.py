@@ -20,10 +20,12 @@ def explain(perception: Perception, learnt: Learnt, shot: Shot, box: Box) -> dic
     """The frame's other objects are measured too, since blur is judged over all of them."""
     manifest, scorer = perception.bundle.manifest, perception.scorer
     boxes = [box, *(found.box for found in shot.detections if found.box != box)]
-    measured = measure(shot.image, boxes, shot.reading, manifest, perception.engine.outline)
+    measured = measure(
+        shot.image, boxes, shot.reading, manifest, perception.look(shot.image, boxes)
+    )
     crops, measures = measured.crops[:1], measured.measures[np.array([0])]
     features = perception.engine.classify(crops, np.arange(manifest.passes))
-    outputs = scorer.runner.interpret(features)
+    outputs = scorer.runner.interpret(features, measures.camera)
     scores = scorer.scores_from(outputs.part, measures)
     is_ours = perception.bundle.model_id == learnt.bundle.model_id
     return {

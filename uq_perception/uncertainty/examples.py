@@ -3,6 +3,9 @@
 With d_c the distance to class c's nearest example, p(c) is proportional to d_c ** -SHARPNESS.
 Only ratios of distances count, so one sharpness serves a familiar camera and a strange one.
 Novelty is ln(d_known / d_decoys), as in `novelty`; a taught `_unknown` is one more decoy.
+
+The limit on novelty has to allow for a strange camera. In a familiar camera's frames, a class
+with many examples also has a limit on the `residual`, and novelty passes its own when that does.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,8 +16,9 @@ import numpy as np
 from uq_perception.arrays import Array, Rows
 from uq_perception.data.dataset import DECOY
 from uq_perception.uncertainty.novelty import neighbour_distance, unit
+from uq_perception.uncertainty.residual import residuals
 
-SHARPNESS = 22
+SHARPNESS = 36
 _FARTHEST = 2.0  # of two unit vectors
 
 
@@ -52,18 +56,35 @@ def distances(queries: Array, views: Array) -> Array:
 
 
 class NearestExamples:
-    def __init__(self, examples: Examples, decoys: Array, classes: Sequence[str]) -> None:
+    def __init__(
+        self,
+        examples: Examples,
+        decoys: Array,
+        classes: Sequence[str],
+        residual_limits: Sequence[Mapping[str, float]] = (),
+        novelty_limit: float = 0.0,
+    ) -> None:
+        """`residual_limits` has each camera's, by class."""
         self._views, self._decoys = examples.features.astype(np.float32), unit(decoys)
-        self._members = [
-            np.flatnonzero((examples.label == name) & (name != DECOY)) for name in classes
-        ]
-        self._refused = np.flatnonzero(examples.label == DECOY)
+        self._members = [np.flatnonzero(examples.label == name) for name in classes]
+        self._members = [np.empty(0, int)] if DECOY in classes else self._members
+        self._refused, self._novelty_limit = np.flatnonzero(examples.label == DECOY), novelty_limit
+        tables = (*residual_limits, {})  # the last is for any other camera
+        self._limits = np.array([[table.get(name, np.inf) for name in classes] for table in tables])
 
-    def interpret(self, features: Array) -> tuple[Array, Array]:
+    def interpret(self, features: Array, cameras: Array | None = None) -> tuple[Array, Array]:
         """Objects x passes x width, to each pass's probabilities and novelty."""
-        queries = unit(features.reshape(-1, features.shape[-1]))
+        queries, shape = unit(features.reshape(-1, features.shape[-1])), features.shape[:2]
         probabilities, novelty = self.judge(queries, self.distances(queries))
-        return probabilities.reshape(*features.shape[:2], -1), novelty.reshape(features.shape[:2])
+        labels = probabilities.argmax(axis=1)
+        limits = self._limits[-1 if cameras is None else cameras.repeat(shape[1]), labels]
+        is_tested = np.isfinite(limits) & np.isfinite(novelty)
+        for label in np.unique(labels[is_tested]):
+            rows = is_tested & (labels == label)
+            members = self._views[self._members[label]].reshape(-1, queries.shape[1])
+            excess = np.log(residuals(queries[rows], members) / limits[rows])
+            novelty[rows] = np.maximum(novelty[rows], self._novelty_limit + excess)
+        return probabilities.reshape(*shape, -1), novelty.reshape(shape)
 
     def distances(self, queries: Array) -> Array:
         return distances(queries, self._views)

@@ -76,7 +76,6 @@ class StopRule:
 class PassSummary:
     size: SizeEvidence
     recalibration: Recalibration | None = None
-    added_novelty: Array | None = None  # cameras x classes, with a last row for any other camera
 
     def summarise(self, outputs: PassOutputs, measures: Measures) -> Scores:
         by_pass = self.size.weigh(outputs.probabilities, measures)
@@ -85,13 +84,12 @@ class PassSummary:
         if self.recalibration:
             mean = self.recalibration.apply(mean)
         labels, lacking = mean.argmax(axis=1), np.full(count, np.nan)
-        added = 0 if self.added_novelty is None else self.added_novelty[measures.camera, labels]
         return Scores(
             probabilities=mean,
             entropy=formulas.entropy(mean),
             mutual_information=formulas.mutual_information(by_pass) if passes > 1 else lacking,
             variance=formulas.variance(by_pass) if passes > 1 else lacking,
-            novelty=outputs.novelty.mean(axis=1) + added,
+            novelty=outputs.novelty.mean(axis=1),
             aleatoric=outputs.aleatoric.mean(axis=1),
             passes=np.full(count, passes),
             size_error=self.size.size_error(labels, measures),

@@ -1,7 +1,8 @@
 """From the maps of a finder whose cells vote, to boxes.
 
 Each cell that lies on an object gives that object's whole box, and as its score the overlap that
-it expects the box to have with the true one.
+it expects the box to have with the true one. Along a large object the votes drift, since a cell
+sees its own end best. Between two objects that touch, they jump.
 """
 
 import numpy as np
@@ -9,31 +10,54 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.vision.box import Box
 
-_FAINT = 0.15  # a cell with a lower score has no vote
-_SAME_OBJECT_IOU = 0.5
-_AGREEING_IOU = 0.65
-_PART = 0.85  # of a box's area, inside a better one
-_MOST_BOXES = 256
+_FAINT = 0.2  # a cell with a lower score has no vote
+_LINKED_IOU = 0.6  # of two neighbouring cells' votes
+_NEARNESS = 4.0  # how much more an edge is believed of the cells that lie near it
+_SAME_OBJECT_IOU = 0.55
+_NEIGHBOURS = ((0, 1), (1, -1), (1, 0), (1, 1))
 
 
 def decode(scores: Array, corners: Array, min_score: float) -> list[Box]:
-    """Best first. Each box is the mean of the votes that agree with the best one left."""
+    """One box for each patch of linked cells, those with most votes first."""
     voting = (scores >= _FAINT) & np.isfinite(corners).all(axis=0)
-    weights, votes = scores[voting].copy(), corners[:, voting].T
+    weights, votes, cells = scores[voting], corners[:, voting].T, np.argwhere(voting)
+    patches = _patches(voting, votes)
+    support = np.bincount(patches, weights**2)
     boxes: list[Box] = []
-    while len(boxes) < _MOST_BOXES and weights.max(initial=0) >= min_score:
-        best = weights.argmax()
-        agreeing = weights**2 * (_overlaps(votes, votes[best]) >= _AGREEING_IOU)
-        weights[best] = 0
-        if agreeing.any():
-            mean = agreeing @ votes / agreeing.sum()
-            weights[_overlaps(votes, mean) >= _SAME_OBJECT_IOU] = 0
-            boxes.append(Box(*mean[:2].tolist(), *(mean[2:] - mean[:2]).tolist()))
+    for patch in np.argsort(-support)[: np.count_nonzero(support)]:
+        own = patches == patch
+        if weights[own].max() >= min_score:
+            box = _box_of(votes[own], weights[own], cells[own])
+            if all(box.iou(other) < _SAME_OBJECT_IOU for other in boxes):
+                boxes.append(box)
     return boxes
 
 
-def _overlaps(votes: Array, corners: Array) -> Array:
-    shared = np.minimum(votes[:, 2:], corners[2:]) - np.maximum(votes[:, :2], corners[:2])
+def _patches(voting: Array, votes: Array) -> Array:
+    """For each voting cell, the number of the first cell that it is linked with."""
+    numbers = np.full(np.add(voting.shape, 2), -1)
+    numbers[1:-1, 1:-1][voting] = patches = np.arange(len(votes))
+    rows, columns = np.nonzero(voting)
+    second = np.concatenate([numbers[rows + 1 + y, columns + 1 + x] for y, x in _NEIGHBOURS])
+    first, second = np.tile(patches, len(_NEIGHBOURS))[second >= 0], second[second >= 0]
+    is_linked = _overlaps(votes[first], votes[second]) >= _LINKED_IOU
+    first, second = first[is_linked], second[is_linked]
+    while (patches[first] != patches[second]).any():
+        lower = np.minimum(patches[first], patches[second])
+        np.minimum.at(patches, np.r_[first, second], np.r_[lower, lower])
+        patches = patches[patches]
+    return patches
+
+
+def _box_of(votes: Array, scores: Array, cells: Array) -> Box:
+    across = (cells - cells.min(axis=0))[:, ::-1] / np.maximum(np.ptp(cells, axis=0)[::-1], 8)
+    weights = scores[:, None] ** 2 * np.exp(_NEARNESS * np.c_[-across, across])
+    left, top, right, bottom = ((weights * votes).sum(axis=0) / weights.sum(axis=0)).tolist()
+    return Box(left, top, right - left, bottom - top)
+
+
+def _overlaps(first: Array, second: Array) -> Array:
+    shared = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
     area = shared.clip(min=0).prod(axis=1)
-    union = (votes[:, 2:] - votes[:, :2]).prod(axis=1) + (corners[2:] - corners[:2]).prod() - area
-    return np.asarray(area / np.maximum(union, 1e-6))
+    areas = [(corners[:, 2:] - corners[:, :2]).prod(axis=1) for corners in (first, second)]
+    return np.asarray(area / np.maximum(areas[0] + areas[1] - area, 1e-6))

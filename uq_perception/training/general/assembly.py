@@ -1,7 +1,8 @@
 """From the trained finder and outliner to `general`, taught and certified on one dataset."""
 
+import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,7 @@ from uq_perception.synthesis.clutter import Clutter
 from uq_perception.teaching.certifying import certify
 from uq_perception.teaching.learning import taught
 from uq_perception.teaching.reading import PhotoReader
+from uq_perception.teaching.sizes import without_odd_sizes
 from uq_perception.training import export
 from uq_perception.training.general import features, finder, outliner
 from uq_perception.uncertainty.examples import Examples, NearestExamples
@@ -36,9 +38,10 @@ logger = logging.getLogger(__name__)
 
 Boxed = tuple[Image, Box]
 
-_DECOYS, _STRANGERS, _FITTED_ON = 900, 400, 200  # the last is of each kind
-_STRANGERS_PASSED = 0.015  # by the novelty limit alone
-_MIN_SCORE = 0.45
+_DECOYS, _STRANGERS, _FITTED_ON = 1100, 800, 200  # the last is of each kind
+_SPRITES_OF_EACH, _PORTRAITS = 10, 3
+_STRANGERS_PASSED = 0.005  # by the novelty limit alone
+_MIN_SCORE = 0.55
 _TWINS = [["M20", "M30"]]
 
 
@@ -54,17 +57,25 @@ def assemble(
     for module in (graph, *networks.values()):
         export.round_weights(module)
     decoys = _crops([clutter.decoy(rng) for _ in range(_DECOYS)], networks["outliner"])
-    ours = _crops(_objects(known, _FITTED_ON, rng), networks["outliner"])
-    others = _crops(_objects(strangers, _STRANGERS, rng), networks["outliner"])
+    labels, objects = _objects(known, rng)
+    ours = _crops(objects, networks["outliner"])
+    others = _crops(_objects(strangers, rng)[1][:_STRANGERS], networks["outliner"])
     logger.info("fitting the features")
-    graph.fit(np.concatenate([crops[:_FITTED_ON] for crops in (ours, decoys, others)]))
+    groups = [(list(ours[labels == name]), features.PASSES) for name in known.classes]
+    groups += [
+        (list(_crops(portraits, networks["outliner"])), features.PASSES_PER_VIEW)
+        for portraits in _portraits(clutter, known.classes, rng)
+    ]
+    graph.fit(np.concatenate([crops[:_FITTED_ON] for crops in (ours, decoys, others)]), groups)
     bundle = _exported({"classifier": graph, **networks})
     reader = PhotoReader(bundle, Settings(backend="cpu"))
     logger.info("teaching %s", known.name)
-    examples = Examples.joined(reader.read(known.splits["train"], True, frame_width_mm))
+    scenes = reader.read(known.splits["train"], True, frame_width_mm)
+    examples = without_odd_sizes(Examples.joined(scenes))
     decoy_features = unit(_first_view(reader.engine, decoys).mean(axis=1)).astype(np.float16)
     head = NearestExamples(examples, decoy_features, known.classes)
     novelty = head.interpret(_first_view(reader.engine, others))[1].mean(axis=1)
+    logger.info("the strangers' lowest novelties are %s", np.sort(novelty)[:10].round(3))
     bundle = bundle.changed(
         {MEMORY: packed({"decoys": decoy_features, **examples.packed(known.classes)})},
         classes=known.classes,
@@ -107,13 +118,23 @@ def _exported(modules: dict[str, nn.Module]) -> Bundle:
     return export.verified(Bundle(manifest, export.graph_files(modules, inputs, {})))
 
 
-def _objects(dataset: Dataset, count: int, rng: Rng) -> list[Boxed]:
+def _objects(dataset: Dataset, rng: Rng) -> tuple[Array, list[Boxed]]:
+    """The train split's, shuffled, with their labels."""
     every = [
-        (image, annotation.box(image))
+        (annotation.label, (image, annotation.box(image)))
         for sample, image in readable(dataset.splits["train"])
         for annotation in sample.annotations
     ]
-    return [every[row] for row in rng.permutation(len(every))[:count]]
+    labels, objects = zip(*(every[row] for row in rng.permutation(len(every))), strict=True)
+    return np.array(labels), list(objects)
+
+
+def _portraits(clutter: Clutter, classes: Sequence[str], rng: Rng) -> Iterator[list[Boxed]]:
+    """Groups that each show one thing. All sprites of a class do; a kind of tool has many."""
+    for name, sprites in clutter.sprites.items():
+        chosen = [sprites[row] for row in rng.permutation(len(sprites))[:_SPRITES_OF_EACH]]
+        each = [[clutter.portrait(sprite, rng) for _ in range(_PORTRAITS)] for sprite in chosen]
+        yield from [list(itertools.chain(*each))] if name in classes else each
 
 
 def _crops(objects: Sequence[Boxed], network: nn.Module) -> Array:

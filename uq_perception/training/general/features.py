@@ -4,6 +4,8 @@ An outline fixes an object's axes but not their directions, so the four views ar
 Two passes share a view and all blocks but the last two, in which each has its own dropout masks.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import timm
 import torch
@@ -20,15 +22,33 @@ SIDE, PASSES, PASSES_PER_VIEW = 112, 8, 2
 _FLIPS = ((1, 1), (-1, -1), (-1, 1), (1, -1))
 # Blocks 8 and 10 know an object's texture and parts, and block 12 what kind of thing it is.
 _EARLY_TAPS, _SHARED_BLOCKS = (7, 9), 10
-_DROPOUT = 0.1
-_DAMPED_DIRECTIONS = 20
+_DROPOUT = 0.04
+
+
+class Damper(nn.Module):
+    """Shrinks features along the directions in which some sample varies most."""
+
+    directions: Tensor
+    damping: Tensor
+
+    def __init__(self, count: int, power: float) -> None:
+        super().__init__()
+        self._count, self._power = count, power
+        self.register_buffer("directions", torch.zeros(count, 4 * WIDTH))
+        self.register_buffer("damping", torch.zeros(count))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return _unit(features - (features @ self.directions.T * self.damping) @ self.directions)
+
+    def fit(self, deviations: Tensor) -> None:
+        _, spreads, directions = torch.linalg.svd(deviations, full_matrices=False)
+        self.directions.copy_(directions[: self._count].half())
+        self.damping.copy_(1 - (spreads[self._count] / spreads[: self._count]) ** self._power)
 
 
 class GeneralFeatures(nn.Module):
     views: Tensor
     means: Tensor
-    directions: Tensor
-    damping: Tensor
 
     def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
@@ -38,15 +58,13 @@ class GeneralFeatures(nn.Module):
         views = [[x, 0, 0, 0, y, 0, 1, 0] for x, y in _FLIPS]
         self.register_buffer("views", torch.tensor(views, dtype=torch.float32))
         self.register_buffer("means", torch.zeros(3, 2, WIDTH))
-        self.register_buffer("directions", torch.zeros(_DAMPED_DIRECTIONS, 4 * WIDTH))
-        self.register_buffer("damping", torch.zeros(_DAMPED_DIRECTIONS))
+        self.commonplace, self.incidental = Damper(20, power=1), Damper(128, power=0.7)
         self.eval()
 
     def forward(self, crops: Tensor, passes: Tensor) -> dict[str, Tensor]:
         """`passes` holds whole views, as 0, 1 or 2, 3, 6, 7."""
-        joined = self._joined(self.taps(crops, passes))
-        features = joined - (joined @ self.directions.T * self.damping) @ self.directions
-        return {"features": _unit(features).reshape(crops.shape[0], passes.shape[0], 4 * WIDTH)}
+        features = self.incidental(self.commonplace(self._joined(self.taps(crops, passes))))
+        return {"features": features.reshape(crops.shape[0], passes.shape[0], 4 * WIDTH)}
 
     def taps(self, crops: Tensor, passes: Tensor) -> Tensor:
         """For each object and pass, three blocks' class token and mean over the object."""
@@ -71,16 +89,23 @@ class GeneralFeatures(nn.Module):
         return _unit(torch.stack(taps, dim=1))
 
     @torch.no_grad()
-    def fit(self, crops: Array) -> None:
-        """Centre the features, and damp the few directions that vary most among any objects."""
+    def fit(self, assorted: Array, groups: Sequence[tuple[Sequence[Array], int]]) -> None:
+        """Centre the features, and damp what varies most among any objects, and within one.
+
+        Each group holds crops of one thing, on other tables and in other light, and says over how
+        many passes to average them.
+        """
         first_view = torch.arange(PASSES_PER_VIEW, dtype=torch.int32)
-        batches = torch.from_numpy(crops).split(16)
-        taps = torch.cat([self.taps(batch, first_view) for batch in batches])
+        taps = torch.cat([self.taps(b, first_view) for b in torch.from_numpy(assorted).split(16)])
         self.means.copy_(taps.mean(dim=0))
         joined = self._joined(taps)
-        _, spreads, directions = torch.linalg.svd(joined - joined.mean(0), full_matrices=False)
-        self.directions.copy_(directions[:_DAMPED_DIRECTIONS].half())
-        self.damping.copy_(1 - spreads[_DAMPED_DIRECTIONS] / spreads[:_DAMPED_DIRECTIONS])
+        self.commonplace.fit(joined - joined.mean(dim=0))
+        deviations = []
+        for crops, count in groups:
+            batches, passes = torch.from_numpy(np.stack(crops)).split(8), torch.arange(count).int()
+            own = _unit(torch.cat([self(batch, passes)["features"].mean(1) for batch in batches]))
+            deviations.append(own - own.mean(dim=0))
+        self.incidental.fit(torch.cat(deviations))
 
     def _joined(self, taps: Tensor) -> Tensor:
         centred = _unit(taps - self.means)
