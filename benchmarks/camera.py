@@ -1,23 +1,35 @@
 """A camera for the node benchmarks: 640x480, with a different scene in every frame."""
 
 import itertools
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from uq_perception.ros.messages import image_message
+from uq_perception.synthesis.textures import to_uint8
 from uq_perception.vision.crop import resize
 from uq_perception.vision.image_files import list_images, read_image
 
 RATE = 30
 
 
-def load_scenes(folder: Path) -> list[Image]:
-    return [image_message(Header(), resize(read_image(p), 640, 480)) for p in list_images(folder)]
+def load_scenes(folder: Path, still: bool = False) -> list[Image]:
+    scenes = [resize(read_image(path), 640, 480) for path in list_images(folder)]
+    if still:
+        rng = np.random.default_rng(0)
+        scenes = [to_uint8(scenes[0] + rng.normal(0, 2, scenes[0].shape)) for _ in range(RATE)]
+    return [image_message(Header(), scene) for scene in scenes]
+
+
+def processor_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def resident_megabytes(pid: int) -> float:

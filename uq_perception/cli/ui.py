@@ -1,4 +1,6 @@
 import logging
+import signal
+import threading
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, closing, suppress
@@ -60,7 +62,7 @@ def run(options: Namespace) -> None:
         source: Source
         wait: Callable[[], None]
         if frames:
-            source, wait = Recording(frames, options.path, classroom), partial(time.sleep, 1)
+            source, wait = Recording(frames, options.path, classroom), partial(time.sleep, 0.2)
         else:
             from uq_perception.ros.harness.watching import watching  # only this needs ROS
 
@@ -68,5 +70,9 @@ def run(options: Namespace) -> None:
         queue = ReviewQueue(classroom, lambda: options.crop_folder or source.crop_folder)
         link = stack.enter_context(serving(Page(source, classroom, queue), listener))
         print(f"Open {link}\nLessons are kept in {lessons.folder}. Ctrl-C ends.", flush=True)
-        while True:
+        # An interrupt that fell inside rclpy would come out as a RuntimeError.
+        ended = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: ended.set())
+        while not ended.is_set():
             wait()

@@ -40,7 +40,7 @@ Boxed = tuple[Image, Box]
 
 _DECOYS, _STRANGERS, _FITTED_ON = 1100, 800, 200  # the last is of each kind
 _SPRITES_OF_EACH, _PORTRAITS = 10, 3
-_STRANGERS_PASSED = 0.005  # by the novelty limit alone
+_MOST_FAMILIAR = 8  # of the strangers; their mean novelty is steadier than a quantile
 _MIN_SCORE = 0.55
 _TWINS = [["M20", "M30"]]
 
@@ -75,7 +75,6 @@ def assemble(
     decoy_features = unit(_first_view(reader.engine, decoys).mean(axis=1)).astype(np.float16)
     head = NearestExamples(examples, decoy_features, known.classes)
     novelty = head.interpret(_first_view(reader.engine, others))[1].mean(axis=1)
-    logger.info("the strangers' lowest novelties are %s", np.sort(novelty)[:10].round(3))
     bundle = bundle.changed(
         {MEMORY: packed({"decoys": decoy_features, **examples.packed(known.classes)})},
         classes=known.classes,
@@ -83,7 +82,7 @@ def assemble(
             "data": known.name,
             "backbone": features.BACKBONE,
             "same_shape": _TWINS,
-            "novelty_limit": round(float(np.quantile(novelty, _STRANGERS_PASSED)), 4),
+            "novelty_limit": round(float(np.sort(novelty)[:_MOST_FAMILIAR].mean()), 4),
         },
     )
     validation = replace(known, splits={"val": known.splits["val"]})
