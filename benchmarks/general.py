@@ -1,12 +1,10 @@
 """`general`, untaught and taught, away from home. Every taught bundle is thrown away."""
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,6 +27,13 @@ from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import list_images, read_image, write_image
 
 Row = tuple[object, ...]  # the trial, coverage, wrong accepts, and what else was measured
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.monotonic()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, timeout=1800)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3
+print(f"{time.monotonic() - start:.1f} s and {peak:.0f} MB")
+"""
 TABLES = ("blackwhite", "blue", "checker", "foil", "grey")
 NEED_A_SCALE = ("M20", "M30", "F20_20_B", "F20_20_G", "S40_40_B", "S40_40_G")
 
@@ -155,12 +160,10 @@ def cut(scene: Sample, annotation: Annotation, is_square: bool) -> Sample:
 
 
 def timed(data: Path, model: object, out: Path) -> str:
+    """Through a small process: a child's peak memory starts from its parent's."""
     command = [sys.executable, "-m", "uq_perception", "teach", data, "--model", str(model)]
-    start = time.monotonic()
-    child = subprocess.Popen(["timeout", "1800", *command, "--out", out], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return f"{time.monotonic() - start:.1f} s and {usage.ru_maxrss / 1e3:.0f} MB"
+    measuring = [sys.executable, "-c", _MEASURE, *command, "--out", out]
+    return subprocess.run(measuring, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ from uq_perception.bundle.manifest import FORMAT_VERSION, Calibration, Manifest,
 from uq_perception.errors import UQError
 from uq_perception.files import atomic_file, shipped
 from uq_perception.outputs import check_writable
-from uq_perception.text import read_yaml, validated
+from uq_perception.text import read_text, read_yaml, validated
 from uq_perception.vision.image_files import is_junk
 
 MANIFEST = "manifest.yaml"
@@ -110,11 +110,11 @@ def _move_in(folder: Path) -> None:
 def _listed_files(folder: Path) -> set[str]:
     """Empty unless the folder has a bundle's manifest; other programs use that name too."""
     try:
-        manifest = read_yaml(folder / MANIFEST)
-    except UQError:
+        manifest = yaml.load(read_text(folder / MANIFEST).expandtabs(2), yaml.CSafeLoader)
+    except (UQError, yaml.YAMLError, ValueError):
         return set()
-    files = manifest.get("files")
-    if "format_version" not in manifest or not isinstance(files, dict):
+    files = manifest.get("files") if isinstance(manifest, dict) else None
+    if not isinstance(files, dict) or "format_version" not in manifest:
         return set()
     return files.keys() & _FILE_NAMES if graph_file("classifier") in files else set()
 

@@ -4,6 +4,7 @@ import copy
 import os
 import threading
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -75,10 +76,15 @@ class Engine:
     def _start(self, backend: Backend, precision: str, needs: Collection[str]) -> None:
         self.backend: Backend = backend
         self.precision: Precision = choose_precision(backend, self.bundle, precision)
+        names = [g.name for g in graphs_of(self.bundle, self.precision) if g.name in needs]
+        # A CPU's compiler uses one core. A GPU's would need its memory twice.
+        aside = [] if "fp16" in backend.precisions else names[1:]
         try:
-            for graph in graphs_of(self.bundle, self.precision):
-                if graph.name in needs:
-                    self.load(graph.name)
+            with ThreadPoolExecutor(1) as other_thread:
+                loading = other_thread.map(self.load, aside)
+                for name in names[: len(names) - len(aside)]:
+                    self.load(name)
+                list(loading)
         except UQError:
             self.close()
             raise

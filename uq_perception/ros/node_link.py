@@ -81,7 +81,7 @@ class NodeLink(Node):  # type: ignore[misc]
     def health(self) -> list[Remark]:
         status, facts = self._status, self._facts
         if not (self._is_up and status):
-            cure = "Start it with this page's ROS_DOMAIN_ID; the page will find it."
+            cure = "The page will find it once it starts in this ROS domain."
             return [Remark("error", f"The node {self._name} is not running. {cure}")]
         if status.level == DiagnosticStatus.OK:
             remarks = [Remark("ok", f"The camera works. A frame takes {facts['inference_ms']} ms.")]
@@ -91,7 +91,7 @@ class NodeLink(Node):  # type: ignore[misc]
         if facts.get("certified") == "True":
             remarks.append(Remark("ok", "The model's bound on wrong accepts holds here."))
         elif "certified" in facts:
-            cause = facts["uncertified_because"]
+            cause = facts["uncertified_because"].partition(";")[0].replace("`", "")
             remarks.append(Remark("note", f"No bound on wrong accepts is proven: {cause}."))
         if self._model_id != self._classroom.learnt.bundle.model_id and not self._is_owed:
             ours = f"{self._classroom.base_name} with your lessons"

@@ -18,7 +18,7 @@ from uq_perception.uncertainty.residual import residuals
 
 NEAR_COPY = 0.3  # the distance between two shots of an object that has not moved
 _EXAMPLES_AT_ONCE = 256
-_STRICTEST_ENTROPY = 0.15
+_STRICTEST_ENTROPY = 0.3
 _RISK_AIMED_AT = 0.5  # of the goal's: new scenes are harder than the other photos of a lesson
 _ENOUGH_AT_HOME = 8  # examples of a class from one camera
 # Of examples judged without their neighbours, which is a harder test than a new scene is.
@@ -37,6 +37,7 @@ class LeftOut(Rows):
 
     truth: Array  # a class's index; classes of the same shape have their first one's
     label: Array
+    camera: Array
     probabilities: Array  # x views x classes, with those of the same shape added up
     novelty: Array  # x views
 
@@ -57,7 +58,7 @@ def leave_each_out(
     head, views = NearestExamples(examples, decoys, classes), examples.features.shape[1]
     first = {name: classes.index(group[0]) for group in twins for name in group}
     shape_of = np.array([first.get(name, row) for row, name in enumerate(classes)])
-    known = np.flatnonzero(examples.label != DECOY)
+    cameras, known = cameras_of(examples), np.flatnonzero(examples.label != DECOY)
     parts = []
     for start in range(0, max(len(known), 1), _EXAMPLES_AT_ONCE):
         rows = known[start : start + _EXAMPLES_AT_ONCE]
@@ -71,6 +72,7 @@ def leave_each_out(
         part = LeftOut(
             shape_of[[classes.index(name) for name in examples.label[rows]]],
             examples.label[rows],
+            cameras[rows],
             (probabilities @ np.eye(len(classes))[shape_of]).reshape(-1, views, len(classes)),
             novelty.reshape(-1, views),
         )
@@ -114,12 +116,15 @@ def _left_out_residuals(examples: Examples, name: str, is_wanted: Array) -> Arra
 
 
 def entropy_limit(left_out: LeftOut, novelty_limit: float, max_risk: float) -> float:
-    """The highest at which few are wrong. Each class counts the same, however many its photos."""
-    _, group, counts = np.unique(left_out.label, return_inverse=True, return_counts=True)
-    weights, is_wrong = 1 / counts[group], left_out.predicted != left_out.truth
-    for limit in np.linspace(MAX_ENTROPY, _STRICTEST_ENTROPY, 10):
-        accepted = weights * left_out.accepted(novelty_limit, limit)
-        if accepted[is_wrong].sum() <= _RISK_AIMED_AT * max_risk * accepted.sum():
+    """The highest at which few are wrong, for each camera and for the photos that have none.
+
+    Or hundreds of easy examples from one camera would hide the errors among a few new ones.
+    """
+    groups = [left_out.camera == camera for camera in np.unique(left_out.camera)]
+    is_wrong, allowed = left_out.predicted != left_out.truth, _RISK_AIMED_AT * max_risk
+    for limit in np.linspace(MAX_ENTROPY, _STRICTEST_ENTROPY, 7):
+        accepted = left_out.accepted(novelty_limit, limit)
+        if all(is_wrong[accepted & g].sum() <= allowed * (accepted & g).sum() for g in groups):
             break
     return round(float(limit), 3)
 

@@ -26,7 +26,8 @@ from uq_perception.vision.tabletop import NO_TABLE
 
 logger = logging.getLogger(__name__)
 
-_LEAST_PHOTO = 200  # pixels along its shorter side; a smaller picture is a crop
+_GRAPHS = ("classifier", "outliner", "finder")
+_LEAST_PHOTO = 240  # pixels along its shorter side; a smaller picture is a crop
 _SMALL = 0.55  # of the photo's width and height: less than the outliner finds by itself
 _RIVAL = 0.6  # of the largest box's diagonal
 
@@ -46,7 +47,7 @@ class PhotoReader:
         assert manifest.outliner
         self._manifest, self._settings, self._window = manifest, settings, manifest.outliner.size
         self.engine = engine or Engine(
-            bundle, settings.backend, settings.precision, settings.threads, ["classifier"]
+            bundle, settings.backend, settings.precision, settings.threads, _GRAPHS
         )
 
     def read(

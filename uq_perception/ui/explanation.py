@@ -40,6 +40,7 @@ def explain(perception: Perception, learnt: Learnt, shot: Shot, box: Box) -> dic
             }
             for test in scorer.flag.tests(scores)
             if np.broadcast_to(test.applies, 1)[0]
+            if manifest.size.dimensions_mm or test.name != "dimension error"
         ],
         "votes": [
             {"label": manifest.classes[votes.argmax()], "probability": _number(votes.max())}

@@ -14,7 +14,7 @@ from uq_perception.ui.lessons import Photo
 from uq_perception.vision.image_files import IMAGE_SUFFIXES, is_junk, read_image
 
 _AT_ONCE = 48  # crops; each costs a run of the network
-_ALIKE = 0.72  # the distance between two crops' features
+_ALIKE = 1.0  # the distance between two crops' features
 
 
 class ReviewQueue:

@@ -8,6 +8,7 @@ The limit on novelty has to allow for a strange camera. In a familiar camera's f
 with many examples also has a limit on the `residual`, and novelty passes its own when that does.
 """
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 
@@ -51,7 +52,8 @@ class Examples(Rows):
 def distances(queries: Array, views: Array) -> Array:
     """Queries x width and examples x views x width, to queries x examples."""
     cosines = queries @ views.reshape(-1, views.shape[2]).T
-    best = cosines.reshape(len(queries), *views.shape[:2]).max(axis=2)
+    by_view = cosines.reshape(len(queries), *views.shape[:2]).transpose(2, 0, 1)
+    best = functools.reduce(np.maximum, by_view)  # `max` is slow along so short an axis
     return np.asarray(np.sqrt(np.maximum(2 - 2 * best, 1e-4)))
 
 

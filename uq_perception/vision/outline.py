@@ -20,6 +20,7 @@ _MOST_STRETCH = 2.0
 _LEAST_PART = 0.04  # of the largest part's area; less is a speck
 _LEAST_SHARE = 0.002  # of the window
 _ELONGATED = 1.6  # the ratio of an outline's two variances, above which they give it an axis
+_MIDDLE, _MOST_OF = 0.2, 0.55  # of the window's side, and of the picture's
 _FILL = 0.88  # of the crop's side, by the object's length
 _LIKELY = 0.3  # a little table in the crop does less harm than a missing part
 
@@ -102,7 +103,9 @@ def outlines(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) 
     found = _outlined(image, boxes, outliner, side)
     for row, box in enumerate(boxes):
         if box == Box.of(image) and found[row].is_found:
-            (closer,) = _outlined(image, [found[row].box], outliner, side)
+            (closer,) = _outlined(
+                image, [_without_neighbours(found[row], image).box], outliner, side
+            )
             found[row] = closer if closer.is_found else found[row]
     return found
 
@@ -123,6 +126,16 @@ def _outlined(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int)
     windows = [_at_least_a_pixel(outliner_window(box).rounded()) for box in boxes]
     masks = outliner(np.stack([resample(image, window, side, side) for window in windows]))
     return list(map(_outline, windows, masks))
+
+
+def _without_neighbours(outline: Outline, image: Image) -> Outline:
+    """A part that crosses the middle of a picture and spans most of it is the object by itself."""
+    _, parts = cv2.connectedComponents(outline.mask)
+    counts = np.bincount(parts[Box.of(parts).grown(_MIDDLE).slices].ravel(), minlength=2)
+    if not counts[1:].any():
+        return outline
+    middle = Outline(outline.window, (parts == 1 + counts[1:].argmax()).view(np.uint8))
+    return middle if max(middle.box[2:]) >= _MOST_OF * max(image.shape[:2]) else outline
 
 
 def _at_least_a_pixel(window: Box) -> Box:

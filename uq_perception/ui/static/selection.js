@@ -9,7 +9,7 @@ const MEANINGS = {
   cut_off: "It is not in full view. Move it, or the camera.",
   glare: "Too much of it is blown out. Shorten the exposure.",
   blurred: "It is blurred. Hold the camera still.",
-  invalid: "The engine gave no number. Run `uq-perception doctor`.",
+  invalid: "The engine gave no number. Run uq-perception doctor.",
 };
 
 let current = null; // its shot, its box, and the object that the model found there, if any
