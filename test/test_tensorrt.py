@@ -133,7 +133,7 @@ def test_an_engine_that_computes_wrongly_does_not_serve(gpu, tiny, distort):
     [
         lambda inputs: {**inputs, "passes": inputs["passes"] * 0},
         lambda inputs: {**inputs, "passes": np.arange(len(inputs["passes"]), dtype=np.int32)},
-        lambda inputs: {**inputs, "crops": inputs["crops"][[0, 1, 2, 2]]},
+        lambda inputs: {**inputs, "crops": np.r_[inputs["crops"][:-1], inputs["crops"][-2:-1]]},
     ],
     ids=["pass 0 for all", "passes by position", "one object twice"],
 )
@@ -145,7 +145,7 @@ def test_the_self_check_fails_a_wrong_engine_even_in_int8(model, fault):
             return SimpleNamespace(run=lambda inputs: runner.run(fault(inputs)), close=runner.close)
 
     with pytest.raises(UQError, match="reference inputs"):
-        Engine(load_bundle(model), Wrong(), "int8").load("classifier")
+        Engine(load_bundle(model), Wrong()).load("classifier")
 
 
 def test_auto_falls_back_when_the_finder_does_not_build(gpu, monkeypatch, warnings_logged):

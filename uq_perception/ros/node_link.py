@@ -61,7 +61,7 @@ class NodeLink(Node):  # type: ignore[misc]
 
     def shot(self, index: int) -> Shot | None:
         self._watched_at, feed = time.monotonic(), self._feed
-        return feed.newest() if feed else None
+        return feed.newest() if feed and self._is_up else None
 
     def perception(self) -> Perception:
         if "model_id" not in self._facts:

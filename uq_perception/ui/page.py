@@ -33,8 +33,8 @@ class Page:
 
     def state(self, index: int, held: int | None) -> Json:
         """`held` is the shot that a paused page still shows."""
-        shot = self._shown.get(held) if held else self._source.shot(index)
         health, learnt = self._source.health(), self._classroom.learnt
+        shot = self._shown.get(held) if held else self._source.shot(index)
         health += [Remark("warning", f"A lesson is not used: {why}.") for why in learnt.unreadable]
         change = self._lessons.latest_change
         return {

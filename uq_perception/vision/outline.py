@@ -106,7 +106,7 @@ def outlines(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) 
             (closer,) = _outlined(
                 image, [_without_neighbours(found[row], image).box], outliner, side
             )
-            found[row] = closer if closer.is_found else found[row]
+            found[row] = _without_neighbours(closer, image) if closer.is_found else found[row]
     return found
 
 
