@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import uq_perception
-from uq_perception.bundle.store import REFERENCE, SHIPPED_BUNDLES, load_bundle
+from uq_perception.bundle.store import REFERENCE, load_bundle
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import BackendUnavailableError, UQError
 from uq_perception.files import shipped
@@ -29,7 +29,7 @@ def edit(folder, old, new):
     [
         (lambda b: (b / "memory.safetensors").unlink(), "memory.safetensors is missing"),
         (lambda b: (b / "classifier.onnx").write_bytes(b"x"), "classifier.onnx was altered"),
-        (lambda b: edit(b, "format_version: 2", "format_version: 3"), "format_version 3"),
+        (lambda b: edit(b, "format_version: 2", "format_version: 4"), "format_version 4"),
         (lambda b: edit(b, "\nclasses:", "\nclases:"), "did you mean 'classes'"),
         (lambda b: (b / "manifest.yaml").unlink(), "not a bundle"),
     ],
@@ -68,8 +68,8 @@ def test_saving_keeps_a_users_files_and_other_folders(copied, tmp_path):
         load_bundle(copied).save(tmp_path)
 
 
-@pytest.mark.parametrize("name", SHIPPED_BUNDLES)
-def test_shipped_bundles_are_small_and_certified(name):
+@pytest.mark.parametrize("name", ["stations", "sim"])
+def test_trained_bundles_are_small_and_certified(name):
     assert sum(file.stat().st_size for file in shipped(f"models/{name}").iterdir()) <= 25e6
     fitted = load_bundle(name).manifest.calibration.thresholds
     proven = {t.precision for t in fitted if t.certificate.certified}
