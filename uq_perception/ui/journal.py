@@ -13,7 +13,7 @@ from pathlib import Path
 
 from uq_perception.errors import UQError
 from uq_perception.files import atomic_file
-from uq_perception.text import Schema, read_yaml, validated
+from uq_perception.text import Schema, validated
 
 HISTORY = ".history"  # hidden, so that no reader of datasets looks into it
 _DONE, _DOING, _UNDOING = "done.json", "doing.json", "undoing.json"
@@ -102,7 +102,10 @@ class Journal:
 
     def _read(self, number: int, record: str) -> Change:
         path = self._history / str(number) / record
-        change = validated(Change, read_yaml(path), path)
+        try:
+            change = Change.model_validate_json(path.read_bytes())
+        except ValueError:
+            raise UQError(f"{path} is damaged; delete it, and only its Undo is lost") from None
         if any(p.is_absolute() or ".." in p.parts for move in change.moves for p in move):
             raise UQError(f"{path} names a file outside {self._folder}; delete it")
         return change
