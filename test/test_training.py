@@ -1,3 +1,4 @@
+import copy
 import shutil
 import socket
 import subprocess
@@ -26,6 +27,7 @@ from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method
 from uq_perception.training.methods import method_names
 from uq_perception.training.passes import BankedDropout
+from uq_perception.training.penalised_norm import PenalisedNorm, prepare_for_penalty
 from uq_perception.training.recipe import Recipe, load_recipe
 
 RECIPES = sorted(path.stem for path in shipped("config/recipes").iterdir())
@@ -177,7 +179,9 @@ def test_each_recipe_builds_its_network(name):
         update={"network": recipe.network.model_copy(update={"pretrained": False})}
     )
     method = make_method(recipe, 10)
-    logits = method.network()(torch.zeros(2, 3, recipe.crop.size, recipe.crop.size)).logits
+    logits = method.network()(
+        torch.zeros(2, len(recipe.network.mean), recipe.crop.size, recipe.crop.size)
+    ).logits
     assert logits.shape == (2, method.outputs)
 
 
@@ -200,6 +204,21 @@ def test_e_duqs_scale_starts_at_the_length_scale_and_spans_its_range(settings, f
         nn.init.constant_(network.scale.bias, bias)
         scale = network(torch.zeros(1, 3, 16, 16)).extras["aleatoric"]
         assert scale.item() == pytest.approx(expected)
+
+
+def test_the_fast_batch_norm_gives_the_penalty_pytorchs_gradients():
+    plain = nn.Sequential(nn.Conv2d(2, 5, 3), nn.BatchNorm2d(5), nn.Tanh()).double()
+    nn.init.normal_(plain[1].weight)
+    fast, images = copy.deepcopy(plain), torch.randn(4, 2, 6, 6).double().requires_grad_()
+    prepare_for_penalty(fast)
+    assert isinstance(fast.double()[1], PenalisedNorm)
+    for network in (plain, fast):
+        total = network(images).exp().sum()
+        (gradient,) = torch.autograd.grad(total, images, create_graph=True)
+        (total + (gradient.flatten(1).norm(dim=1) - 1).square().sum()).backward()
+    for ours, theirs in zip(fast.parameters(), plain.parameters(), strict=True):
+        assert torch.allclose(ours.grad, theirs.grad, atol=1e-4)
+    assert torch.allclose(fast[1].running_var, plain[1].running_var)
 
 
 def test_a_stored_recipe_reads_back_as_it_was_so_that_its_work_is_reused():

@@ -4,7 +4,8 @@ examples: plain
 int8: false
 members: 3
 crop: {size: 28, window: box}
-network: {name: duq-cnn, dropout: 0, mean: [0.286, 0.286, 0.286], std: [0.353, 0.353, 0.353]}
+# One channel: with three equal ones, the penalty can be met by a change of colour, which no image has.
+network: {name: duq-cnn, dropout: 0, mean: [0.286], std: [0.353]}
 schedule:
   epochs: 30
   epoch_size: 0
@@ -20,5 +21,8 @@ duq:
   centroid_size: 256
   penalty_weight: 0.05
   initial_std: 0.05
-  scale_range: 10  # E-DUQ's scale may lie from 0.01 to 1
+  centroid_std: 1
+  centroid_count: 12
+  scale_range: 10  # E-DUQ's scale may lie from 0.01 to 1,
+  scale_start: 0.7  # and starts at 0.5
 views: {mirror: false, degrees: 0, shift: 0, zoom: 0, brightness: 0, contrast: 0}

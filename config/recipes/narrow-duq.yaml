@@ -4,7 +4,7 @@ examples: plain
 int8: false
 members: 3
 crop: {size: 28, window: box}
-network: {name: duq-cnn, width: 0.5, dropout: 0, mean: [0.286, 0.286, 0.286], std: [0.353, 0.353, 0.353]}
+network: {name: duq-cnn, width: 0.5, dropout: 0, mean: [0.286], std: [0.353]}
 schedule:
   epochs: 12
   epoch_size: 0
@@ -18,5 +18,6 @@ duq:
   centroid_size: 256
   penalty_weight: 0.05
   initial_std: 0.05
-  scale_range: 10  # E-DUQ's scale may lie from 0.01 to 1
+  scale_range: 10  # E-DUQ's scale may lie from 0.01 to 1,
+  scale_start: 0.7  # and starts at 0.5
 views: {mirror: false, degrees: 0, shift: 0, zoom: 0, brightness: 0, contrast: 0}

@@ -106,7 +106,7 @@ def rebuild(bundle: Bundle) -> PassGraph:
     settings = {**settings, "network": {**settings["network"], "pretrained": False}}
     recipe = validated(Recipe, settings, "the bundle's recipe")
     method = make_method(recipe, len(bundle.manifest.classes))
-    images = torch.zeros(2, 3, recipe.crop.size, recipe.crop.size)
+    images = torch.zeros(2, len(recipe.network.mean), recipe.crop.size, recipe.crop.size)
     graph = method.graph(
         lambda _run: [method.network() for _ in range(recipe.members)],
         iter([images] * recipe.passes),

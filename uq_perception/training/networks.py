@@ -11,7 +11,7 @@ from uq_perception.errors import UQError, suggest
 from uq_perception.training import dinov2, paper_networks
 from uq_perception.training.recipe import NetworkRecipe
 
-OWN_NETWORKS: dict[str, Callable[[float, float], nn.Module]] = {
+OWN_NETWORKS: dict[str, Callable[[int, float, float], nn.Module]] = {
     "vgg16-study": paper_networks.vgg16,
     "wide-resnet-28-8": paper_networks.wide_resnet_28_8,
     "mini-xception": paper_networks.mini_xception,
@@ -80,8 +80,9 @@ class Stages(nn.Module):
 def make_body(recipe: NetworkRecipe, size: int) -> tuple[nn.Module, int]:
     """The body, and the width of its features for `size` x `size` images."""
     body: nn.Module
+    channels = len(recipe.mean)
     if recipe.name in OWN_NETWORKS:
-        body = OWN_NETWORKS[recipe.name](recipe.width, recipe.dropout)
+        body = OWN_NETWORKS[recipe.name](channels, recipe.width, recipe.dropout)
     elif recipe.name == "general":
         if size % dinov2.PATCH:
             raise UQError(f"general needs a crop.size that is a multiple of {dinov2.PATCH}")
@@ -95,7 +96,7 @@ def make_body(recipe: NetworkRecipe, size: int) -> tuple[nn.Module, int]:
         body = nn.Sequential(whole, nn.Dropout(recipe.dropout))
     try:
         with torch.no_grad():
-            width = body.eval()(torch.zeros(2, 3, size, size)).shape[1]
+            width = body.eval()(torch.zeros(2, channels, size, size)).shape[1]
     except (RuntimeError, AssertionError) as error:
         raise UQError(f"{recipe.name} cannot take crop.size {size}: {error}") from None
     return body, width
@@ -107,7 +108,9 @@ def _create(recipe: NetworkRecipe, pretrained: bool, **options: Any) -> Any:
         hint = suggest(recipe.name, known)
         raise UQError(f"no network '{recipe.name}'; {hint[:200]}")
     try:
-        return timm.create_model(recipe.name, pretrained=pretrained, **options)
+        return timm.create_model(
+            recipe.name, pretrained=pretrained, in_chans=len(recipe.mean), **options
+        )
     except OSError as error:
         raise UQError(
             f"cannot download the weights of {recipe.name} ({type(error).__name__}); connect to "

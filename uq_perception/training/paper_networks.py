@@ -21,14 +21,20 @@ def _conv(inputs: int, outputs: int, stride: int = 1, padding: int = 1) -> list[
     return [convolution, nn.BatchNorm2d(outputs), nn.ReLU()]
 
 
+def _pooled_conv(inputs: int, outputs: int, padding: int = 1) -> list[nn.Module]:
+    """Pooling before the ReLU gives the same values, for a quarter of its work."""
+    *linear, relu = _conv(inputs, outputs, padding=padding)
+    return [*linear, nn.MaxPool2d(2), relu]
+
+
 def _scaled(width: float, *channels: int) -> list[int]:
     return [max(4, round(count * width)) for count in channels]
 
 
-def vgg16(width: float, dropout: float) -> nn.Module:
+def vgg16(channels: int, width: float, dropout: float) -> nn.Module:
     """The study has a rate of 0.2 between convolutions, and 0.5 after the dense layers."""
     layers: list[nn.Module] = []
-    inputs = 3
+    inputs = channels
     for outputs, depth in zip(_scaled(width, 64, 128, 256, 512, 512), (2, 2, 3, 3, 3), strict=True):
         for index in range(depth):
             layers += _conv(inputs, outputs)
@@ -40,9 +46,9 @@ def vgg16(width: float, dropout: float) -> nn.Module:
     return nn.Sequential(*layers)
 
 
-def wide_resnet_28_8(width: float, dropout: float) -> nn.Module:
+def wide_resnet_28_8(channels: int, width: float, dropout: float) -> nn.Module:
     inputs = 16
-    layers: list[nn.Module] = [nn.Conv2d(3, inputs, 3, padding=1, bias=False)]
+    layers: list[nn.Module] = [nn.Conv2d(channels, inputs, 3, padding=1, bias=False)]
     for group, outputs in enumerate(_scaled(width, 128, 256, 512)):
         for block in range(4):
             stride = 2 if group and not block else 1
@@ -60,10 +66,10 @@ def wide_resnet_28_8(width: float, dropout: float) -> nn.Module:
     return nn.Sequential(*layers)
 
 
-def mini_xception(width: float, dropout: float) -> nn.Module:
+def mini_xception(channels: int, width: float, dropout: float) -> nn.Module:
     """Three blocks of three separable convolutions. The channel counts are ours."""
     inputs, *blocks = _scaled(width, 32, 64, 128, 256)
-    layers = _conv(3, inputs, stride=2)
+    layers = _conv(channels, inputs, stride=2)
     for outputs in blocks:
         branch: list[nn.Module] = []
         for index in range(3):
@@ -79,16 +85,13 @@ def mini_xception(width: float, dropout: float) -> nn.Module:
     return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten())
 
 
-def duq_cnn(width: float, dropout: float) -> nn.Module:
+def duq_cnn(channels: int, width: float, dropout: float) -> nn.Module:
     """For 28-pixel images. The paper has no dropout here."""
     first, second, third, features = _scaled(width, 64, 128, 128, 256)
     return nn.Sequential(
-        *_conv(3, first),
-        nn.MaxPool2d(2),
-        *_conv(first, second),
-        nn.MaxPool2d(2),
-        *_conv(second, third, padding=0),
-        nn.MaxPool2d(2),
+        *_pooled_conv(channels, first),
+        *_pooled_conv(first, second),
+        *_pooled_conv(second, third, padding=0),
         nn.Flatten(),
         nn.Dropout(dropout),
         nn.Linear(4 * third, features),

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.errors import UQError, suggest
@@ -47,8 +53,15 @@ class NetworkRecipe(Schema):
     frozen_stages: int = Field(default=1, ge=0)
     width: float = Field(default=1.0, gt=0)  # narrows our own networks
     dropout: float = Field(default=0.05, ge=0, lt=1)
-    mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
-    std: tuple[float, float, float] = (0.229, 0.224, 0.225)
+    # With one value in each, the network sees a single grey channel.
+    mean: tuple[float] | tuple[float, float, float] = (0.485, 0.456, 0.406)
+    std: tuple[float] | tuple[float, float, float] = (0.229, 0.224, 0.225)
+
+    @model_validator(mode="after")
+    def _check_channels(self) -> "NetworkRecipe":
+        if len(self.mean) != len(self.std):
+            raise ValueError("give `mean` and `std` one value each for grey, or three for colour")
+        return self
 
 
 class FinderSchedule(Schedule):
@@ -73,13 +86,17 @@ class DuqRecipe(Schema):
     # Of the embedding's weights; None for length_scale / sqrt(feature count). A network trained
     # from scratch tells unknowns better with the paper's 0.05.
     initial_std: float | None = Field(default=None, gt=0)
+    # Of the first centroids; None for length_scale. The paper's 1 sets the classes far apart.
+    centroid_std: float | None = Field(default=None, gt=0)
+    centroid_count: float = Field(default=1.0, gt=0)  # the examples that those count for
     scale_range: float = Field(default=math.e, gt=1)  # E-DUQ: the factor around length_scale
+    scale_start: float = Field(default=0.0, gt=-1, lt=1)  # E-DUQ: -1 and 1 are that range's ends
 
     @model_serializer(mode="wrap")
     def _as_stored(self, dump: SerializerFunctionWrapHandler) -> dict[str, object]:
         """Checkpoints and bundles are found by their recipe, and older ones lack these keys."""
         stored: dict[str, object] = dump(self)
-        for key in ("initial_std", "scale_range"):
+        for key in ("initial_std", "centroid_std", "centroid_count", "scale_range", "scale_start"):
             if stored.get(key) == DuqRecipe.model_fields[key].default:
                 stored.pop(key, None)
         return stored

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from uq_perception.training.method import Method
 from uq_perception.training.networks import Output, make_body
+from uq_perception.training.penalised_norm import prepare_for_penalty
 from uq_perception.training.recipe import DuqRecipe
 
 
@@ -26,8 +27,9 @@ class KernelClassifier(nn.Module):
         self.embed = nn.Linear(width, classes * recipe.centroid_size, bias=False)
         initial_std = recipe.initial_std or recipe.length_scale / width**0.5
         nn.init.normal_(self.embed.weight, std=initial_std)
-        self.register_buffer("sums", torch.randn(self.shape) * recipe.length_scale)
-        self.register_buffer("counts", torch.ones(classes, 1))
+        centroids = torch.randn(self.shape) * (recipe.centroid_std or recipe.length_scale)
+        self.register_buffer("sums", centroids * recipe.centroid_count)
+        self.register_buffer("counts", torch.full((classes, 1), recipe.centroid_count))
 
     def forward(self, images: Tensor) -> Output:
         features = self.body(images)
@@ -72,6 +74,7 @@ class Duq(Method):
     def network(self) -> nn.Module:
         without_dropout = self.recipe.network.model_copy(update={"dropout": 0.0})
         body, width = make_body(without_dropout, self.recipe.crop.size)
+        prepare_for_penalty(body)
         return self.classifier(body, width, self.classes, self.recipe.duq)
 
     def loss(self, network: nn.Module, images: Tensor, labels: Tensor, examples: int) -> Tensor:

@@ -16,10 +16,11 @@ class ScaledKernelClassifier(KernelClassifier):
         super().__init__(body, width, classes, recipe)
         self.scale = nn.Linear(width, 1)
         nn.init.zeros_(self.scale.weight)
-        nn.init.zeros_(self.scale.bias)
+        start = math.log(recipe.scale_range) * math.atanh(recipe.scale_start)
+        nn.init.constant_(self.scale.bias, start)
 
     def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        # It starts at DUQ's scale, and a soft limit on its logarithm keeps it from collapsing.
+        # A soft limit on its logarithm keeps it from collapsing.
         limit = math.log(self.recipe.scale_range)
         sigma = self.recipe.length_scale * (limit * (self.scale(features) / limit).tanh()).exp()
         return distances / (-2 * sigma.square()), {"aleatoric": sigma[:, 0]}
