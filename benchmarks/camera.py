@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
@@ -19,11 +20,17 @@ from uq_perception.vision.image_files import list_images, read_image
 RATE = 30
 
 
-def load_scenes(folder: Path, still: bool = False) -> list[Image]:
+def load_scenes(folder: Path, still: bool = False, drift: float = 0, first: int = 0) -> list[Image]:
+    """With `drift`, the one scene slides by so many pixels a frame, there and back."""
     scenes = [resize(read_image(path), 640, 480) for path in list_images(folder)]
-    if still:
-        rng = np.random.default_rng(0)
-        scenes = [to_uint8(scenes[0] + rng.normal(0, 2, scenes[0].shape)) for _ in range(RATE)]
+    if still or drift:
+        rng, steps = np.random.default_rng(0), np.abs(np.arange(-RATE, RATE)) - RATE / 2
+        moves = (np.c_[np.eye(2), drift * step * np.array([0.8, 0.6])] for step in steps)
+        views = (
+            cv2.warpAffine(scenes[first], move, (640, 480), borderMode=cv2.BORDER_REFLECT)
+            for move in moves
+        )
+        scenes = [to_uint8(view + rng.normal(0, 2, view.shape)) for view in views]
     return [image_message(Header(), scene) for scene in scenes]
 
 

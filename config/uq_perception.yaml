@@ -51,6 +51,8 @@ grasp_behaviour:
     gripper_offset: 0.096        # along link 5, to between the fingertips
     gripper_stroke: 0.0115       # of each finger; the stock gripper's
     gripper_gap: 0.0             # between the closed fingers
+    finger_width: 0.016          # of a fingertip, to keep it clear of neighbours
+    finger_thickness: 0.005
     min_grasp_height: 0.008      # above the table
     max_tilt: 0.14               # of the gripper from the vertical, at a grasp
     approach_height: 0.07        # above an object or a slot
@@ -58,7 +60,9 @@ grasp_behaviour:
     # For a grasp where depth gives no height. An object of another class is then skipped.
     class_heights: [F20_20_B=0.02, F20_20_G=0.02, S40_40_B=0.04, S40_40_G=0.04, M20_100=0.03,
                     M20=0.018, M30=0.025, R20=0.03, BEARING_BOX=0.025, BEARING=0.013,
-                    AXIS=0.027, DISTANCE_TUBE=0.01, MOTOR=0.042]
+                    AXIS=0.027, DISTANCE_TUBE=0.01, MOTOR=0.042, Axis2=0.025, Bearing2=0.027,
+                    Housing=0.025, Motor2=0.042, Spacer=0.03, Screwdriver=0.02, Wrench=0.006,
+                    Drill=0.013, AllenKey=0.008]
 
     # Five joint positions each, as the driver counts them.
     look_poses: [2.967, 1.484, -2.112, 3.098, 2.923,

@@ -6,6 +6,7 @@ memory and room, and nothing happens before the stream is synchronised.
 """
 
 import threading
+from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
@@ -27,6 +28,7 @@ class Cuda:
     def __init__(self):
         self.memory, self.pinned, self.streams = {}, [], []
         self.allocations, self.room = 0, float("inf")
+        self.calls = Counter()
         self._thread = threading.local()
 
     @property
@@ -56,6 +58,7 @@ class Cuda:
 
         def synchronize():
             self.require_context()
+            self.calls["waits"] += 1
             while queue:
                 queue.pop(0)()
 
@@ -82,10 +85,12 @@ class Cuda:
 
     def memcpy_htod_async(self, dest, src, stream):
         host, device = self._views(src, dest)
+        self.calls.update(uploads=1, bytes_up=host.nbytes)
         stream.queue.append(lambda: np.copyto(device, host))
 
     def memcpy_dtoh_async(self, dest, src, stream):
         host, device = self._views(dest, src)
+        self.calls["downloads"] += 1
         stream.queue.append(lambda: np.copyto(host, device))
 
     def _views(self, host, allocation):
@@ -175,6 +180,7 @@ class IExecutionContext:
 
     def execute_async_v3(self, stream_handle):
         self._cuda.require_context()
+        self._cuda.calls["launches"] += 1
         shapes = dict(self._shapes)
 
         def execute():

@@ -17,7 +17,8 @@ from uq_perception.perception.crop_store import CropStore
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.perception.stream import Stream
-from uq_perception.sim.mjcf import CAMERA, TABLE_TOP
+from uq_perception.sim.episode import TABLE_TOP
+from uq_perception.sim.mjcf import CAMERA
 from uq_perception.vision.box import Box, match
 from uq_perception.vision.crop import resize
 from uq_perception.vision.geometry import Plane, transform

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -19,6 +20,8 @@ from uq_perception.engine.engine import MAX_BATCH, Engine, graphs_of
 from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import BackendUnavailableError, UQError
+from uq_perception.perception.stream import Stream
+from uq_perception.vision.tabletop import NO_TABLE
 
 CROPS = np.random.default_rng(0).integers(256, size=(2 * MAX_BATCH + 3, 16, 16, 3), dtype=np.uint8)
 
@@ -56,7 +59,7 @@ def test_shipped_graphs_compile_to_real_engines(cli, model, precision):
     )
     sizes = [Path(path).stat().st_size for path in built.json[0]["engines"]]
     assert len(sizes) == len(graphs_of(load_bundle(model), precision))
-    bytes_a_weight = sizes[0] / (21.6e6 if model == "general" else 2.8e6)
+    bytes_a_weight = sizes[0] / (21.6e6 if model == "general" else 1.4e6)
     assert (bytes_a_weight < 3.2) == (precision == "fp16") and bytes_a_weight > 1.8
     for graph, path in zip(
         graphs_of(load_bundle(model), precision), built.json[0]["graphs"], strict=True
@@ -75,6 +78,20 @@ def test_the_stand_in_has_the_real_signatures(kind):
             overloads = re.findall(rf"{name}\((self.*)\) ->", getattr(real, name).__doc__)
             required = [re.findall(r"(\w+): [^=,]*(?:,|$)", overload) for overload in overloads]
             assert list(inspect.signature(member).parameters) in required, name
+
+
+def test_a_frame_of_clear_objects_takes_two_launches_and_a_still_one_none(gpu, rendered):
+    perception = uq_perception.load(backend="tensorrt-rtx", rule="none")
+    stream = Stream(perception)
+    perception.scorer._stop = replace(perception.scorer._stop, score_limit=100, novelty_limit=100)
+    stream.process(rendered.image[::-1].copy(), NO_TABLE, reuse=True)
+    gpu.cuda.calls.clear()
+    assert len(stream.process(rendered.image, NO_TABLE, reuse=True)) > 2
+    assert gpu.cuda.calls.pop("bytes_up") < rendered.image.nbytes / 4
+    assert gpu.cuda.calls == {"uploads": 2, "launches": 2, "downloads": 4, "waits": 2}
+    gpu.cuda.calls.clear()
+    stream.process(rendered.image, NO_TABLE, reuse=True)
+    assert not gpu.cuda.calls
 
 
 def test_any_shape_runs_in_buffers_that_are_allocated_once(gpu, tiny):

@@ -1,2 +1,6 @@
-# The shipped `stations` bundle: the default recipe, and the scale of that dataset's camera.
-frame_width_mm: 380  # estimated from the rulebook's object sizes
+# The shipped `stations` bundle: the default recipe, made about three times as fast.
+frame_width_mm: 380       # of that dataset's camera, estimated from the rulebook's object sizes
+slim: {share: 0.5, epochs: 22}
+finder: {slim: {share: 0.25, epochs: 48, learning_rate: 0.002}}
+passes_per_view: 3
+training_only_dropout: 2  # so that the passes of a view part only at the last block

@@ -13,7 +13,7 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.behaviour.observations import Observation
-from uq_perception.behaviour.reasons import ACCEPTED, FLAGGED_BEFORE
+from uq_perception.behaviour.reasons import ACCEPTED, CROWDED, FLAGGED_BEFORE
 from uq_perception.uncertainty.flag import AMBIGUOUS, DOUBTS, INVALID, UNKNOWN
 
 FRAME_VOTES = 9  # the newest scores of an object that count
@@ -53,6 +53,7 @@ class TrackedObject:
     latest: Sighting
     max_looks: int  # only the first so many poses can vote in favour
     refusal: Sighting | None = None  # final
+    is_crowded: bool = False  # until a neighbour is picked
     second_looks: int = 0
     attempts: int = 0
     _poses: list[Array] = field(default_factory=list)
@@ -83,7 +84,8 @@ class TrackedObject:
         if self.refusal:
             return self.refusal.reason
         outvoted = self._votes.lead <= 0 and self.latest.reason not in DOUBTS
-        return AMBIGUOUS if outvoted else self.latest.reason
+        reason = AMBIGUOUS if outvoted else self.latest.reason
+        return CROWDED if reason == ACCEPTED and self.is_crowded else reason
 
     @property
     def is_cleared(self) -> bool:
@@ -119,6 +121,12 @@ class ObjectHistory:
     def forget_places(self) -> None:
         """For a new goal: the base may have moved."""
         self.on_table = []
+
+    def note_picked(self, tracked: TrackedObject) -> None:
+        """What it crowded may now have room."""
+        self.on_table.remove(tracked)
+        for other in self.on_table:
+            other.is_crowded = False
 
     def note_look(
         self, sightings: Sequence[Sighting], pose: Array, max_looks: int

@@ -19,6 +19,7 @@ from uq_perception.behaviour.locator import to_arm_frame
 from uq_perception.behaviour.observations import Observation
 from uq_perception.behaviour.reasons import (
     ACCEPTED,
+    CROWDED,
     FLAGGED_BEFORE,
     GRASP_FAILED,
     NO_POSE,
@@ -230,9 +231,12 @@ class Pick:
 
     def _try(self, tracked: TrackedObject) -> Steps[bool]:
         """Whether the arm has moved."""
-        grasp, found = self._planner.grasp(tracked.latest), tracked.latest.observation
+        others = [other.latest for other in self._robot.history.on_table if other is not tracked]
+        grasp, found = self._planner.grasp(tracked.latest, others), tracked.latest.observation
         if isinstance(grasp, str):
-            tracked.refuse(grasp)
+            tracked.is_crowded = grasp == CROWDED
+            if not tracked.is_crowded:
+                tracked.refuse(grasp)
             return False
         self._release_path(grasp)  # before there is anything to put down
         self.report.state, self.report.current = GRASPING, found
@@ -267,7 +271,7 @@ class Pick:
             self._tray.slots_used += 1
             self.report.picked.append(found)
             if tracked:
-                self._robot.history.on_table.remove(tracked)
+                self._robot.history.note_picked(tracked)
             yield from self._arm.open(grasp.finger_position)
         if self.report.state == PLACING:
             yield from self._move(descent[-2::-1], slowly=True)

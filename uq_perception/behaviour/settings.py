@@ -25,7 +25,9 @@ _TRAY_SLOTS = tuple(
 _CLASS_HEIGHTS = (
     *("F20_20_B=0.02", "F20_20_G=0.02", "S40_40_B=0.04", "S40_40_G=0.04", "M20_100=0.03"),
     *("M20=0.018", "M30=0.025", "R20=0.03", "BEARING_BOX=0.025", "BEARING=0.013"),
-    *("AXIS=0.027", "DISTANCE_TUBE=0.01", "MOTOR=0.042"),
+    *("AXIS=0.027", "DISTANCE_TUBE=0.01", "MOTOR=0.042", "Axis2=0.025", "Bearing2=0.027"),
+    *("Housing=0.025", "Motor2=0.042", "Spacer=0.03", "Screwdriver=0.02", "Wrench=0.006"),
+    *("Drill=0.013", "AllenKey=0.008"),
 )
 _MAX_DISTANCE, _MAX_TURN, _MAX_HEIGHT = 1.0, 3.15, 0.5
 
@@ -56,6 +58,8 @@ class BehaviourSettings(Schema):
     gripper_offset: float = _parameter(0.096, "From link 5 to between the fingertips.", 0, 0.3)
     gripper_stroke: float = _parameter(0.0115, "How far each finger moves.", 0.001, 0.1)
     gripper_gap: float = _parameter(0.0, "Between the fingers when they are closed.", 0, 0.1)
+    finger_width: float = _parameter(0.016, "Of a fingertip, along the object.", 0, 0.1)
+    finger_thickness: float = _parameter(0.005, "Of a fingertip, where it closes.", 0, 0.1)
     min_grasp_height: float = _parameter(0.008, "Of the gripper, above the table.", 0, 0.1)
     class_heights: tuple[str, ...] = _parameter(
         _CLASS_HEIGHTS, "CLASS=METRES each: for a grasp where depth gives no height."

@@ -101,7 +101,9 @@ def calibrate(
                 schedule=schedule,
                 max_novelty=0.0 if is_relative else np.inf,
             ).model_copy(update={"emulated": isinstance(engine.backend, EmulatedFp16)})
-            for schedule in dict.fromkeys([early_stops(len(passes)), (len(passes),)])
+            for schedule in dict.fromkeys(
+                [early_stops(len(passes), bundle.manifest.passes_per_view), (len(passes),)]
+            )
         ]
         engine.close()
     calibration = Calibration(

@@ -15,12 +15,14 @@ _MAX_PASSES = 3
 
 def memorise(engine: Engine, crops: Array) -> Array:
     """Features of the crops, each from a few passes, so that together they cover all passes."""
-    total = engine.bundle.manifest.passes
+    total, per_view = engine.bundle.manifest.passes, engine.bundle.manifest.passes_per_view
     crops = crops[:: math.ceil(len(crops) / MAX_ROWS)]
     each = max(1, min(_MAX_PASSES, total, MAX_ROWS // len(crops)))
     groups = min(total, len(crops))
     outputs = [
-        engine.classify(crops[group::groups], (group + np.arange(each)) % total)["features"]
+        engine.classify(crops[group::groups], (group + per_view * np.arange(each)) % total)[
+            "features"
+        ]
         for group in range(groups)
     ]
     rows = np.concatenate([features.reshape(-1, features.shape[-1]) for features in outputs])

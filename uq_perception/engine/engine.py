@@ -1,6 +1,7 @@
 """A bundle's graphs on one backend, checked against the bundle's reference outputs."""
 
 import copy
+import ctypes
 import os
 import threading
 from collections.abc import Collection
@@ -24,10 +25,11 @@ _MAX_DEFAULT_THREADS = 4
 def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
     manifest = bundle.manifest
     least = manifest.passes_per_view
+    most = -(-manifest.passes // least) * least
     inputs = {
         "classifier": {
             "crops": _squares(manifest.crop.size),
-            "passes": ShapeRange((least,), (min(2, manifest.passes),), (manifest.passes,)),
+            "passes": ShapeRange((least,), (min(max(2, least), most),), (most,)),
         }
     }
     if manifest.outliner:
@@ -50,6 +52,12 @@ def _squares(side: int) -> ShapeRange:
     return ShapeRange(*((count, side, side, 3) for count in (1, _USUAL_BATCH, MAX_BATCH)))
 
 
+def _return_freed_memory() -> None:
+    """Compiling leaves up to 100 MB free in the heap, and glibc would keep it."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 class Engine:
     """Graphs are loaded on first use, so a finder that is never called costs nothing.
 
@@ -69,7 +77,9 @@ class Engine:
         self._runners: dict[str, Runner] = {}
         self._lock = threading.Lock()
         if isinstance(backend, str):
-            choose_backend(backend, precision, lambda found: self._start(found, precision, needs))
+            choose_backend(
+                backend, precision, lambda found: self._start(found, precision, needs), bundle
+            )
         else:
             self._start(backend, precision, needs)
 
@@ -134,6 +144,7 @@ class Engine:
                 runner.close()
                 raise
             self._runners[name] = runner
+            _return_freed_memory()
         return self._runners[name]
 
     def close(self) -> None:

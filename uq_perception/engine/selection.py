@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from uq_perception.bundle.manifest import Precision
-from uq_perception.bundle.store import Bundle
+from uq_perception.bundle.store import Bundle, graph_file
 from uq_perception.engine.backend import Backend
 from uq_perception.engine.onnxruntime_backend import OnnxRuntime
 from uq_perception.engine.openvino_backend import OpenVino
@@ -17,16 +17,23 @@ _FASTEST_FIRST: tuple[type[Backend], ...] = (TensorRt, TensorRtRtx, OpenVino, On
 BACKENDS = {backend.name: backend for backend in _FASTEST_FIRST}
 _GROUPS = {"auto": list(BACKENDS), "cpu": [OpenVino.name, OnnxRuntime.name]}
 BACKEND_CHOICES = (*_GROUPS, *BACKENDS)
+_LARGE_GRAPH = 20e6  # bytes
 
 
 def choose_backend(
-    name: str, precision: str = "auto", trial: Callable[[Backend], None] = lambda _: None
+    name: str,
+    precision: str = "auto",
+    trial: Callable[[Backend], None] = lambda _: None,
+    bundle: Bundle | None = None,
 ) -> Backend:
     """The first of a group that runs here, and on which `trial` raises nothing."""
     if name not in BACKEND_CHOICES:
         raise UQError(f"no backend '{name}'; {suggest(name, BACKEND_CHOICES)}")
     passed_over: dict[str, list[str]] = {}
-    for candidate in _GROUPS.get(name, [name]):
+    candidates = _GROUPS.get(name, [name])
+    if name in _GROUPS and bundle and _is_large_in_fp32(bundle):
+        candidates = sorted(candidates, key=OpenVino.name.__eq__)
+    for candidate in candidates:
         try:
             if precision not in ("auto", *BACKENDS[candidate].precisions):
                 offered = " and ".join(BACKENDS[candidate].precisions)
@@ -38,7 +45,7 @@ def choose_backend(
         try:
             trial(backend)
         except UQError as error:
-            if candidate == _GROUPS.get(name, [name])[-1]:
+            if candidate == candidates[-1]:
                 raise
             logger.warning("%s failed, so a slower backend is tried: %s", candidate, error)
             passed_over.setdefault(str(error), []).append(candidate)
@@ -47,6 +54,11 @@ def choose_backend(
             logger.info("backend %s, the fastest that runs here%s", candidate, _why(passed_over))
         return backend
     raise BackendUnavailableError(f"backend {name} cannot run{_why(passed_over)}")
+
+
+def _is_large_in_fp32(bundle: Bundle) -> bool:
+    """Then ONNX Runtime is as fast as OpenVINO, which would hold the weights three times over."""
+    return not bundle.has_int8 and len(bundle.files[graph_file("classifier")]) > _LARGE_GRAPH
 
 
 def _why(passed_over: dict[str, list[str]]) -> str:

@@ -58,6 +58,7 @@ class TensorRtRunner:
         self._owners = [engine, runtime]  # which have to outlive the execution context
         self._outputs = graph.outputs
         self._buffers: dict[str, _Buffer] = {}
+        self._passes: Array = np.empty(0)
         self._context: Any = None
         self._stream = gpu.cuda.Stream()
         try:
@@ -90,6 +91,10 @@ class TensorRtRunner:
                 if not self._context.set_input_shape(name, values.shape):
                     raise UQError(f"the engine was not built for {name} of shape {values.shape}")
                 host, device = self._buffers[name]
+                if name == "passes":  # most calls ask for the first ones, which are still there
+                    if np.array_equal(values, self._passes):
+                        continue
+                    self._passes = values.copy()
                 np.copyto(host[: values.size].reshape(values.shape), values)
                 cuda.memcpy_htod_async(device, host[: values.size], self._stream)
             if not self._context.execute_async_v3(self._stream.handle):

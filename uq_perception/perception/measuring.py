@@ -8,10 +8,10 @@ import numpy as np
 from uq_perception.arrays import Array, Image
 from uq_perception.bundle.manifest import Manifest
 from uq_perception.uncertainty.measures import Measures
-from uq_perception.vision import quality
 from uq_perception.vision.box import Box
-from uq_perception.vision.crop import crop_all
+from uq_perception.vision.crop import crop
 from uq_perception.vision.outline import Outliner, outlines
+from uq_perception.vision.quality import at_least_median, blur, glare, glare_on_cut_out
 from uq_perception.vision.tabletop import Placement, TableReading
 
 
@@ -21,33 +21,31 @@ class Measured(NamedTuple):
     placements: list[Placement | None]
 
 
-class Looks(NamedTuple):
-    """What the colour image alone says of each box."""
+class Look(NamedTuple):
+    """What the colour image alone says of a box."""
 
-    crops: Array
-    rims: list[Array | None]
-    diagonals: list[float]  # in pixels
-    glares: list[float]
-    blurs: Array
+    crop: Image
+    rim: Array | None
+    diagonal: float  # in pixels
+    glare: float
+    blur: float
 
 
 def look(
     image: Image, boxes: Sequence[Box], manifest: Manifest, outliner: Outliner | None
-) -> Looks:
-    blurs, side = quality.blurs(image, boxes), manifest.crop.size
+) -> list[Look]:
     if not manifest.outliner:
-        crops, glares = (
-            crop_all(image, boxes, manifest.crop),
-            [quality.glare(image, b) for b in boxes],
-        )
-        return Looks(crops, [None] * len(boxes), [box.diagonal for box in boxes], glares, blurs)
+        return [
+            Look(crop(image, b, manifest.crop), None, b.diagonal, glare(image, b), blur(image, b))
+            for b in boxes
+        ]
     assert outliner, "this bundle crops by outlines"
     shapes = outlines(image, boxes, outliner, manifest.outliner.size)
-    crops = np.array([one.cut(image, side) for one in shapes], np.uint8).reshape(-1, side, side, 3)
-    glares = [quality.glare_on_cut_out(crop) for crop in crops]
-    return Looks(
-        crops, [one.rim for one in shapes], [one.diagonal for one in shapes], glares, blurs
-    )
+    crops = [shape.cut(image, manifest.crop.size) for shape in shapes]
+    return [
+        Look(cut, shape.rim, shape.diagonal, glare_on_cut_out(cut), blur(image, box))
+        for box, shape, cut in zip(boxes, shapes, crops, strict=True)
+    ]
 
 
 def measure(
@@ -55,19 +53,17 @@ def measure(
     boxes: Sequence[Box],
     reading: TableReading,
     manifest: Manifest,
-    looks: Looks,
+    looks: Sequence[Look],
     frame: int = 0,
 ) -> Measured:
     ruler, table, count = manifest.ruler, reading.table, len(boxes)
-    crops, rims, diagonals, glares, blurs = looks
+    side, pairs = manifest.crop.size, list(zip(boxes, looks, strict=True))
+    crops = np.array([one.crop for one in looks], np.uint8).reshape(count, side, side, 3)
     sizes = np.reshape(
-        [ruler.measure(box, image, reading, px) for box, px in zip(boxes, diagonals, strict=True)],
+        [ruler.measure(box, image, reading, one.diagonal) for box, one in pairs],
         (count, 2),
     )
-    placements = [
-        table.place(image, box, rim) if table else None
-        for box, rim in zip(boxes, rims, strict=True)
-    ]
+    placements = [table.place(image, box, one.rim) if table else None for box, one in pairs]
     cut_off = np.array(
         [
             box != Box.of(image) and (box.is_cut_off(image) or bool(place and place.is_covered))
@@ -88,8 +84,8 @@ def measure(
         scale_error=np.zeros(count),
         dimensions=dimensions,
         cut_off=cut_off,
-        glare=np.array(glares),
-        blur=blurs,
+        glare=np.array([one.glare for one in looks]),
+        blur=at_least_median([one.blur for one in looks]),
         camera=np.array(
             [-1 if box == Box.of(image) else ruler.camera_of(image) for box in boxes], int
         ),

@@ -17,7 +17,7 @@ from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.finders import Finder, LearnedFinder, check_count, make_finder
 from uq_perception.perception.inputs import given_boxes, given_reading
-from uq_perception.perception.measuring import Looks, Measured, look, measure
+from uq_perception.perception.measuring import Look, Measured, look, measure
 from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.perception.settings import Settings
 from uq_perception.uncertainty.measures import Measures
@@ -109,7 +109,7 @@ class Perception:
         check_count(len(boxes))
         return boxes
 
-    def look(self, image: Image, boxes: Sequence[Box]) -> Looks:
+    def look(self, image: Image, boxes: Sequence[Box]) -> list[Look]:
         return look(image, boxes, self.bundle.manifest, self.engine.outline)
 
     def assess(
@@ -118,7 +118,7 @@ class Perception:
         boxes: Sequence[Box],
         reading: TableReading,
         score: Callable[[Array, Measures], Scores] | None = None,
-        looks: Looks | None = None,
+        looks: Sequence[Look] = (),
     ) -> list[Detection]:
         """From boxes to flagged objects. A stream gives `score` and `looks` from its memory."""
         if not boxes:

@@ -9,9 +9,9 @@ import numpy as np
 from uq_perception.arrays import Array, Image
 from uq_perception.perception.certificate import doubts_about_frames
 from uq_perception.perception.detection import Detection
-from uq_perception.perception.measuring import Looks
 from uq_perception.perception.pipeline import Perception, with_given_boxes
-from uq_perception.perception.tracking import StillFrame, Track, Tracker
+from uq_perception.perception.resting_finder import RestingFinder
+from uq_perception.perception.tracking import Track, Tracker, to_score
 from uq_perception.uncertainty.drift import DriftMonitor
 from uq_perception.uncertainty.measures import Measures
 from uq_perception.uncertainty.passes import PassOutputs
@@ -32,20 +32,26 @@ class Stream:
         self.newcomers: list[Detection] = []  # of the last frame: objects not seen before
         self.scale_problem = ""  # why the last frame's sizes could not be trusted
         self.certificate_doubts = perception.certificate_doubts
-        self._still: StillFrame | None = None
-        self._looks: tuple[list[Track], Looks] | None = None
+        self._finder = RestingFinder()
 
     def process(
         self, image: Image, reading: TableReading, reuse: bool, given: Sequence[Box] | None = None
     ) -> list[Detection]:
-        boxes = self._boxes(image, reading, reuse, given)
+        find, camera_moves = partial(self.perception.find, image, reading, given), False
+        if reuse and given is None and self.perception.settings.finder == "learned":
+            boxes = self._finder.boxes(image, find)
+            if camera_moves := bool(self._finder.step.any()):
+                self.tracker.follow(self._finder.step)
+        else:
+            boxes, self._finder = find(), RestingFinder()
         tracks = self.tracker.update(image, boxes)
-        unchanged = [reuse and track.is_unchanged(image) for track in tracks]
-        if not (self._looks and self._looks[0] == tracks and all(unchanged)):
-            self._looks = tracks, self.perception.look(image, boxes)
+        for track in tracks:
+            track.reuses += 1
+        self._renew(to_score(tracks, image, camera_moves) if reuse else tracks, image)
         self.scale_problem = self._frame_problem(image, reading)
-        score = partial(self._scores, tracks, unchanged)
-        found = self.perception.assess(image, boxes, reading, score, self._looks[1])
+        looks = [track.look for track in tracks if track.look]
+        score = partial(self._scores, tracks, image)
+        found = self.perception.assess(image, boxes, reading, score, looks)
         found = with_given_boxes(found, given)
         detections = [replace(d, id=track.id) for d, track in zip(found, tracks, strict=True)]
         self.newcomers = [d for d, track in zip(detections, tracks, strict=True) if track.is_new]
@@ -60,15 +66,10 @@ class Stream:
         )
         return detections
 
-    def _boxes(
-        self, image: Image, reading: TableReading, reuse: bool, given: Sequence[Box] | None
-    ) -> Sequence[Box]:
-        """The learned finder sees only the picture, so on the same picture it need not run."""
-        if not reuse or given is not None or self.perception.settings.finder != "learned":
-            return self.perception.find(image, reading, given)
-        if not (self._still and self._still.holds_for(image)):
-            self._still = StillFrame(image, self.perception.find(image, reading))
-        return self._still.boxes
+    def _renew(self, tracks: Sequence[Track], image: Image) -> None:
+        looks = self.perception.look(image, [track.box for track in tracks])
+        for track, look in zip(tracks, looks, strict=True):
+            track.renew(image, look)
 
     def _frame_problem(self, image: Image, reading: TableReading) -> str:
         ruler = self.perception.bundle.manifest.ruler
@@ -81,14 +82,17 @@ class Stream:
         return "" if ruler.suits(image) else "the frame has another shape than at calibration"
 
     def _scores(
-        self, tracks: Sequence[Track], unchanged: Sequence[bool], crops: Array, measures: Measures
+        self, tracks: Sequence[Track], image: Image, crops: Array, measures: Measures
     ) -> Scores:
         """An unchanged object keeps its passes and its size, and so its very scores."""
         scorer = self.perception.scorer
-        for track, size, may_reuse in zip(tracks, measures.diagonal, unchanged, strict=True):
-            track.refresh(size, may_reuse)
-            if may_reuse and not track.passes:  # or old crops could be scored as new for ever
-                self._looks = None
+        for row, (track, size) in enumerate(zip(tracks, measures.diagonal.tolist(), strict=True)):
+            if track.passes and not track.has_size(size):
+                self._renew([track], image)  # or its old crop would be scored as new
+                assert track.look
+                crops[row] = track.look.crop
+            if not track.passes:
+                track.size = size
         doubt = np.where(measures.assumed_scale, self.scale.error, 0.0)
         sizes = np.array([track.size for track in tracks])
 

@@ -3,26 +3,41 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
-from uq_perception.arrays import Image
+from uq_perception.arrays import Array, Image
+from uq_perception.perception.measuring import Look
 from uq_perception.uncertainty.passes import PassOutputs
 from uq_perception.vision.box import Box, match
-from uq_perception.vision.crop import resample, resize
+from uq_perception.vision.crop import shrink
+from uq_perception.vision.motion import STILL_LEVELS
 
+MAX_REUSES = 30
 _MIN_IOU = 0.3
 _MIN_LIKENESS = 0.3  # correlation; glare, blur and a loose box leave more than this
 _MAX_MISSED = 30  # frames for which a hidden object keeps its id
-_MAX_REUSES = 30
+_MAX_GAP_NS = 10**9  # between frames; over a longer one, anything may have been swapped
+_DUE = 20  # reuses, from which on objects take turns to be scored again
 _RETRIALS = 9  # frames that are scored afresh when a flag clears, so that the gate can count them
-_STILL_IOU = 0.9
+_STILL_IOU, _FOLLOWED_IOU = 0.9, 0.8  # a finder's boxes vary with where in the frame they lie
+_SLIP = 0.08  # of a cell: the error in following the camera
 _STILL_SIZE = 0.03
-_CELLS = 24  # along each side; a cell's mean is far steadier than a pixel
-_FRAME_CELLS = (80, 60)
-_STILL_LEVELS = 6
+_CELLS = 24  # along each side
+_AROUND = 1.2  # of a box: what lies against an object is part of its appearance
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """An object as it was when its passes were run. The box follows the camera."""
+
+    box: Box
+    appearance: Image
+    in_frame: Array  # which of its cells were
+    is_cut_off: bool
+    is_followed: bool = False
 
 
 @dataclass(eq=False)
@@ -33,29 +48,51 @@ class Track:
     is_new: bool = True
     missed: int = 0
     size: float = math.nan  # when `passes` were run
+    look: Look | None = None  # likewise
     passes: dict[int, PassOutputs] = field(default_factory=dict)  # by the first pass of each stage
-    _scored: tuple[Box, Image] | None = None  # the box and the appearance then
-    _reuses: int = 0
+    reuses: int = 0
+    _scored: _Scored | None = None
     _retrials: int = 0
     _was_flagged: bool = False
 
-    def is_unchanged(self, image: Image) -> bool:
+    def is_unchanged(self, image: Image, camera_moves: bool) -> bool:
         """The comparison is always with the scored frame, so a slow change cannot creep past it."""
-        if not self._scored or self._reuses >= _MAX_REUSES or self._retrials:
+        scored = self._scored
+        if not scored or self.reuses > MAX_REUSES or self._retrials:
             return False
-        box, appearance = self._scored
-        now = self.appearance if box == self.box else _appearance(image, box)
-        return (
-            box.iou(self.box) >= _STILL_IOU and cv2.absdiff(appearance, now).max() <= _STILL_LEVELS
-        )
+        if scored.is_cut_off != self.box.is_cut_off(image):
+            return False
+        if scored.is_cut_off and self._was_flagged and camera_moves:
+            return True  # it changes with every frame, and stays refused until it is whole
+        if scored.box.iou(self.box) < (_FOLLOWED_IOU if scored.is_followed else _STILL_IOU):
+            return False
+        now = self.appearance if scored.box == self.box else _appearance(image, scored.box)
+        change = cv2.absdiff(scored.appearance, now)
+        if scored.is_followed:
+            contrast = cv2.morphologyEx(scored.appearance, cv2.MORPH_GRADIENT, np.ones((3, 3)))
+            change = cv2.addWeighted(change, 1, contrast, -_SLIP, 0)
+            change[~(scored.in_frame & _cells_in_frame(image, scored.box))] = 0
+        return bool(change.max() <= STILL_LEVELS)
 
-    def refresh(self, size: float, may_reuse: bool) -> None:
-        """Drop the passes, unless the pixels and the size are as when they were run."""
-        if may_reuse and np.isclose(self.size, size, rtol=_STILL_SIZE, equal_nan=True):
-            self._reuses += 1
-            return
-        self.size, self.passes, self._reuses = size, {}, 0
-        self._scored, self._retrials = (self.box, self.appearance), max(0, self._retrials - 1)
+    def has_size(self, size: float) -> bool:
+        if math.isnan(size) or math.isnan(self.size):
+            return math.isnan(size) and math.isnan(self.size)
+        return abs(self.size - size) <= _STILL_SIZE * size
+
+    def renew(self, image: Image, look: Look) -> None:
+        in_frame = _cells_in_frame(image, self.box)
+        self._scored = _Scored(self.box, self.appearance, in_frame, self.box.is_cut_off(image))
+        self.look, self.passes, self.reuses = look, {}, 0
+        self._retrials = max(0, self._retrials - 1)
+
+    def follow(self, shift: Array) -> None:
+        self.box = self.box.moved(*shift)
+        if self._scored and self.look:
+            self._scored = replace(
+                self._scored, box=self._scored.box.moved(*shift), is_followed=True
+            )
+            if self.look.rim is not None:
+                self.look = self.look._replace(rim=self.look.rim + shift)
 
     def note_flag(self, flagged: bool) -> None:
         if self._was_flagged and not flagged:
@@ -66,23 +103,10 @@ class Track:
         self._scored = None
 
 
-class StillFrame:
-    """The boxes of a frame, which hold for as long as no part of the picture changes."""
-
-    def __init__(self, image: Image, boxes: Sequence[Box]) -> None:
-        self.boxes, self._shape, self._cells = boxes, image.shape, _frame_cells(image)
-        self._uses = itertools.count(1)
-
-    def holds_for(self, image: Image) -> bool:
-        if image.shape != self._shape or next(self._uses) > _MAX_REUSES:
-            return False
-        return bool(cv2.absdiff(self._cells, _frame_cells(image)).max() <= _STILL_LEVELS)
-
-
 class Tracker:
     def __init__(self) -> None:
         self._tracks: list[Track] = []
-        self._ids = itertools.count(1)
+        self._ids, self._last_stamp_ns = itertools.count(1), 0
 
     def clear(self, keep_ids: bool = False) -> None:
         """Forget all passes, and unless told otherwise all tracks. No id is given out twice."""
@@ -90,6 +114,18 @@ class Tracker:
             track.forget()
         if not keep_ids:
             self._tracks = []
+
+    def note_time(self, time_ns: int) -> None:
+        """A late or unstamped frame keeps the ids, and so what the gate remembers of them."""
+        step = time_ns - self._last_stamp_ns
+        if not 0 <= step <= _MAX_GAP_NS:
+            self.clear(keep_ids=not time_ns or step > -_MAX_GAP_NS)
+        self._last_stamp_ns = time_ns or self._last_stamp_ns
+
+    def follow(self, shift: Array) -> None:
+        """The whole picture has moved by so many pixels."""
+        for track in self._tracks:
+            track.follow(shift)
 
     def update(self, image: Image, boxes: Sequence[Box]) -> list[Track]:
         """One track for each box. What looks quite different is another object in that place."""
@@ -111,12 +147,30 @@ class Tracker:
         return seen
 
 
-def _frame_cells(image: Image) -> Image:
-    return resize(image, *_FRAME_CELLS)
+def to_score(tracks: Sequence[Track], image: Image, camera_moves: bool) -> list[Track]:
+    """Those that changed; or else the one that is most due, so that no frame pays for all."""
+    changed = [track for track in tracks if not track.is_unchanged(image, camera_moves)]
+    due = [track for track in tracks if track.reuses >= _DUE]
+    return changed or sorted(due, key=lambda track: -track.reuses)[:1]
 
 
 def _appearance(image: Image, box: Box) -> Image:
-    return resample(image, box.grown(1.2), _CELLS, _CELLS)
+    """To a fraction of a pixel, since a camera does not move by whole ones."""
+    size = max(1, round(_AROUND * box.width)), max(1, round(_AROUND * box.height))
+    x, y = box.centre
+    return shrink(cv2.getRectSubPix(image, size, (x - 0.5, y - 0.5)), _CELLS, _CELLS)
+
+
+def _cells_in_frame(image: Image, box: Box) -> Array:
+    window, shares = box.grown(_AROUND), np.arange(_CELLS + 1) / _CELLS
+    rows, columns = (
+        (edges[:-1] >= 0) & (edges[1:] <= side)
+        for edges, side in (
+            (window.y + window.height * shares, image.shape[0]),
+            (window.x + window.width * shares, image.shape[1]),
+        )
+    )
+    return np.asarray(rows[:, None] & columns)
 
 
 def _is_alike(track: Track, appearance: Image, image: Image) -> bool:
@@ -127,6 +181,6 @@ def _is_alike(track: Track, appearance: Image, image: Image) -> bool:
 
 
 def _likeness(first: Image, second: Image) -> float:
-    if np.array_equal(first, second):
+    if cv2.norm(first, second, cv2.NORM_INF) <= STILL_LEVELS:
         return 1.0
     return float(cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED)[0, 0])

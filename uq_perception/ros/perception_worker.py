@@ -29,7 +29,6 @@ from uq_perception.sources.live import LiveFrames
 from uq_perception.vision.transforms import TransformError, TransformTree
 
 _REMEMBER = 5.0  # seconds for which diagnostics show what went wrong with a frame
-_MAX_GAP_NS = 10**9  # between frames; over a longer one, anything may have been swapped
 _TRANSFORM_PATIENCE = 0.2  # seconds
 
 
@@ -55,7 +54,7 @@ class Worker:
         self._between_frames = threading.Condition()
         self._is_swapping = False
         self._accepted_in: Frame | None = None  # the last frame, if its result accepts anything
-        self._last_stamp_ns = self._processed = self._refused = 0
+        self._processed = self._refused = 0
         self._inference_ms, self._drift = 0.0, str(self._stream.drift)
         self._drifted = False
         self._troubles: dict[str, tuple[float, str]] = {}  # by kind: when last, and what
@@ -142,7 +141,7 @@ class Worker:
 
     def _process(self, frame: Frame, result: ClassifiedObjectArray) -> None:
         values = self._parameters.values
-        self._notice_jump(frame.time_ns)
+        self._stream.tracker.note_time(frame.time_ns)
         image = frame.decode()
         self._freeze.observe(image, frame.time_ns)
         start = time.perf_counter()
@@ -162,13 +161,6 @@ class Worker:
             self._note("scale", f"the scale is unknown: {self._stream.scale_problem}")
         self._outputs.show(frame.message.header, image, detections)
         self._save_crops(image)
-
-    def _notice_jump(self, time_ns: int) -> None:
-        """A late or unstamped frame keeps the ids, and so what the gate remembers of them."""
-        step = time_ns - self._last_stamp_ns
-        if not 0 <= step <= _MAX_GAP_NS:
-            self._stream.tracker.clear(keep_ids=not time_ns or step > -_MAX_GAP_NS)
-        self._last_stamp_ns = time_ns or self._last_stamp_ns
 
     def _in_target_frame(
         self, detections: Sequence[Detection], frame: Frame

@@ -9,7 +9,7 @@ from uq_perception.sim.solids import Colour, Part, Solid, blob, box, disc, rod
 BLACK, DARK, GREY = (0.09, 0.09, 0.1), (0.22, 0.22, 0.23), (0.45, 0.45, 0.46)
 STEEL, ALUMINIUM, WHITE = (0.6, 0.6, 0.6), (0.74, 0.75, 0.77), (0.92, 0.92, 0.9)
 RED, ORANGE, YELLOW = (0.75, 0.08, 0.08), (0.95, 0.45, 0.08), (0.9, 0.75, 0.2)
-GREEN = (0.1, 0.45, 0.15)
+GREEN, TEAL, PINK, BRONZE = (0.1, 0.45, 0.15), (0.05, 0.6, 0.45), (0.8, 0.2, 0.5), (0.6, 0.5, 0.3)
 
 
 def _profile(name: str, side: float, colour: Colour, groove: Colour) -> Solid:
@@ -68,6 +68,89 @@ OFFICIAL = (
             rod(22, 29, 20, YELLOW),
             rod(29, 44, 6, STEEL),
         ),
+        shiny=True,
+    ),
+)
+
+# The league's set since 2023. The rulebook gives each one's main sizes; the rest is estimated.
+CURRENT = (
+    *OFFICIAL[:7],
+    Solid(
+        "Axis2",
+        (
+            rod(-34, -6, 17, DARK),
+            rod(-6, 19, 25, DARK),
+            rod(19, 34, 17, BLACK),
+            *_thread(19, 34, 20, DARK),
+        ),
+        shiny=True,
+    ),
+    Solid(
+        "Bearing2",
+        (
+            disc(40, 12, STEEL, (0, 0, -7.7), bore=34),
+            disc(34, 10, DARK, (0, 0, -7.7), bore=24),
+            disc(24, 27.4, STEEL, bore=17),
+        ),
+        shiny=True,
+    ),
+    Solid(
+        "Housing",  # on its side
+        (
+            disc(46, 22, STEEL, bore=40),
+            box((86, 3, 25), STEEL, (0, -21.5, 0)),
+            *(box((3, 21, 25), STEEL, (x, -10.5, 0)) for x in (-23, 23)),
+        ),
+        shiny=True,
+    ),
+    Solid(
+        "Motor2",
+        (
+            rod(-42, 24.7, 42, ALUMINIUM),
+            rod(-20, 16, 44, STEEL),
+            *(box((8, 12, 4), BLACK, (-30, y, 17.6)) for y in (-8, 8)),
+            rod(24.7, 29, 17, STEEL),
+            rod(29, 39, 5, STEEL),
+        ),
+        shiny=True,
+    ),
+    Solid("Spacer", (rod(-35, 35, 30, WHITE, bore=25), rod(-35, -30, 36, WHITE, bore=25))),
+    Solid(
+        "Screwdriver",
+        (
+            rod(-90, -55, 17, BLACK, taper=1.25),
+            rod(-55, -22, 21, BLACK, taper=0.6),
+            *(blob((24, 13, 8), TEAL, (x, 0, 6.5)) for x in (-70, -44)),
+            rod(-22, -9, 16, BLACK, sides=6),
+            rod(-9, 91, 2.5, STEEL),
+        ),
+    ),
+    Solid(
+        "Wrench",
+        (
+            box((104, 11, 4), STEEL),
+            blob((44, 15, 5), STEEL),
+            disc(17, 7, STEEL, (63.5, 0, 0), bore=9),
+            box((6, 9, 4), STEEL, (54, 0, 0)),
+            box((2, 11.4, 4.4), PINK, (-48, 0, 0)),
+            box((9, 20, 5), STEEL, (-56, 0, 0)),
+            *(box((12, 6, 5), STEEL, (-66, y, 0)) for y in (-7, 7)),
+        ),
+        shiny=True,
+    ),
+    Solid(
+        "Drill",
+        (
+            rod(-75.5, -25, 13, STEEL),
+            rod(-25, 70, 9, DARK),
+            *(rod(x, x + 10, 13, BRONZE, taper=0.8) for x in range(-25, 70, 16)),
+            rod(65, 75.5, 13, BRONZE, taper=0.2),
+        ),
+        shiny=True,
+    ),
+    Solid(
+        "AllenKey",
+        (rod(-97.5, 97.5, 8, STEEL), box((8, 33, 8), STEEL, (-93.5, 16.5, 0))),
         shiny=True,
     ),
 )

@@ -10,8 +10,11 @@ import numpy as np
 from uq_perception.arrays import Rng
 from uq_perception.behaviour.youbot.kinematics import ORIGINS
 from uq_perception.sim.catalogue import FOREIGN, OFFICIAL
+from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.solids import Solid
 
+TABLE_TOP, FLOOR = -0.04, -0.14  # metres above the arm's base plate
+_TOUCH_PENALTY = 50
 _REACH = (0.205, 0.295)  # metres: decoys too lie where the arm can grasp them
 _MAX_BEARING = math.radians(62)
 _GAP = 0.02  # between objects, as in the rulebook
@@ -31,6 +34,8 @@ class Item:
 class Episode:
     items: tuple[Item, ...]
     look: int  # seeds the surface and the light
+    table_top: float = TABLE_TOP
+    flaws: Flaws | None = None  # None for a perfect robot, whose touches are not counted either
 
     @property
     def labels(self) -> list[str]:
@@ -45,6 +50,7 @@ class Score:
     decoys: int = 0
     decoys_grasped: int = 0  # held between both fingers at any time
     points: int = 0
+    neighbours_touched: int = 0
 
     def __add__(self, other: "Score") -> "Score":
         return Score(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
@@ -57,6 +63,10 @@ def score_item(item: Item, grasped: bool, on_tray: bool, lost: bool) -> Score:
     if item.is_target:
         return Score(targets=1, targets_picked=on_tray, points=200 * on_tray - penalty)
     return Score(decoys=1, decoys_grasped=grasped, points=-50 * (grasped + on_tray) - penalty)
+
+
+def score_touches(count: int) -> Score:
+    return Score(points=-_TOUCH_PENALTY * count, neighbours_touched=count)
 
 
 def random_episode(seed: int, number: int) -> Episode:
@@ -79,13 +89,24 @@ def demo_episode() -> Episode:
     return Episode(items, look=0)
 
 
-def arranged(targets: Sequence[Solid], decoys: Sequence[Solid], rng: Rng) -> Episode:
+def arranged(
+    targets: Sequence[Solid],
+    decoys: Sequence[Solid],
+    rng: Rng,
+    gap: float = _GAP,
+    reach: tuple[float, float] = _REACH,
+    max_bearing: float = _MAX_BEARING,
+) -> Episode:
     largest_first = sorted([*targets, *decoys], key=lambda s: -s.bounds[1][:2].prod())
     while True:
         items: list[Item] = []
         for solid in largest_first:
-            tries = (_anywhere(solid, solid in targets, rng) for _ in range(200))
-            free = next((t for t in tries if not any(_crowds(t, other) for other in items)), None)
+            tries = (
+                _anywhere(solid, solid in targets, rng, reach, max_bearing) for _ in range(200)
+            )
+            free = next(
+                (t for t in tries if not any(_crowds(t, other, gap) for other in items)), None
+            )
             if free is None:
                 break
             items.append(free)
@@ -93,15 +114,17 @@ def arranged(targets: Sequence[Solid], decoys: Sequence[Solid], rng: Rng) -> Epi
             return Episode(tuple(items), int(rng.integers(2**31)))
 
 
-def _anywhere(solid: Solid, is_target: bool, rng: Rng) -> Item:
-    reach, bearing = rng.uniform(*_REACH), rng.uniform(-_MAX_BEARING, _MAX_BEARING)
+def _anywhere(
+    solid: Solid, is_target: bool, rng: Rng, reaches: tuple[float, float], max_bearing: float
+) -> Item:
+    reach, bearing = rng.uniform(*reaches), rng.uniform(-max_bearing, max_bearing)
     x, y = ORIGINS[0, 0] + reach * math.cos(bearing), reach * math.sin(bearing)
     return Item(solid, x, y, rng.uniform(-math.pi, math.pi), is_target)
 
 
-def _crowds(first: Item, second: Item) -> bool:
+def _crowds(first: Item, second: Item, gap: float) -> bool:
     one, other = (
-        ((i.x * 1e3, i.y * 1e3), tuple((i.solid.bounds[1][:2] + _GAP) * 1e3), math.degrees(i.yaw))
+        ((i.x * 1e3, i.y * 1e3), tuple((i.solid.bounds[1][:2] + gap) * 1e3), math.degrees(i.yaw))
         for i in (first, second)
     )
     return bool(cv2.rotatedRectangleIntersection(one, other)[0] != cv2.INTERSECT_NONE)

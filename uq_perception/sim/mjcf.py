@@ -8,15 +8,17 @@ import numpy as np
 from uq_perception.arrays import Image, Rng
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.youbot import kinematics
-from uq_perception.sim.episode import Episode, Item
+from uq_perception.sim.episode import FLOOR, Episode, Item
+from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.solids import Part, mesh_of
 from uq_perception.synthesis import textures
 from uq_perception.vision.geometry import Camera, to_quaternion, transform
 
-TABLE_TOP, TRAY_TOP, FLOOR = -0.04, -0.02, -0.14
+TRAY_TOP = -0.02
 GRIPPER_STROKE = 0.035
 CAMERA = Camera(640, 480, 460.0, 460.0, 319.5, 239.5)
 
+_MESHED = ("turned", "loft")
 _ORANGE, _DARK = 'rgba=".95 .42 .05 1"', 'rgba=".13 .13 .14 1"'
 _SURFACES = (  # darkest and lightest colour, and how far the grain is drawn out
     ((165, 125, 85), (215, 185, 140), 12.0),  # wood
@@ -33,9 +35,10 @@ def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
     surface = cv2.imencode(".png", _surface(episode.look, rng)[..., ::-1])[1].tobytes()
     light = rng.uniform(0.4, 0.65) * rng.uniform(0.92, 1, 3)
     meshes = {
-        part: None for item in episode.items for part in item.solid.parts if part.shape == "turned"
+        part: None for item in episode.items for part in item.solid.parts if part.shape in _MESHED
     }
     names = {part: f"mesh{index}" for index, part in enumerate(meshes)}
+    items = (_item(row, item, names, episode.table_top) for row, item in enumerate(episode.items))
     xml = f"""
 <mujoco model="workstation">
   <compiler angle="radian"/>
@@ -65,12 +68,12 @@ def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
            diffuse="{_text(light)}"/>
     <camera name="spectator" pos="0.66 -0.5 0.56"
             xyaxes="0.68 0.73 0 -0.4 0.375 0.835" fovy="44"/>
-    <geom class="solid" type="plane" size="4 4 1" pos="0 0 {FLOOR}" rgba=".8 .82 .85 1"/>
+    <geom class="solid" type="plane" size="4 4 1" pos="0 0 {FLOOR - 0.002}" rgba=".8 .82 .85 1"/>
     <geom name="table" class="solid" type="box" size="0.22 0.42 0.05"
-          pos="0.285 0 {TABLE_TOP - 0.05}" material="surface"/>
+          pos="0.285 0 {episode.table_top - 0.05}" material="surface"/>
     {_platform()}
-    {_arm()}
-    {"".join(_item(index, item, names) for index, item in enumerate(episode.items))}
+    {_arm(episode.flaws)}
+    {"".join(items)}
   </worldbody>
   <equality>
     <joint joint1="{kinematics.FINGER_JOINTS[0]}" joint2="{kinematics.FINGER_JOINTS[1]}"/>
@@ -111,8 +114,10 @@ def _platform() -> str:
     <geom type="box" size=".1 .1 .008" pos="-.19 0 -.04" {_DARK}/>"""
 
 
-def _arm() -> str:
-    mount = transform(*BehaviourSettings().camera_mount)
+def _arm(flaws: Flaws | None) -> str:
+    mount, offsets = transform(*BehaviourSettings().camera_mount), kinematics.OFFSETS
+    if flaws:
+        mount, offsets = mount @ flaws.mount_error, offsets + flaws.joint_offsets
     x, y, z, w = to_quaternion(mount[:3, :3] * [1, -1, -1])  # MuJoCo's cameras look along -z
     place = f'pos="{_text(mount[:3, 3])}" quat="{_text([w, x, y, z])}"'
     field_of_view = np.degrees(2 * np.arctan(CAMERA.height / 2 / CAMERA.fy))
@@ -133,7 +138,7 @@ def _arm() -> str:
     ]
     links = "".join(
         f"""<body pos="{_text(kinematics.ORIGINS[i])}" gravcomp="1"
-              axisangle="{_text([*kinematics.AXES[i], kinematics.OFFSETS[i]])}">
+              axisangle="{_text([*kinematics.AXES[i], offsets[i]])}">
         <inertial mass="0.7" pos="0 0 0.04" diaginertia="0.002 0.002 0.001"/>
         <joint name="{name}" axis="{_text(kinematics.AXES[i] * kinematics.SIGNS[i])}" armature="0.2"
                range="{_text(kinematics.END_STOPS[:, i])}"/>{shapes[i]}"""
@@ -164,7 +169,7 @@ def _mesh(name: str, part: Part) -> str:
     )
 
 
-def _item(index: int, item: Item, meshes: dict[Part, str]) -> str:
+def _item(index: int, item: Item, meshes: dict[Part, str], table_top: float) -> str:
     """Its parts are what the camera sees. For contact it is the box around them."""
     centre, size = item.solid.bounds
     material = "shiny" if item.solid.shiny else "matt"
@@ -185,7 +190,7 @@ def _item(index: int, item: Item, meshes: dict[Part, str]) -> str:
         else f'type="box" size="{_text(size / 2)}"'
     )
     return f"""<body name="item{index}" euler="0 0 {item.yaw}"
-          pos="{_text([item.x, item.y, TABLE_TOP + size[2] / 2])}">
+          pos="{_text([item.x, item.y, table_top + size[2] / 2])}">
       <freejoint/>{"".join(geoms)}
       <geom name="item{index}" class="solid" {contact} density="1500" group="3"/>
     </body>"""

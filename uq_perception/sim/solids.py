@@ -1,5 +1,7 @@
 """Solids made of a few coloured parts, in millimetres: x along, z up, centred on the origin."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -14,7 +16,7 @@ Vector = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Part:
-    shape: Literal["box", "ellipsoid", "turned"]
+    shape: Literal["box", "ellipsoid", "turned", "loft"]
     size: Vector
     colour: Colour
     centre: Vector = (0, 0, 0)
@@ -23,6 +25,7 @@ class Part:
     sides: int = 24  # 4 and 6 give a square and a hexagon, with `size` across the flats
     bore: float = 0.0
     taper: float = 1.0  # of the far end's width
+    rings: tuple[tuple[Vector, ...], ...] = ()  # of a `loft`: its sections, which a skin joins
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,23 @@ def disc(
     return Part("turned", (diameter, diameter, height), colour, centre, False, sides, bore)
 
 
+def loft(rings: Array, colour: Colour) -> Part:
+    """`rings` is sections x points x 3, centred on the origin."""
+    x, y, z = np.ptp(rings, axis=(0, 1)).tolist()
+    return Part(
+        "loft", (x, y, z), colour, rings=tuple(tuple(map(tuple, r)) for r in rings.tolist())
+    )
+
+
 _STEPS = 24
 
 
 def mesh_of(part: Part) -> tuple[Array, Array]:
-    """Vertices in metres, and triangles, of a turned part."""
+    """Vertices in metres, and triangles, of a turned or lofted part."""
+    if part.shape == "loft":
+        rings = np.array(part.rings)
+        start, end = (np.broadcast_to(ring.mean(axis=0), ring.shape) for ring in rings[[0, -1]])
+        return _skin([start, *rings, end])
     angles = np.arange(_STEPS) * 2 * np.pi / _STEPS
     sector = 2 * np.pi / part.sides
     outline = 1 / np.cos((angles - np.pi / 2 + sector / 2) % sector - sector / 2)  # flats face y
@@ -92,15 +107,18 @@ def mesh_of(part: Part) -> tuple[Array, Array]:
     outer = directions * outline[:, None] * widths / 2
     inner = directions * max(part.bore, 0.01) / 2
     profile = [(inner, -1), (outer, -1), (outer * part.taper, 1), (inner, 1)]
-    vertices, triangles = [], []
-    step, following = np.arange(_STEPS), (np.arange(_STEPS) + 1) % _STEPS
-    for band in range(4):  # each has vertices of its own, so that its edges stay sharp
-        for ring, end in (profile[band], profile[(band + 1) % 4]):
-            vertices.append(np.column_stack([ring, np.full(_STEPS, end * length / 2)]))
-        near, far = 2 * band * _STEPS, (2 * band + 1) * _STEPS
+    rings = [np.column_stack([ring, np.full(_STEPS, end * length / 2)]) for ring, end in profile]
+    points, triangles = _skin([*rings, rings[0]])
+    return (points[:, [2, 1, 0]] * [1, 1, -1] if part.lying else points), triangles
+
+
+def _skin(rings: Sequence[Array]) -> tuple[Array, Array]:
+    vertices, triangles, count = [], [], len(rings[0])
+    step, following = np.arange(count), (np.arange(count) + 1) % count
+    # Each band has vertices of its own, so that its edges stay sharp.
+    for band, pair in enumerate(itertools.pairwise(rings)):
+        vertices += pair
+        near, far = 2 * band * count, (2 * band + 1) * count
         triangles.append(np.column_stack([near + step, near + following, far + following]))
         triangles.append(np.column_stack([near + step, far + following, far + step]))
-    points = np.concatenate(vertices) / 1000
-    if part.lying:
-        points = points[:, [2, 1, 0]] * [1, 1, -1]
-    return points, np.concatenate(triangles)
+    return np.concatenate(vertices) / 1000, np.concatenate(triangles)

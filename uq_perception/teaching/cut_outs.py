@@ -28,6 +28,7 @@ class Sighting(Schema):
     box: Box
     mm_per_pixel: PositiveFloat | None = None
     camera: tuple[PositiveInt, PositiveInt] | None = None  # the width and height of the whole frame
+    sides_mm: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None  # as depth has them
 
     @classmethod
     def in_frame(
@@ -40,7 +41,14 @@ class Sighting(Schema):
         scale = (frame_width_mm or math.nan) / width
         if reading.table:
             scale = 1000 * reading.table.metres_per_pixel(box)
-        return cls(box=box, mm_per_pixel=scale if scale > 0 else None, camera=(width, height))
+        place = reading.table.place(image, box) if reading.table else None
+        sides = [1000 * side for side in place.size] if place and not place.is_covered else [0]
+        return cls(
+            box=box,
+            mm_per_pixel=scale if scale > 0 else None,
+            camera=(width, height),
+            sides_mm=(sides[0], sides[1], sides[2]) if min(sides) > 0 else None,
+        )
 
 
 def cut_out(image: Image, sighting: Sighting) -> bytes:

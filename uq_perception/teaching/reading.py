@@ -126,6 +126,7 @@ class PhotoReader:
             millimetres=pixels * [sighting.mm_per_pixel or math.nan for sighting in sightings],
             frame_widths=pixels / np.where(cameras[:, 0], cameras[:, 0], np.nan),
             camera=cameras,
+            sides_mm=np.array([sighting.sides_mm or [math.nan] * 3 for sighting in sightings]),
         )
 
     def _features(self, image: Image, shapes: Sequence[Outline], passes: Array) -> Array:

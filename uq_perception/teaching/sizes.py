@@ -10,10 +10,11 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.data.dataset import DECOY
 from uq_perception.uncertainty.examples import Examples
-from uq_perception.uncertainty.size import Ranges, SizeModel, camera_name
+from uq_perception.uncertainty.size import LOOSENESS, Dimensions, Ranges, SizeModel, camera_name
 
 _ODD = 0.08  # of a class's sizes in one lesson, at each end
 _SLACK, _SLACK_OF_ONE = 0.02, 0.05  # in log size; the second shrinks as examples come
+_FEWEST_MEASURED, _RELIABLE = 4, 0.85  # examples; and the share of them that must agree
 _WIDEST = math.log(1.6)  # wider, and either the camera moves or the class has no one size
 
 
@@ -45,7 +46,22 @@ def fit_sizes(examples: Examples, twins: Sequence[Sequence[str]]) -> SizeModel:
             for name in sorted(set(cameras.tolist()) - {""})
         },
         same_shape=tuple(groups),
+        dimensions_mm=_dimensions(known),
     )
+
+
+def _dimensions(known: Examples) -> Dimensions:
+    """Only of a class that depth measures reliably: else the check would refuse the class."""
+    dimensions, tolerances = {}, SizeModel().tolerance_mm * LOOSENESS
+    for name in sorted(set(known.label.tolist())):
+        own = known[(known.label == name) & np.isfinite(known.millimetres)].sides_mm
+        measured = own[np.isfinite(own).all(axis=1)]
+        if len(measured) >= _FEWEST_MEASURED:
+            usual = np.median(measured, axis=0)
+            if (np.abs(own - usual) <= tolerances).all(axis=1).mean() >= _RELIABLE:
+                length, width, height = usual.round(1).tolist()
+                dimensions[name] = length, width, height
+    return dimensions
 
 
 def _ranges(labels: Array, sizes: Array, twins: Sequence[Sequence[str]]) -> Ranges:

@@ -25,6 +25,7 @@ from uq_perception.training.export import Inputs, export, round_weights, stored_
 from uq_perception.training.method import make_method
 from uq_perception.training.passes import PassGraph
 from uq_perception.training.recipe import Recipe
+from uq_perception.training.slimming import slimmed
 from uq_perception.training.trainer import Trainer
 from uq_perception.uncertainty.size import SizeModel, fit_ranges
 from uq_perception.vision.crop import crop, letterbox
@@ -66,7 +67,7 @@ def make_bundle(
     ranges = {k: span for k, span in fit_ranges(labels, sizes).items() if k in dataset.classes}
     facts = {**facts, "aspect": common_aspect(aspects) if dataset.has_scenes else None}
     spec = None
-    int8_inputs = {"classifier": _classifier_inputs([real, *composed.values()], graph.passes)}
+    int8_inputs = {"classifier": _classifier_inputs([real, *composed.values()], graph)}
     if finder and recipe.finder:
         spec = FinderSpec(width=recipe.finder.width, height=recipe.finder.height)
         int8_inputs["finder"] = [
@@ -107,8 +108,12 @@ def rebuild(bundle: Bundle) -> PassGraph:
     recipe = validated(Recipe, settings, "the bundle's recipe")
     method = make_method(recipe, len(bundle.manifest.classes))
     images = torch.zeros(2, len(recipe.network.mean), recipe.crop.size, recipe.crop.size)
+
+    def network() -> nn.Module:
+        return slimmed(method.network(), recipe.slim.share) if recipe.slim else method.network()
+
     graph = method.graph(
-        lambda _run: [method.network() for _ in range(recipe.members)],
+        lambda _run: [network() for _ in range(recipe.members)],
         iter([images] * recipe.passes),
     )
     graph.load_state_dict(stored_state(bundle, "classifier"))
@@ -143,12 +148,13 @@ def _composed_crops(trainer: Trainer) -> dict[str, Array]:
     return {"known": np.stack(known), "decoys": np.stack(decoys)}
 
 
-def _classifier_inputs(groups: Sequence[Array], passes: int) -> list[Inputs]:
+def _classifier_inputs(groups: Sequence[Array], graph: PassGraph) -> list[Inputs]:
     rng, crops = np.random.default_rng(0), np.concatenate(groups)
+    views = np.arange(graph.passes, dtype=np.int32).reshape(-1, graph.per_view)
     return [
         {
             "crops": crops[rng.integers(len(crops), size=_INT8_BATCH_SIZE)],
-            "passes": rng.integers(passes, size=2, dtype=np.int32),
+            "passes": views[rng.integers(len(views), size=2)].ravel(),
         }
         for _ in range(_INT8_BATCHES)
     ]

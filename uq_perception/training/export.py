@@ -13,7 +13,13 @@ import torch
 from torch import Tensor, nn
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import FinderSpec, Manifest, Precision
+from uq_perception.bundle.manifest import (
+    FORMAT_VERSION,
+    TRAINED_FORMAT,
+    FinderSpec,
+    Manifest,
+    Precision,
+)
 from uq_perception.bundle.store import REFERENCE, WEIGHTS, Bundle, graph_file
 from uq_perception.engine.engine import Engine, graphs_of
 from uq_perception.engine.selection import choose_backend
@@ -59,7 +65,9 @@ def export(
     }
     files[WEIGHTS] = _packed(weights)
     manifest = Manifest(
+        format_version=FORMAT_VERSION if graph.per_view > 1 else TRAINED_FORMAT,
         passes=graph.passes,
+        passes_per_view=graph.per_view,
         outputs=graph.output_names,
         crop=crop,
         finder=finder_spec if finder else None,

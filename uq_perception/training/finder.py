@@ -79,10 +79,9 @@ class ComposedScenes:
         return tuple(torch.from_numpy(np.stack(column)) for column in zip(*examples, strict=True))
 
 
-def finder_loss(network: nn.Module, batch: Batch) -> Tensor:
+def finder_loss(output: dict[str, Tensor], batch: Batch) -> Tensor:
     """CenterNet's focal loss on the scores, and generalised IoU on the corners."""
-    images, true_scores, true_corners, weights = batch
-    output = network(images)
+    _, true_scores, true_corners, weights = batch
     scores, peaks = output["scores"].clamp(1e-5, 1 - 1e-5), true_scores == 1
     focal = torch.where(
         peaks,

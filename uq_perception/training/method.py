@@ -63,6 +63,7 @@ class Method:
             size=recipe.crop.size,
             classes=self.classes,
             passes=self.passes,
+            per_view=recipe.passes_per_view if self.augments and self.drops else 1,
         )
 
 

@@ -1,6 +1,6 @@
 """Bodies: modules from normalised images to feature vectors, with dropout inside."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import timm
@@ -50,6 +50,7 @@ class Stages(nn.Module):
         self.stride: int = stages[-1]["reduction"]
         paths = [self._path(stage["module"]) for stage in stages]
         self._frozen: list[nn.Module] = []
+        self._rate = recipe.dropout
         if recipe.frozen_stages:
             self._freeze_up_to(self.backbone.get_submodule(paths[: recipe.frozen_stages][-1]))
         for path in paths if recipe.dropout else ():
@@ -65,6 +66,16 @@ class Stages(nn.Module):
         self._frozen = [module for module in modules[:end] if not list(module.children())]
         for module in self._frozen:
             module.requires_grad_(False)
+
+    def thaw(self, blocks: Sequence[nn.Module]) -> None:
+        thawed = set(nn.ModuleList(blocks).requires_grad_(True).modules())
+        self._frozen = [module for module in self._frozen if module not in thawed]
+
+    def add_dropout_before(self, block: nn.Module) -> None:
+        """Passes that part only at the last block share nearly all their work."""
+        path = next(name for name, module in self.named_modules() if module is block)
+        if self._rate:
+            self.set_submodule(path, nn.Sequential(nn.Dropout2d(self._rate), block))
 
     def train(self, mode: bool = True) -> "Stages":
         super().train(mode)

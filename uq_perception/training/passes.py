@@ -3,8 +3,9 @@
 Nothing in it is random: a pass index picks its view and its masks from banks that were drawn
 once from a seed. TensorRT cannot run dropout, and a replay has to give the same answers.
 
-With fewer views than passes, pass i has view i modulo their number. Passes with one view differ
-only from the first banked layer on, so the stem before it runs once for all of them.
+With fewer views than passes, pass i has view i modulo their number; or with `per_view`, each so
+many neighbours have one. Passes with one view differ only from the first banked layer on, so the
+stem before it runs once for all of them.
 """
 
 import math
@@ -110,8 +111,10 @@ class PassGraph(nn.Module):
         size: int,
         classes: int,
         passes: int,
+        per_view: int = 1,
     ) -> None:
         super().__init__()
+        self.per_view = per_view
         self.members = nn.ModuleList(members)
         self.normaliser, self.viewer = normaliser, Viewer(size)
         self.register_buffer("views", views)
@@ -159,11 +162,17 @@ class PassGraph(nn.Module):
 
         Only the number of passes decides, so TensorRT knows every shape before it runs.
         """
-        view_of_pass = passes - passes.div(self._stems, rounding_mode="trunc") * self._stems
+        if self.per_view > 1:
+            view_of_pass = passes.div(self.per_view, rounding_mode="trunc")
+        else:
+            view_of_pass = passes - passes.div(self._stems, rounding_mode="trunc") * self._stems
         order = torch.arange(self.passes, dtype=passes.dtype, device=passes.device)
         order = order[: passes.shape[0]]
         if not self.shares_stems:
             return view_of_pass, order
+        if self.per_view > 1:  # the engine asks for whole views
+            stem_of_pass = order.div(self.per_view, rounding_mode="trunc")
+            return view_of_pass.reshape(-1, self.per_view)[:, 0], stem_of_pass
         by_view = order[-1:] >= self._stems
         view_of_stem = torch.where(by_view, order, view_of_pass)[: self._stems]
         return view_of_stem, torch.where(by_view, view_of_pass, order)

@@ -1,9 +1,9 @@
-"""Everything that decides a training run. The defaults are the recipe of the shipped bundle."""
+"""Everything that decides a training run. `stations` has the defaults, and is then slimmed."""
 
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import (
     Field,
@@ -19,6 +19,17 @@ from uq_perception.files import shipped
 from uq_perception.text import Schema, read_yaml, validated
 from uq_perception.uncertainty.size import Dimensions
 from uq_perception.vision.crop import CropSpec
+
+
+class Growing(Schema):
+    """Checkpoints and bundles are found by their recipe, and older ones lack the `later` keys."""
+
+    later: ClassVar[tuple[str, ...]] = ()
+
+    @model_serializer(mode="wrap")
+    def _as_stored(self, dump: SerializerFunctionWrapHandler) -> dict[str, object]:
+        defaults = {key: type(self).model_fields[key].default for key in self.later}
+        return {key: v for key, v in dump(self).items() if v != defaults.get(key, ...)}
 
 
 class Schedule(Schema):
@@ -69,14 +80,30 @@ class FinderSchedule(Schedule):
     batch_size: int = Field(default=8, ge=2)
 
 
-class FinderRecipe(Schema):
+class Slimming(Schema):
+    """A second run, in which a pruned copy learns from the trained network."""
+
+    share: float = Field(gt=0, le=1)  # of the channels inside each residual block
+    epochs: int = Field(default=16, ge=1)
+    learning_rate: float = Field(default=1.5e-3, gt=0)
+
+    def after(self, schedule: Schedule) -> Schedule:
+        return schedule.model_copy(update=self.model_dump(exclude={"share"}))
+
+
+class FinderRecipe(Growing):
+    later = ("slim",)
+
     width: int = Field(default=192, ge=64, multiple_of=16)
     height: int = Field(default=144, ge=64, multiple_of=16)
     network: NetworkRecipe = NetworkRecipe(stages=2, dropout=0)
     schedule: FinderSchedule = FinderSchedule()
+    slim: Slimming | None = None
 
 
-class DuqRecipe(Schema):
+class DuqRecipe(Growing):
+    later = ("initial_std", "centroid_std", "centroid_count", "scale_range", "scale_start")
+
     centroid_size: int = Field(default=256, ge=1)
     length_scale: float = Field(default=0.1, gt=0)
     momentum: float = Field(default=0.999, gt=0, lt=1)
@@ -92,27 +119,23 @@ class DuqRecipe(Schema):
     scale_range: float = Field(default=math.e, gt=1)  # E-DUQ: the factor around length_scale
     scale_start: float = Field(default=0.0, gt=-1, lt=1)  # E-DUQ: -1 and 1 are that range's ends
 
-    @model_serializer(mode="wrap")
-    def _as_stored(self, dump: SerializerFunctionWrapHandler) -> dict[str, object]:
-        """Checkpoints and bundles are found by their recipe, and older ones lack these keys."""
-        stored: dict[str, object] = dump(self)
-        for key in ("initial_std", "centroid_std", "centroid_count", "scale_range", "scale_start"):
-            if stored.get(key) == DuqRecipe.model_fields[key].default:
-                stored.pop(key, None)
-        return stored
 
+class Recipe(Growing):
+    later = ("passes_per_view", "slim")
 
-class Recipe(Schema):
     method: str = "mcd-tta"
     seed: int = Field(default=0, ge=0)
     passes: int = Field(default=15, ge=2, le=64)
     # Passes with one view share all work up to the first dropout layer that stays on.
     distinct_views: int = Field(default=5, ge=2)  # among the passes of a method with dropout
     training_only_dropout: int = Field(default=1, ge=0)  # layers, counted from the input
+    # Neighbouring passes that have one view, in place of `distinct_views`. They run together.
+    passes_per_view: int = Field(default=1, ge=1)
     members: int = Field(default=5, ge=2, le=10)  # of an ensemble, or snapshots of one run
     crop: CropSpec = CropSpec()
     network: NetworkRecipe = NetworkRecipe()
     schedule: Schedule = Schedule()
+    slim: Slimming | None = None
     # `composed` turns objects freely, moves them to other tables and adds generated decoys;
     # `plain` takes the images as they are, with `views` as the only augmentation.
     examples: Literal["composed", "plain"] = "composed"
@@ -135,8 +158,16 @@ class Recipe(Schema):
             raise ValueError("only `teach` crops by outline; choose the window diagonal or box")
         return crop
 
+    @model_validator(mode="after")
+    def _check_views(self) -> "Recipe":
+        if self.passes % self.passes_per_view:
+            raise ValueError("`passes` must be a multiple of `passes_per_view`")
+        return self
+
     def view_count(self, with_dropout: bool) -> int:
         """Without dropout, passes with one view would be the same pass."""
+        if with_dropout and self.passes_per_view > 1:
+            return self.passes // self.passes_per_view
         return min(self.passes, self.distinct_views) if with_dropout else self.passes
 
     def twins_among(self, classes: Sequence[str]) -> tuple[tuple[str, ...], ...]:
@@ -147,6 +178,8 @@ class Recipe(Schema):
         for part in (data, data["finder"]):
             if part:
                 part["schedule"]["epochs"] = epochs
+            if part and "slim" in part:
+                part["slim"]["epochs"] = epochs
         return validated(Recipe, data, "--epochs")
 
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from uq_perception.data.dataset import Dataset
@@ -19,13 +21,15 @@ from uq_perception.training.examples import Batch, ComposedCrops, Examples, Plai
 from uq_perception.training.loop import Run, fit
 from uq_perception.training.method import Method
 from uq_perception.training.passes import PassGraph
-from uq_perception.training.recipe import Recipe
+from uq_perception.training.recipe import Recipe, Slimming
+from uq_perception.training.slimming import classifier_mimicry, finder_mimicry, roughened, slimmed
 from uq_perception.training.views import Normaliser, Viewer, channels_first
 
 _AFTER_TRAINING = {
     "method",
     "passes",
     "distinct_views",
+    "passes_per_view",
     "training_only_dropout",
     "int8",
     "frame_width_mm",
@@ -33,6 +37,7 @@ _AFTER_TRAINING = {
     "tolerance_mm",
     "goal",
 }
+_PRUNING_BATCHES, _SLIM_SEED = 8, 1000
 
 
 class Trainer:
@@ -61,18 +66,26 @@ class Trainer:
         recipe = self.recipe.finder
         if recipe is None or not self.dataset.has_scenes:
             return None
+        settings = self.recipe.model_dump(include={"finder", "seed"})
+        settings["finder"].pop("slim", None)
         run = Run(
             "finder",
             lambda: finder.FinderNetwork(recipe),
-            finder.finder_loss,
+            lambda network, batch: finder.finder_loss(network(batch[0]), batch),
             finder.ComposedScenes(self.material, recipe),
             recipe.schedule,
             seed=(self.recipe.seed,),
-            checkpoint=self._checkpoint(
-                "finder", self.recipe.model_dump(include={"finder", "seed"})
-            ),
+            checkpoint=self._checkpoint("finder", settings),
         )
-        return fit(run, self.cluster)[-1]
+        whole = fit(run, self.cluster)[-1]
+        if not recipe.slim:
+            return whole
+
+        def loss(network: nn.Module, batch: Batch) -> Tensor:
+            found, teacher = network(batch[0]), whole.to(batch[0].device)
+            return finder.finder_loss(found, batch) + finder_mimicry(found, teacher, batch[0])
+
+        return self._slim(run, whole, recipe.slim, loss, lambda batch: batch[0])[-1]
 
     @cached_property
     def examples(self) -> Examples:
@@ -85,7 +98,8 @@ class Trainer:
         return ComposedCrops(self.material, self.dataset.classes, self.recipe)
 
     def graph(self, method: Method) -> PassGraph:
-        examples = self.examples
+        examples, slim = self.examples, self.recipe.slim
+        settings = self.recipe.model_dump(exclude={*_AFTER_TRAINING, "slim"})
 
         def loss(network: nn.Module, batch: Batch) -> Tensor:
             return method.loss(network, self._inputs(batch), batch[1], examples.count)
@@ -99,13 +113,52 @@ class Trainer:
                 examples,
                 self.recipe.schedule,
                 seed=(self.recipe.seed, 1 + number),
-                checkpoint=self._checkpoint(name, self.recipe.model_dump(exclude=_AFTER_TRAINING)),
+                checkpoint=self._checkpoint(name, settings),
                 snapshots=self.recipe.members,
                 mixed_precision=method.mixed_precision,
             )
-            return fit(run, self.cluster)
+            snapshots = fit(run, self.cluster)
+            if not slim:
+                return snapshots
+
+            def taught_loss(network: nn.Module, batch: Batch) -> Tensor:
+                images = self._inputs((roughened(batch[0]), *batch[1:]))
+                teacher = snapshots[-1].to(images.device)
+                return classifier_mimicry(network(images), teacher, self._other_view(images))
+
+            return self._slim(run, snapshots[-1], slim, taught_loss, self._inputs)
 
         return method.graph(fit_run, self._batches())
+
+    def _slim(
+        self,
+        run: Run,
+        whole: nn.Module,
+        slim: Slimming,
+        loss: Callable[[nn.Module, Batch], Tensor],
+        inputs_of: Callable[[Batch], Tensor],
+    ) -> list[nn.Module]:
+        rng, size = np.random.default_rng(run.seed), run.schedule.batch_size
+        batches = [inputs_of(run.examples.draw(size, rng)) for _ in range(_PRUNING_BATCHES)]
+        name = f"slim-{run.checkpoint.stem.rpartition('-')[0]}"
+        second = replace(
+            run,
+            name=f"slim {run.name}",
+            make_network=lambda: slimmed(whole, slim.share, batches),
+            loss=loss,
+            schedule=slim.after(run.schedule),
+            seed=(*run.seed, _SLIM_SEED),
+            checkpoint=self._checkpoint(name, (run.checkpoint.name, slim.model_dump())),
+        )
+        return fit(second, self.cluster)
+
+    def _other_view(self, images: Tensor) -> Tensor:
+        """For the teacher, so that one view of the pupil learns what several agree on."""
+        views = self.recipe.views
+        if views.mirror and torch.rand(()) < 0.5:
+            images = images.flip(3)
+        turns = int(torch.randint(4, ())) if views.degrees == 180 else 0
+        return images.rot90(turns, (2, 3)).contiguous(memory_format=torch.channels_last)
 
     def _batches(self) -> Iterator[Tensor]:
         rng = np.random.default_rng(self.recipe.seed)

@@ -32,9 +32,12 @@ class Examples(Rows):
     millimetres: Array  # its diagonal, or NaN
     frame_widths: Array  # the same, or NaN where it did not come in a camera's frame
     camera: Array  # x 2: that frame's width and height, or zeros
+    sides_mm: Array  # x 3: its length, width and height as depth has them, or NaN
 
     @classmethod
     def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
+        no_depth = np.full((len(stored["examples.key"]), 3), np.nan)
+        stored = {"examples.sides_mm": no_depth, **stored}
         columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
         return cls(**columns | {"label": np.array([*classes, DECOY])[columns["label"]]})
 

@@ -24,7 +24,8 @@ def neighbour_distance(queries: Array, bank: Array) -> Array:
     """Both are unit vectors, in rows."""
     rank = -min(NEIGHBOUR, len(bank))
     cosines = [
-        np.partition(queries[start : start + _ROWS_AT_ONCE] @ bank.T, rank, axis=1)[:, rank]
+        # This way round, BLAS is faster for a few queries.
+        np.partition((bank @ queries[start : start + _ROWS_AT_ONCE].T).T, rank, axis=1)[:, rank]
         for start in range(0, max(len(queries), 1), _ROWS_AT_ONCE)
     ]
     return np.asarray(np.sqrt(np.maximum(2 - 2 * np.concatenate(cosines), 1e-6)))

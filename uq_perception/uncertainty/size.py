@@ -30,7 +30,7 @@ _MAX_PENALTY = 6.0  # nats: size tips a close call, and never overrules a clear 
 _CLEAR_SHAPE = 0.8  # probability
 _ASPECT_TOLERANCE = math.log(1.05)
 _RESCALE_ABOVE = 0.05
-_LOOSENESS = np.array([3, 3, 1])  # depth measures a height far better than an outline
+LOOSENESS = np.array([3, 3, 1])  # depth measures a height far better than an outline
 _RECENT, _FEWEST_RECENT = 8, 3  # objects
 
 Dimensions = dict[str, tuple[PositiveFloat, PositiveFloat, PositiveFloat]]
@@ -138,7 +138,7 @@ class SizeEvidence:
             classes.index(name): np.array(list(itertools.permutations(sides))) / 1000
             for name, sides in model.dimensions_mm.items()
         }
-        self._tolerances = model.tolerance_mm / 1000 * _LOOSENESS
+        self._tolerances = model.tolerance_mm / 1000 * LOOSENESS
 
     def testimony(self, probabilities: Array, measures: Measures) -> Array:
         """For each object that shape alone names: how far its size is from that class's, or NaN.

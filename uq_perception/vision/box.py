@@ -54,6 +54,9 @@ class Box(NamedTuple):
         """The same region in an image that was resized by `factor`."""
         return Box(*(value * factor for value in self))
 
+    def moved(self, x: float, y: float) -> "Box":
+        return Box(self.x + float(x), self.y + float(y), self.width, self.height)
+
     def grown(self, factor: float) -> "Box":
         return Box.around(*self.centre, self.width * factor, self.height * factor)
 

@@ -1,6 +1,7 @@
 """The crop and the letterbox: training and the robot both call these, and nothing else."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable
 from typing import Literal
 
 import cv2
@@ -13,6 +14,8 @@ from uq_perception.vision.box import Box
 
 PADDING = 124  # the grey that stands for "outside the image"
 _WINDOW = 0.9  # of the diagonal: a box's corners are empty, and the object needs the pixels
+
+Resizer = Callable[[Array, int, int], Array]
 
 
 class CropSpec(Schema):
@@ -33,21 +36,16 @@ def crop(image: Image, box: Box, spec: CropSpec) -> Image:
     return resample(image, box, spec.size, spec.size)
 
 
-def crop_all(image: Image, boxes: Sequence[Box], spec: CropSpec) -> Array:
-    """objects x size x size x 3."""
-    crops = np.empty((len(boxes), spec.size, spec.size, 3), np.uint8)
-    for index, box in enumerate(boxes):
-        crops[index] = crop(image, box, spec)
-    return crops
-
-
 def letterbox(image: Image, width: int, height: int) -> tuple[Image, float]:
     """The image fitted into the top left of `width` x `height`, and the factor applied."""
     factor = min(width / image.shape[1], height / image.shape[0])
-    return resample(image, Box(0, 0, width / factor, height / factor), width, height), factor
+    window = Box(0, 0, width / factor, height / factor)
+    return resample(image, window, width, height, shrink), factor
 
 
-def resample(image: Image, window: Box, width: int, height: int) -> Image:
+def resample(
+    image: Image, window: Box, width: int, height: int, resizer: Resizer | None = None
+) -> Image:
     """`window` of the image at `width` x `height`, padded where it leaves the image."""
     result = np.full((height, width, 3), PADDING, np.uint8)
     window = window.rounded()
@@ -63,7 +61,8 @@ def resample(image: Image, window: Box, width: int, height: int) -> Image:
     ).rounded()
     target = target.intersection(Box.of(result))
     if target.area:
-        result[target.slices] = resize(image[source.slices], int(target.width), int(target.height))
+        size = int(target.width), int(target.height)
+        result[target.slices] = (resizer or resize)(image[source.slices], *size)
     return result
 
 
@@ -73,3 +72,14 @@ def resize(image: Array, width: int, height: int) -> Array:
     return cv2.resize(
         image, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     )
+
+
+def shrink(image: Array, width: int, height: int) -> Array:
+    """Nearly what `resize` gives, five times as fast: OpenCV averages quickly only by halves."""
+    ratio = min(image.shape[1] / width, image.shape[0] / height)
+    if ratio < 2:
+        return resize(image, width, height)
+    for factor in 2 ** np.arange(int(math.log2(ratio)), -1, -1):
+        if image.shape[:2] != (height * factor, width * factor):
+            image = cv2.resize(image, (width * factor, height * factor))  # at a half, it averages
+    return image

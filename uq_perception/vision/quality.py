@@ -1,6 +1,7 @@
 """How much glare and blur there is on each object."""
 
 import math
+import statistics
 from collections.abc import Sequence
 
 import cv2
@@ -32,14 +33,13 @@ def glare_on_cut_out(crop: Image) -> float:
     return np.count_nonzero(cv2.inRange(crop, (0,) * 3, (_BLOWN - 1,) * 3) == 0) / max(shown, 1)
 
 
-def blurs(image: Image, boxes: Sequence[Box]) -> Array:
-    """None is under the median: a moving camera smears all objects, but some show it less."""
-    own = np.array([_blur(image, box) for box in boxes])
-    measured = own[np.isfinite(own)]
-    return np.fmax(own, np.median(measured)) if len(measured) else own
+def at_least_median(blurs: Sequence[float]) -> Array:
+    """A moving camera smears all objects, but some show it less."""
+    measured = list(filter(math.isfinite, blurs))
+    return np.fmax(blurs, statistics.median(measured) if measured else math.nan)
 
 
-def _blur(image: Image, box: Box) -> float:
+def blur(image: Image, box: Box) -> float:
     """The width of the edges in the box, in hundredths of the frame's longer side.
 
     Across a sharp edge, squared differences grow in step with the distance between two pixels.

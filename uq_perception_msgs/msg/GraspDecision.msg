@@ -17,6 +17,7 @@ string REASON_NO_POSE="no_pose"              # pick only: perception gave no pos
 string REASON_NO_HEIGHT="no_height"          # pick only: neither depth nor `class_heights` gives its height
 string REASON_UNREACHABLE="unreachable"      # pick only: outside the arm's reach
 string REASON_TOO_WIDE="too_wide"            # pick only: wider than the open gripper
+string REASON_CROWDED="crowded"              # pick only: every grasp would touch a neighbour
 string REASON_GRASP_FAILED="grasp_failed"    # pick only: the gripper came up empty
 
 ClassifiedObject object  # as perception published it

@@ -12,8 +12,6 @@ from uq_perception.sim.controller import interpolated, violation
 from uq_perception.sim.mjcf import GRIPPER_STROKE
 from uq_perception.sim.world import World
 
-_FINGER_SPEED = 0.05  # metres a second
-
 
 class RefusedError(Exception):
     pass
@@ -73,8 +71,4 @@ class Commands:
     def move_fingers(self, names: Sequence[str], position: float) -> None:
         if not 0 <= position <= GRIPPER_STROKE:
             raise RefusedError(f"a finger moves from 0 to {GRIPPER_STROKE} m, not to {position}")
-        world = self._world()
-        for name in names:
-            start = world.targets[len(ARM_JOINTS) + FINGER_JOINTS.index(name)]
-            times = np.array([0, abs(position - start) / _FINGER_SPEED + 1e-3])
-            world.follow([name], times, np.array([[start], [position]]))
+        self._world().move_fingers(names, position)

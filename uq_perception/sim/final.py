@@ -1,0 +1,69 @@
+"""The league's final: 10 targets and 8 decoys on three workstations, for a robot with flaws."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from uq_perception.arrays import Rng
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.youbot.kinematics import ORIGINS, from_upright
+from uq_perception.sim.catalogue import CURRENT
+from uq_perception.sim.decoy_families import decoy
+from uq_perception.sim.episode import FLOOR, Episode, arranged
+from uq_perception.sim.flaws import Flaws
+from uq_perception.sim.mjcf import GRIPPER_STROKE
+from uq_perception.sim.solids import Solid
+
+TABLE_HEIGHTS = (0.0, 0.05, 0.1, 0.15)  # metres above the floor
+_TARGETS, _OFFICIAL_DECOYS = 10, 2
+_WORKSTATIONS = 3
+_GAP = 0.008  # metres between objects, at least: under half of what the rulebook grants
+_REACH = (0.21, 0.275)
+_BEARING = math.radians(45)
+_TRAY_BEARINGS = np.radians([160, -160, 135])  # the rulebook lets a robot carry three objects
+
+# What a team would set for long tools and for tables of any height.
+SETTINGS = BehaviourSettings(
+    move_arm=True,
+    gripper_stroke=GRIPPER_STROKE,
+    look_poses=tuple(
+        from_upright(np.radians([(bearing, 10, 20, 85, 0) for bearing in (0, 32, -32)]))
+        .round(3)
+        .ravel()
+        .tolist()
+    ),
+    carry_pose=tuple(from_upright(np.radians([0, 5, 55, 98, 0])).round(3).tolist()),
+    tray_slots=tuple(
+        round(value, 3)
+        for angle in _TRAY_BEARINGS.tolist()
+        for value in (float(ORIGINS[0, 0]) + 0.24 * math.cos(angle), 0.24 * math.sin(angle), -0.02)
+    ),
+)
+
+
+def labels_of(tables: Sequence[Episode]) -> list[str]:
+    """The robot is told what to fetch, and not where each thing lies."""
+    return sorted(label for table in tables for label in table.labels)
+
+
+def workstations(seed: int, number: int, families: Sequence[str]) -> list[Episode]:
+    """The tables of one episode. The robot and its flaws are those of `seed`."""
+    rng = np.random.default_rng([seed, number, 2])
+    official = [CURRENT[index] for index in rng.permutation(len(CURRENT))]
+    targets, unwanted = official[:_TARGETS], official[_TARGETS:][:_OFFICIAL_DECOYS]
+    tables = []
+    for table in range(_WORKSTATIONS):
+        own = targets[table::_WORKSTATIONS]
+        models = (own[rng.integers(len(own))], None)  # one decoy is like a target, and one is not
+        decoys = [decoy(families[rng.integers(len(families))], rng, like) for like in models]
+        decoys += unwanted[table - 1 : table]
+        tables.append(_table_with(own, decoys, seed, rng))
+    return tables
+
+
+def _table_with(targets: Sequence[Solid], decoys: Sequence[Solid], seed: int, rng: Rng) -> Episode:
+    episode = arranged(targets, decoys, rng, _GAP, _REACH, _BEARING)
+    height = TABLE_HEIGHTS[rng.integers(len(TABLE_HEIGHTS))]
+    return replace(episode, table_top=FLOOR + height, flaws=Flaws.drawn(seed))

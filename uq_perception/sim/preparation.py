@@ -1,0 +1,82 @@
+"""What a team does before the final: measure the camera's mount, and show the robot each part."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from uq_perception.arrays import Array
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.behaviour.tour import Photograph, Shot
+from uq_perception.bundle.store import Bundle, load_bundle
+from uq_perception.calibration import hand_eye
+from uq_perception.data.loading import load_dataset
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.settings import Settings
+from uq_perception.sim import final
+from uq_perception.sim.catalogue import BLACK, CURRENT, WHITE
+from uq_perception.sim.episode import TABLE_TOP, Episode, Item
+from uq_perception.sim.flaws import Flaws
+from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.solids import Solid, box
+from uq_perception.sim.world import World
+from uq_perception.teaching.showing import show
+from uq_perception.teaching.teach import teach
+from uq_perception.vision.ros_images import in_metres
+from uq_perception.vision.tabletop import TableReading
+
+_PLACEMENTS = 2  # of each part, each on another table
+_IN_VIEW = 0.25  # metres ahead
+
+
+def board_table(seed: int) -> Episode:
+    side, (columns, rows) = hand_eye.SQUARE_MM, hand_eye.SQUARES
+    squares = [
+        box(
+            (side, side, 0.4),
+            BLACK,
+            ((x - (columns - 1) / 2) * side, (y - (rows - 1) / 2) * side, 1),
+        )
+        for x, y in np.ndindex(columns, rows)
+        if (x + y) % 2 == 0
+    ]
+    board = Solid("board", (box(((columns + 2) * side, (rows + 2) * side, 2), WHITE), *squares))
+    return Episode((Item(board, _IN_VIEW, 0, 1.4),), seed, TABLE_TOP, Flaws.drawn(seed))
+
+
+def measured_settings(seed: int) -> BehaviourSettings:
+    with camera_over(board_table(seed)) as photograph:
+        mount = hand_eye.measure_mount(photograph, final.SETTINGS).camera_mount
+    return final.SETTINGS.model_copy(update={"camera_mount": mount})
+
+
+def taught_bundle(seed: int, behaviour: BehaviourSettings, settings: Settings) -> Bundle:
+    """`general`, with its own classes forgotten: it knows nothing but these looks."""
+    general, rng = load_bundle("general"), np.random.default_rng([seed, 3])
+    finding = settings.model_copy(update={"finder": "learned", "rule": "risk-bound"})
+    with tempfile.TemporaryDirectory() as folder, closing(Perception(general, finding)) as eyes:
+        for solid in tqdm(CURRENT, "showing the parts", disable=None):
+            Path(folder, solid.name).mkdir()
+            for placement in range(_PLACEMENTS):
+                item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
+                table = Episode((item,), int(rng.integers(2**31)), TABLE_TOP, Flaws.drawn(seed))
+                with camera_over(table) as photograph:
+                    for look, picture in enumerate(show(photograph, eyes.finder, behaviour)):
+                        Path(folder, solid.name, f"{placement}_{look}.png").write_bytes(picture)
+        lesson = load_dataset(Path(folder))
+        return teach(general, [lesson], settings, forget=general.manifest.classes).bundle
+
+
+@contextmanager
+def camera_over(table: Episode) -> Iterator[Photograph]:
+    with closing(World(table)) as world:
+
+        def photograph(joints: Array) -> Shot:
+            world.teleport(joints)
+            image, depth = world.photograph()
+            return Shot(joints, image, CAMERA, TableReading.of(image, CAMERA, in_metres(depth)))
+
+        yield photograph
