@@ -32,5 +32,5 @@ def test_links_lead_somewhere_and_commands_parse(page):
     for line in re.findall(r"^uq-perception (.*)$", text, re.MULTILINE):
         name, *arguments = shlex.split(line, comments=True)
         parser = ArgumentParser(allow_abbrev=False)
-        import_module(f"uq_perception.cli.{name}").add_arguments(parser)
+        import_module(f"uq_perception.cli.{name.replace('-', '_')}").add_arguments(parser)
         parser.parse_args(arguments)

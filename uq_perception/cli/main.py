@@ -18,6 +18,8 @@ COMMANDS = {
     "sim": "pick in closed loop, in the simulator",
     "capture": "save frames from a topic or a bag, with proposed labels to correct",
     "teach": "add classes or examples to a bundle, from a few photos",
+    "show": "have the arm look at an object from a few poses, for `teach`",
+    "hand-eye": "measure camera_mount, from the arm's looks at a chessboard",
     "ui": "watch, correct and teach the robot on a web page",
     "train": "make a calibrated bundle from labelled images",
     "calibrate": "fit a bundle's thresholds again, on a new venue's images",
@@ -69,7 +71,7 @@ def _dispatch(arguments: list[str]) -> int:
             other, help=job, description=f"{job[0].upper()}{job[1:]}."
         )
         if other == name:  # only this one is imported: some need torch, and some ROS
-            command = importlib.import_module(f"uq_perception.cli.{name}")
+            command = importlib.import_module(f"uq_perception.cli.{name.replace('-', '_')}")
             command.add_arguments(command_parser)
     options = parser.parse_args(arguments)
     return int(command.run(options) or 0)

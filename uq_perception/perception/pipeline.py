@@ -20,11 +20,12 @@ from uq_perception.perception.inputs import given_boxes, given_reading
 from uq_perception.perception.measuring import Look, Measured, look, measure
 from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.perception.settings import Settings
+from uq_perception.uncertainty.flag import UNKNOWN
 from uq_perception.uncertainty.measures import Measures
 from uq_perception.uncertainty.scores import Scores, scaled
 from uq_perception.vision.box import Box
 from uq_perception.vision.image_files import as_rgb
-from uq_perception.vision.tabletop import NO_TABLE, TableReading
+from uq_perception.vision.tabletop import NO_TABLE, Placement, TableReading
 
 logger = logging.getLogger(__name__)
 
@@ -150,7 +151,7 @@ class Perception:
                 novelty=float(scores.novelty[row]),
                 aleatoric=float(scores.aleatoric[row]),
                 passes_used=int(scores.passes[row]),
-                placement=measured.placements[row],
+                placement=_unless_shadow(measured.placements[row], verdicts[row].reasons),
                 failed_tests=verdicts[row].failed,
             )
             for row, box in enumerate(boxes)
@@ -167,6 +168,11 @@ class Perception:
         start = time.perf_counter()
         yield
         self.stage_ms[name] = (time.perf_counter() - start) * 1000
+
+
+def _unless_shadow(place: Placement | None, reasons: Sequence[str]) -> Placement | None:
+    """What is unknown and has no height gets no pose, or the arm would avoid its own shadow."""
+    return None if place and place.is_flat and UNKNOWN in reasons else place
 
 
 def with_given_boxes(found: list[Detection], given: Sequence[Box] | None) -> list[Detection]:

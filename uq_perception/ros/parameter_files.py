@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from uq_perception.errors import UQError
-from uq_perception.text import read_yaml
+from uq_perception.text import SchemaT, read_yaml, validated
 
 _KEY = "ros__parameters"
 _NODE_NAMES = ("uq_perception", "grasp_behaviour", "simulator")
@@ -68,3 +68,25 @@ def _with_uniform_lists(value: object) -> object:
     if isinstance(value, list) and any(isinstance(item, float) for item in value):
         return [float(item) if isinstance(item, int) else item for item in value]
     return [""] if value == [] else value
+
+
+def node_settings(source: Path, node: str, schema: type[SchemaT]) -> SchemaT:
+    """What the file sets for that node, for a command that stands in for it."""
+    content = read_yaml(source)
+    _check_sections(content, source)
+    values: dict[str, Any] = {}
+
+    def gather(section: dict[Any, Any], path: str) -> None:
+        for key, inner in section.items():
+            if key != _KEY:
+                gather(inner, str(key))
+            elif path.endswith(node):
+                values.update(inner or {})
+            elif path.endswith("*"):
+                values.update(
+                    {k: v for k, v in (inner or {}).items() if k in schema.model_fields} | values
+                )
+
+    gather(content, "")
+    values.pop("use_sim_time", None)
+    return validated(schema, values, source)

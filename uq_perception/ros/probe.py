@@ -27,8 +27,8 @@ class CameraReport(NamedTuple):
 
 def live_frames(topics: dict[str, str]) -> Iterator[Frame]:
     with _probe() as node:
-        feed = _feed(node, topics)
-        _settled_frame(node, feed, _SILENCE)
+        feed = open_feed(node, topics)
+        settled_frame(node, feed, _SILENCE)
         while True:
             yield _next_frame(node, feed, _SILENCE)
 
@@ -40,8 +40,8 @@ def inspect_camera(given: dict[str, str], timeout: float) -> CameraReport | None
         topic = given.get("image") or min(_colour_topics(node), key=len, default=None)
         if topic is None:
             return None
-        feed = _feed(node, camera_topics(topic) | given)
-        frame = _settled_frame(node, feed, timeout)
+        feed = open_feed(node, camera_topics(topic) | given)
+        frame = settled_frame(node, feed, timeout)
         stamp, now = frame.time_ns / 1e9, node.get_clock().now().nanoseconds / 1e9
         image = frame.decode()
         if stamp_problem(stamp, now, BehaviourSettings()):
@@ -66,13 +66,13 @@ def _probe() -> Iterator[Node]:
         yield node
 
 
-def _feed(node: Node, topics: dict[str, str]) -> CameraFeed:
+def open_feed(node: Node, topics: dict[str, str]) -> CameraFeed:
     feed = CameraFeed(node, topics)
     node.create_timer(0.2, feed.refresh)
     return feed
 
 
-def _settled_frame(node: Node, feed: CameraFeed, timeout: float) -> Frame:
+def settled_frame(node: Node, feed: CameraFeed, timeout: float) -> Frame:
     _next_frame(node, feed, timeout)
     spin_until(node.executor, lambda: False, _SETTLING)
     return _next_frame(node, feed, timeout)

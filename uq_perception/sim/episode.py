@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -54,6 +55,18 @@ class Score:
 
     def __add__(self, other: "Score") -> "Score":
         return Score(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+
+Goal = tuple[Episode, list[str]]  # a table, and the labels to pick from it
+
+
+class Played(NamedTuple):
+    """All but the score is of the last goal, where a full tray called for several."""
+
+    score: Score
+    outcome: str
+    message: str
+    skipped: list[tuple[str, str]]  # labels and reasons
 
 
 def score_item(item: Item, grasped: bool, on_tray: bool, lost: bool) -> Score:

@@ -1,7 +1,7 @@
 """The league's final: 10 targets and 8 decoys on three workstations, for a robot with flaws."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,14 +11,15 @@ from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.youbot.kinematics import ORIGINS, from_upright
 from uq_perception.sim.catalogue import CURRENT
 from uq_perception.sim.decoy_families import decoy
-from uq_perception.sim.episode import FLOOR, Episode, arranged
+from uq_perception.sim.episode import FLOOR, Episode, Goal, arranged
 from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.mjcf import GRIPPER_STROKE
 from uq_perception.sim.solids import Solid
 
+REPORTED = ("machined",)  # the decoys that nothing was tuned on
 TABLE_HEIGHTS = (0.0, 0.05, 0.1, 0.15)  # metres above the floor
 _TARGETS, _OFFICIAL_DECOYS = 10, 2
-_WORKSTATIONS = 3
+WORKSTATIONS = 3
 _GAP = 0.008  # metres between objects, at least: under half of what the rulebook grants
 _REACH = (0.21, 0.275)
 _BEARING = math.radians(45)
@@ -28,8 +29,9 @@ _TRAY_BEARINGS = np.radians([160, -160, 135])  # the rulebook lets a robot carry
 SETTINGS = BehaviourSettings(
     move_arm=True,
     gripper_stroke=GRIPPER_STROKE,
+    min_grasp_height=0.009,
     look_poses=tuple(
-        from_upright(np.radians([(bearing, 10, 20, 85, 0) for bearing in (0, 32, -32)]))
+        from_upright(np.radians([(bearing, 10, 20, 89, 0) for bearing in (0, 32, -32)]))
         .round(3)
         .ravel()
         .tolist()
@@ -43,9 +45,12 @@ SETTINGS = BehaviourSettings(
 )
 
 
-def labels_of(tables: Sequence[Episode]) -> list[str]:
-    """The robot is told what to fetch, and not where each thing lies."""
-    return sorted(label for table in tables for label in table.labels)
+def goals(seed: int, episodes: int, families: Sequence[str]) -> Iterator[Goal]:
+    """The robot is told what to fetch in an episode, and not where each thing lies."""
+    for number in range(episodes):
+        tables = workstations(seed, number, families)
+        labels = sorted(label for table in tables for label in table.labels)
+        yield from ((table, labels) for table in tables)
 
 
 def workstations(seed: int, number: int, families: Sequence[str]) -> list[Episode]:
@@ -54,10 +59,10 @@ def workstations(seed: int, number: int, families: Sequence[str]) -> list[Episod
     official = [CURRENT[index] for index in rng.permutation(len(CURRENT))]
     targets, unwanted = official[:_TARGETS], official[_TARGETS:][:_OFFICIAL_DECOYS]
     tables = []
-    for table in range(_WORKSTATIONS):
-        own = targets[table::_WORKSTATIONS]
+    for table in range(WORKSTATIONS):
+        own = targets[table::WORKSTATIONS]
         models = (own[rng.integers(len(own))], None)  # one decoy is like a target, and one is not
-        decoys = [decoy(families[rng.integers(len(families))], rng, like) for like in models]
+        decoys = [decoy(families[int(rng.integers(len(families)))], rng, like) for like in models]
         decoys += unwanted[table - 1 : table]
         tables.append(_table_with(own, decoys, seed, rng))
     return tables

@@ -11,7 +11,7 @@ import numpy as np
 from uq_perception.behaviour.arm import Arm
 from uq_perception.behaviour.gate import Gate
 from uq_perception.behaviour.observations import Observation, ObservedFrame
-from uq_perception.behaviour.pick import LOOKING, TRAY_FULL, Pick, Report, Robot
+from uq_perception.behaviour.pick import LOOKING, TRAY_FULL, Pick, Robot
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.trajectory import Trajectory
 from uq_perception.behaviour.youbot import kinematics
@@ -19,7 +19,7 @@ from uq_perception.perception.detection import SCORE_FIELDS, Detection
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.stream import Stream
 from uq_perception.sim.controller import interpolated, violation
-from uq_perception.sim.episode import Episode, Score
+from uq_perception.sim.episode import Episode, Played
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import JOINTS, World
 from uq_perception.vision.ros_images import in_metres
@@ -50,16 +50,17 @@ class _Driver:
 
 def play(
     table: Episode, labels: Sequence[str], perception: Perception, settings: BehaviourSettings
-) -> tuple[Score, Report]:
-    """A full tray is unloaded, and the goal is sent again. The report is the last goal's."""
+) -> Played:
+    """A full tray is unloaded, and the goal is sent again."""
     with closing(World(table)) as world:
         gate, stream, driver = Gate(), Stream(perception), _Driver(world)
         robot = Robot(Arm(kinematics, lambda: driver), gate.history)
         while True:
             pick = Pick(robot, settings, labels)
             _run(pick, robot.arm, world, stream, gate, settings)
-            if pick.report.outcome != TRAY_FULL:
-                return world.score(), pick.report
+            if (report := pick.report).outcome != TRAY_FULL:
+                skipped = [(found.label, reason) for found, reason in report.skipped]
+                return Played(world.score(), report.outcome, report.message, skipped)
             world.unload_tray()
             robot.tray.slots_used = 0
 

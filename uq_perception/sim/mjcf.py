@@ -189,8 +189,15 @@ def _item(index: int, item: Item, meshes: dict[Part, str], table_top: float) -> 
         if upright_disc
         else f'type="box" size="{_text(size / 2)}"'
     )
+    contacts = [contact]
+    if item.solid.is_angled:
+        contacts = [
+            f'type="box" size="{_text(np.divide(part.size, 2000))}" '
+            f'pos="{_text(np.divide(part.centre, 1000) - centre)}"'
+            for part in item.solid.parts
+        ]
+    geoms += [f'<geom class="solid" {one} density="1500" group="3"/>' for one in contacts]
     return f"""<body name="item{index}" euler="0 0 {item.yaw}"
           pos="{_text([item.x, item.y, table_top + size[2] / 2])}">
       <freejoint/>{"".join(geoms)}
-      <geom name="item{index}" class="solid" {contact} density="1500" group="3"/>
     </body>"""

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,21 +14,22 @@ from uq_perception.behaviour.tour import Photograph, Shot
 from uq_perception.bundle.store import Bundle, load_bundle
 from uq_perception.calibration import hand_eye
 from uq_perception.data.loading import load_dataset
+from uq_perception.errors import UQError
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.sim import final
 from uq_perception.sim.catalogue import BLACK, CURRENT, WHITE
-from uq_perception.sim.episode import TABLE_TOP, Episode, Item
+from uq_perception.sim.episode import FLOOR, TABLE_TOP, Episode, Item
 from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.solids import Solid, box
 from uq_perception.sim.world import World
-from uq_perception.teaching.showing import show
+from uq_perception.teaching.showing import LOOKS, show
 from uq_perception.teaching.teach import teach
 from uq_perception.vision.ros_images import in_metres
 from uq_perception.vision.tabletop import TableReading
 
-_PLACEMENTS = 2  # of each part, each on another table
+_PLACEMENTS = 3  # of each part, each on another table
 _IN_VIEW = 0.25  # metres ahead
 
 
@@ -60,12 +61,15 @@ def taught_bundle(seed: int, behaviour: BehaviourSettings, settings: Settings) -
     with tempfile.TemporaryDirectory() as folder, closing(Perception(general, finding)) as eyes:
         for solid in tqdm(CURRENT, "showing the parts", disable=None):
             Path(folder, solid.name).mkdir()
-            for placement in range(_PLACEMENTS):
+            pictures: list[bytes] = []
+            while len(pictures) < _PLACEMENTS * LOOKS:
                 item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
-                table = Episode((item,), int(rng.integers(2**31)), TABLE_TOP, Flaws.drawn(seed))
-                with camera_over(table) as photograph:
-                    for look, picture in enumerate(show(photograph, eyes.finder, behaviour)):
-                        Path(folder, solid.name, f"{placement}_{look}.png").write_bytes(picture)
+                top = FLOOR + final.TABLE_HEIGHTS[min(len(pictures) // LOOKS, _PLACEMENTS - 1)]
+                table = Episode((item,), int(rng.integers(2**31)), top, Flaws.drawn(seed))
+                with camera_over(table) as photograph, suppress(UQError):  # then try another table
+                    pictures += show(photograph, eyes, behaviour)
+            for number, picture in enumerate(pictures):
+                Path(folder, solid.name, f"{number}.png").write_bytes(picture)
         lesson = load_dataset(Path(folder))
         return teach(general, [lesson], settings, forget=general.manifest.classes).bundle
 

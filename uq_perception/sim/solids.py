@@ -33,6 +33,7 @@ class Solid:
     name: str
     parts: tuple[Part, ...]
     shiny: bool = False
+    is_angled: bool = False  # so that each part needs a box of its own for contact
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
@@ -96,9 +97,9 @@ _STEPS = 24
 def mesh_of(part: Part) -> tuple[Array, Array]:
     """Vertices in metres, and triangles, of a turned or lofted part."""
     if part.shape == "loft":
-        rings = np.array(part.rings)
-        start, end = (np.broadcast_to(ring.mean(axis=0), ring.shape) for ring in rings[[0, -1]])
-        return _skin([start, *rings, end])
+        lofted = np.array(part.rings)
+        start, end = (np.broadcast_to(ring.mean(axis=0), ring.shape) for ring in lofted[[0, -1]])
+        return _skin([start, *lofted, end])
     angles = np.arange(_STEPS) * 2 * np.pi / _STEPS
     sector = 2 * np.pi / part.sides
     outline = 1 / np.cos((angles - np.pi / 2 + sector / 2) % sector - sector / 2)  # flats face y
@@ -113,7 +114,8 @@ def mesh_of(part: Part) -> tuple[Array, Array]:
 
 
 def _skin(rings: Sequence[Array]) -> tuple[Array, Array]:
-    vertices, triangles, count = [], [], len(rings[0])
+    vertices: list[Array] = []
+    triangles, count = [], len(rings[0])
     step, following = np.arange(count), (np.arange(count) + 1) % count
     # Each band has vertices of its own, so that its edges stay sharp.
     for band, pair in enumerate(itertools.pairwise(rings)):

@@ -43,7 +43,10 @@ class World:
         self._noise = self._rng.standard_normal(shape, np.float32)
         self._motions: dict[int, tuple[Array, Array]] = {}  # by joint: times and positions
         self._grasped: set[int] = set()
-        self._items = [self._model.geom(f"item{i}").id for i in range(len(episode.items))]
+        self._items = [self._model.body(f"item{i}").geomadr[0] for i in range(len(episode.items))]
+        self._owners = np.arange(self._model.ngeom)  # an item is known by its first geom
+        for first in self._items:
+            self._owners[self._model.geom_bodyid == self._model.geom_bodyid[first]] = first
         self._fingers = [self._model.geom(name).id for name in FINGER_JOINTS]
         self._touched: set[int] = set()  # on the table, by a finger or by what they held
         self._neighbours: set[int] = set()  # those that another object's grasp touched
@@ -190,5 +193,5 @@ class World:
             self._touched = set()
 
     def _touching(self, geom: int) -> set[int]:
-        pairs = self._data.contact.geom
+        pairs = self._owners[self._data.contact.geom]
         return set(pairs[(pairs == geom).any(axis=1)].ravel().tolist()) - {geom}

@@ -11,7 +11,7 @@ import PIL.Image
 from PIL.PngImagePlugin import PngInfo
 from pydantic import PositiveFloat, PositiveInt, ValidationError
 
-from uq_perception.arrays import Image
+from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
 from uq_perception.text import Schema
 from uq_perception.vision.box import Box
@@ -41,14 +41,14 @@ class Sighting(Schema):
         scale = (frame_width_mm or math.nan) / width
         if reading.table:
             scale = 1000 * reading.table.metres_per_pixel(box)
-        place = reading.table.place(image, box) if reading.table else None
-        sides = [1000 * side for side in place.size] if place and not place.is_covered else [0]
-        return cls(
-            box=box,
-            mm_per_pixel=scale if scale > 0 else None,
-            camera=(width, height),
-            sides_mm=(sides[0], sides[1], sides[2]) if min(sides) > 0 else None,
-        )
+        return cls(box=box, mm_per_pixel=scale if scale > 0 else None, camera=(width, height))
+
+    def with_sides(self, image: Image, reading: TableReading, rim: Array | None) -> "Sighting":
+        """Measured as the pipeline will measure them."""
+        place = reading.table.place(image, self.box, rim) if reading.table else None
+        if not place or place.is_covered or not min(place.size):
+            return self
+        return self.model_copy(update={"sides_mm": tuple(1000 * side for side in place.size)})
 
 
 def cut_out(image: Image, sighting: Sighting) -> bytes:

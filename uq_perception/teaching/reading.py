@@ -22,7 +22,7 @@ from uq_perception.uncertainty.examples import Examples
 from uq_perception.uncertainty.novelty import unit
 from uq_perception.vision.box import Box
 from uq_perception.vision.outline import Outline, outlines
-from uq_perception.vision.tabletop import NO_TABLE
+from uq_perception.vision.tabletop import NO_TABLE, TableReading
 
 logger = logging.getLogger(__name__)
 
@@ -89,7 +89,8 @@ class PhotoReader:
         reading = sample.table_reading(image)
         boxes = [annotation.box(image) for annotation in sample.annotations]
         sightings = [Sighting.in_frame(image, box, reading, frame_width_mm) for box in boxes]
-        return self._examples(sample.name, image, sightings, [a.label for a in sample.annotations])
+        labels = [annotation.label for annotation in sample.annotations]
+        return self._examples(sample.name, image, sightings, labels, reading)
 
     def _object_in(self, image: Image, name: str) -> Box:
         """The whole picture, as with `--finder whole-frame`, unless the object is small in it."""
@@ -110,12 +111,19 @@ class PhotoReader:
         return largest
 
     def _examples(
-        self, name: str, image: Image, sightings: Sequence[Sighting], labels: Sequence[str]
+        self,
+        name: str,
+        image: Image,
+        sightings: Sequence[Sighting],
+        labels: Sequence[str],
+        reading: TableReading = NO_TABLE,
     ) -> Examples:
         boxes = [sighting.box for sighting in sightings]
         shapes = outlines(image, boxes, self.engine.outline, self._window)
         if not all(shape.is_found for shape in shapes):
             logger.warning("%s: no object stands out, so the whole box is taught", name)
+        pairs = zip(sightings, shapes, strict=True)
+        sightings = [sighting.with_sides(image, reading, shape.rim) for sighting, shape in pairs]
         photo, pixels = pixel_digest(image), np.array([shape.diagonal for shape in shapes])
         cameras = np.array([sighting.camera or (0, 0) for sighting in sightings], np.int32)
         return Examples(

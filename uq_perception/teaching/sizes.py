@@ -15,6 +15,7 @@ from uq_perception.uncertainty.size import LOOSENESS, Dimensions, Ranges, SizeMo
 _ODD = 0.08  # of a class's sizes in one lesson, at each end
 _SLACK, _SLACK_OF_ONE = 0.02, 0.05  # in log size; the second shrinks as examples come
 _FEWEST_MEASURED, _RELIABLE = 4, 0.85  # examples; and the share of them that must agree
+_TOLERANCE_MM, _THINNEST_MM = 3.5, 15.0  # depth often finds no height on a thinner thing
 _WIDEST = math.log(1.6)  # wider, and either the camera moves or the class has no one size
 
 
@@ -47,18 +48,20 @@ def fit_sizes(examples: Examples, twins: Sequence[Sequence[str]]) -> SizeModel:
         },
         same_shape=tuple(groups),
         dimensions_mm=_dimensions(known),
+        tolerance_mm=_TOLERANCE_MM,
     )
 
 
 def _dimensions(known: Examples) -> Dimensions:
     """Only of a class that depth measures reliably: else the check would refuse the class."""
-    dimensions, tolerances = {}, SizeModel().tolerance_mm * LOOSENESS
+    dimensions, tolerances = {}, _TOLERANCE_MM * LOOSENESS
     for name in sorted(set(known.label.tolist())):
         own = known[(known.label == name) & np.isfinite(known.millimetres)].sides_mm
         measured = own[np.isfinite(own).all(axis=1)]
         if len(measured) >= _FEWEST_MEASURED:
             usual = np.median(measured, axis=0)
-            if (np.abs(own - usual) <= tolerances).all(axis=1).mean() >= _RELIABLE:
+            agreeing = (np.abs(own - usual) <= tolerances).all(axis=1).mean()
+            if agreeing >= _RELIABLE and usual.min() >= _THINNEST_MM:
                 length, width, height = usual.round(1).tolist()
                 dimensions[name] = length, width, height
     return dimensions

@@ -15,6 +15,8 @@ _MIN_AREA, _MIN_PIXELS = 80e-6, 24  # square metres; and pixels, since noise com
 _LABEL_MARGIN = 1.1  # the classifier is trained on boxes as loose as people draw them
 _MIN_POINTS, _MIN_MEASURED = 8, 0.35  # for a height: points, and their share of the object
 _ABOVE, _COVERED_RIM = 0.005, 0.1  # metres above its top, along this share of its outline
+_MIN_OF_OUTLINE, _MOSTLY_LEVEL = 0.15, 0.93  # shares of the pixels within an outline
+_UPPER, _SIDE_REACH = 0.35, 0.6  # of an object's height; the second is how far its sides can show
 _RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one object
 _SAME_ASPECT = 0.02
 _KERNEL = np.ones((3, 3), np.uint8)
@@ -29,6 +31,7 @@ class Placement:
     rotation: Array  # 3 x 3: x along the object, z up from the table
     size: tuple[float, float, float]  # length, width, height; a height of 0 is unknown
     is_covered: bool = False  # something higher lies against it, and may hide a part
+    is_flat: bool = False  # depth sees bare table there, as under a shadow
 
     def moved(self, transform: Array) -> "Placement":
         """In another frame, given this frame's 4 x 4 pose in it."""
@@ -82,7 +85,9 @@ class Tabletop:
         """
         if box.is_cut_off(image):
             return None
-        points, height, is_covered = self._measured(box) or (
+        is_flat = rim is not None and self.is_flat(rim)
+        measured = self._measured(box) if rim is None else self._measured_within(rim)
+        points, height, is_covered = measured or (
             self.plane.meet(self.camera.rays(_outline_pixels(image, box) if rim is None else rim)),
             0.0,
             False,
@@ -96,7 +101,45 @@ class Tabletop:
             length, width, degrees = width, length, degrees + 90
         turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
         position = axes @ [x / 1000, y / 1000, height / 2 - self.plane.offset]
-        return Placement(position, axes @ turn, (length / 1000, width / 1000, height), is_covered)
+        size = length / 1000, width / 1000, height
+        return Placement(position, axes @ turn, size, is_covered, is_flat)
+
+    def is_flat(self, rim: Array) -> bool:
+        """Whether depth finds nearly all within this outline level with the table."""
+        if self._points is None:
+            return False
+        window, inside = self._inside(rim)
+        is_level = ~(self._parts.standing[window] | np.isnan(self._heights[window]))
+        return bool(inside.any() and is_level[inside].mean() > _MOSTLY_LEVEL)
+
+    def _inside(self, rim: Array) -> tuple[tuple[slice, slice], Array]:
+        """A window of the depth image, and which of its pixels lie within the outline."""
+        corners = np.round(rim / self._factor).astype(np.int32)
+        around = Box(*(corners.min(axis=0) - 4).tolist(), *(np.ptp(corners, axis=0) + 9).tolist())
+        around = around.intersection(Box.of(self._heights))
+        mask = np.zeros((int(around.height), int(around.width)), np.uint8)
+        cv2.fillPoly(mask, [corners - np.array(around[:2], np.int32)], 1)
+        return around.slices, mask > 0
+
+    def _measured_within(self, rim: Array) -> tuple[Array, float, bool] | None:
+        """As `_measured`. An outline keeps neighbours out, and spans the holes in depth."""
+        if self._points is None:
+            return None
+        window, inside = self._inside(rim)
+        heights, measured = self._heights[window], inside & self._parts.standing[window]
+        if measured.sum() < max(_MIN_POINTS, _MIN_OF_OUTLINE * inside.sum()):
+            return None
+        height = round(float(np.percentile(heights[measured], 92)), 6)
+        # Depth smears an edge down to the table, and loses whatever is thin.
+        upper = measured & (heights > _UPPER * height)
+        apart = cv2.distanceTransform((~upper).astype(np.uint8), cv2.DIST_L2, 3)
+        reach = _SIDE_REACH * height * self.camera.fx / self._factor / self.plane.offset + 2
+        core = cv2.erode(inside.astype(np.uint8), _KERNEL) > 0
+        lost = np.argwhere((core if core.any() else inside) & (apart > reach))[:, ::-1]
+        pixels = (lost + np.array([window[1].start, window[0].start])) * self._factor
+        points = [self._points[window][upper]]
+        points += [self.plane.meet(self.camera.rays(pixels))] if len(lost) else []
+        return np.vstack(points), height, _lies_against(inside.astype(np.uint8), heights, height)
 
     def _measured(self, box: Box) -> tuple[Array, float, bool] | None:
         """Of the part that fits the box best: its points, its height, and whether it is covered.
@@ -122,10 +165,9 @@ class Tabletop:
         ):
             return None
         height = round(float(np.percentile(heights[measured], 95)), 6)
-        rim = heights[cv2.dilate(part, _KERNEL, iterations=3) > part]
-        lies_against = (rim > height + _ABOVE).sum() > _COVERED_RIM * len(rim)
         shares_box = sum(fit > _RIVAL * max(fits.values()) for fit in fits.values()) > 1
-        return self._points[window][measured], height, bool(lies_against or shares_box)
+        is_covered = shares_box or _lies_against(part, heights, height)
+        return self._points[window][measured], height, bool(is_covered)
 
 
 @dataclass(frozen=True)
@@ -172,6 +214,11 @@ class TableReading:
 
 
 NO_TABLE = TableReading()
+
+
+def _lies_against(part: Array, heights: Array, top: float) -> bool:
+    rim = heights[cv2.dilate(part, _KERNEL, iterations=3) > part]
+    return bool((rim > top + _ABOVE).sum() > _COVERED_RIM * len(rim))
 
 
 def _is_shaped_like(image: Image, width: int, height: int) -> bool:

@@ -14,7 +14,7 @@ from uq_perception.errors import UQError
 from uq_perception.ros.harness.processes import NodeProcess
 from uq_perception.ros.runtime import spin_until
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
-from uq_perception.sim.episode import Episode, Score
+from uq_perception.sim.episode import Episode, Played
 from uq_perception.sim.mjcf import GRIPPER_STROKE
 
 _START_TIMEOUT, _CALL_TIMEOUT, _EPISODE_TIMEOUT = 900.0, 30.0, 900.0  # seconds
@@ -26,10 +26,9 @@ def start_perception(parameters: dict[str, object]) -> NodeProcess:
     )
 
 
-def start_behaviour() -> NodeProcess:
-    return NodeProcess(
-        "behaviour", {"use_sim_time": True, "move_arm": True, "gripper_stroke": GRIPPER_STROKE}
-    )
+def start_behaviour(parameters: dict[str, object] | None = None) -> NodeProcess:
+    usual = {"use_sim_time": True, "move_arm": True, "gripper_stroke": GRIPPER_STROKE}
+    return NodeProcess("behaviour", usual | (parameters or {}))
 
 
 class EpisodeRunner(Node):  # type: ignore[misc]
@@ -45,9 +44,15 @@ class EpisodeRunner(Node):  # type: ignore[misc]
         self._heard = False
         self.create_subscription(GraspDecisionArray, "grasp_decisions", self._hear, 1)
 
-    def play(self, episode: Episode, labels: Sequence[str]) -> tuple[Score, Pick.Result]:
+    def play(self, episode: Episode, labels: Sequence[str]) -> Played:
+        """A full tray is unloaded, and the goal is sent again."""
         result = self.outcome(self.start(episode, labels))
-        return self._simulator.world.score(), result
+        while result.outcome == result.OUTCOME_TRAY_FULL:
+            self._simulator.world.unload_tray()
+            self._wait(self._empty_tray.call_async(Trigger.Request()), _CALL_TIMEOUT)
+            result = self.outcome(self.send(labels))
+        skipped = [(decision.object.label, decision.reason) for decision in result.skipped]
+        return Played(self._simulator.world.score(), result.outcome, result.message, skipped)
 
     def start(self, episode: Episode, labels: Sequence[str]) -> Any:
         """The accepted goal's handle."""

@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
 
 from uq_perception.ros.harness.episode_recorder import EpisodeRecorder
 from uq_perception.ros.harness.episode_runner import (
@@ -14,26 +13,27 @@ from uq_perception.ros.harness.episode_runner import (
 from uq_perception.ros.harness.processes import isolate
 from uq_perception.ros.runtime import running
 from uq_perception.ros.sim.node import SimNode
-from uq_perception.sim.episode import Episode, Score
+from uq_perception.sim.episode import Goal, Played
 
 _FAST_FORWARD = 10.0
 
 
 def play_episodes(
-    goals: Iterable[tuple[Episode, list[str]]],
+    goals: Iterable[Goal],
     perception: dict[str, object],
+    behaviour: dict[str, object],
     driver: str,
     *,
     video: Path | None,
     bag: Path | None,
     talks: bool,
-) -> Generator[tuple[Score, Any], None, None]:
-    """For each table and the labels to pick from it: the score, and the action's result."""
+) -> Generator[Played, None, None]:
+    """`perception` and `behaviour` are the two nodes' parameters."""
     isolate()
     with ExitStack() as stack:
         children = [
             stack.enter_context(closing(start_perception(perception))),
-            stack.enter_context(closing(start_behaviour())),
+            stack.enter_context(closing(start_behaviour(behaviour))),
         ]
         executor = stack.enter_context(running())
         arguments = ["-p", f"fast_forward:={_FAST_FORWARD}", "-p", f"driver:={driver}"]

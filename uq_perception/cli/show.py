@@ -1,0 +1,50 @@
+import logging
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from uq_perception.bundle.store import check_replaceable, load_bundle
+from uq_perception.cli import arm_options
+from uq_perception.cli import options as shared
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.settings import Settings
+from uq_perception.teaching.showing import LOOKS, show
+from uq_perception.teaching.teach import teach_into
+from uq_perception.ui.lessons import Lessons, class_name
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="CLASS", help="of the object that lies before the arm")
+    parser.add_argument(
+        "--lessons",
+        metavar="DIR",
+        type=Path,
+        default=Path("lessons"),
+        help="class folders, to which the photos are added (default: lessons)",
+    )
+    parser.add_argument(
+        "--looks", metavar="N", type=shared.at_least(1), default=LOOKS, help=f"default: {LOOKS}"
+    )
+    parser.add_argument("--out", metavar="BUNDLE", type=Path, help="then teach the lessons into it")
+    arm_options.add_arguments(parser)
+
+
+def run(options: Namespace) -> None:
+    name, settings = class_name(options.name), arm_options.settings_of(options)
+    if options.out:
+        check_replaceable(options.out)
+    with closing(Lessons(options.lessons)) as lessons:
+        with (
+            closing(Perception(load_bundle("general"), Settings())) as eyes,
+            arm_options.camera(options, settings) as photograph,
+        ):
+            pictures = show(photograph, eyes, settings, options.looks)
+        lessons.add(name, pictures)
+    if len(pictures) < options.looks:
+        logger.warning("only %d looks showed the object whole and alone", len(pictures))
+    print(f"Added {len(pictures)} photos to {options.lessons / name}.")
+    if options.out:
+        report = teach_into(options.out, [options.lessons], None, (), None, Settings())
+        print(f"{report}\nWrote {options.out}.")
