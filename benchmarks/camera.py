@@ -13,6 +13,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from uq_perception.ros.messages import image_message
+from uq_perception.sources.pairing import stamp_ns
 from uq_perception.synthesis.textures import to_uint8
 from uq_perception.vision.crop import resize
 from uq_perception.vision.image_files import list_images, read_image
@@ -20,14 +21,14 @@ from uq_perception.vision.image_files import list_images, read_image
 RATE = 30
 
 
-def load_scenes(folder: Path, still: bool = False, drift: float = 0, first: int = 0) -> list[Image]:
+def load_scenes(folder: Path, still: bool = False, drift: float = 0) -> list[Image]:
     """With `drift`, the one scene slides by so many pixels a frame, there and back."""
     scenes = [resize(read_image(path), 640, 480) for path in list_images(folder)]
     if still or drift:
         rng, steps = np.random.default_rng(0), np.abs(np.arange(-RATE, RATE)) - RATE / 2
         moves = (np.c_[np.eye(2), drift * step * np.array([0.8, 0.6])] for step in steps)
         views = (
-            cv2.warpAffine(scenes[first], move, (640, 480), borderMode=cv2.BORDER_REFLECT)
+            cv2.warpAffine(scenes[0], move, (640, 480), borderMode=cv2.BORDER_REFLECT)
             for move in moves
         )
         scenes = [to_uint8(view + rng.normal(0, 2, view.shape)) for view in views]
@@ -48,9 +49,11 @@ class Camera(Node):
     def __init__(self, scenes: Sequence[Image]) -> None:
         super().__init__("camera")
         self._scenes = itertools.cycle(scenes)
+        self.stamps: list[int] = []
         self.images = self.create_publisher(Image, "image", qos_profile_sensor_data)
         self.create_timer(1 / RATE, lambda: self.shoot(next(self._scenes)))
 
     def shoot(self, scene: Image) -> None:
         scene.header.stamp = self.get_clock().now().to_msg()
+        self.stamps.append(stamp_ns(scene.header))
         self.images.publish(scene)

@@ -21,14 +21,14 @@ from uq_perception.training.bundling import rebuild
 from uq_perception.training.export import run_module
 from uq_perception.training.passes import BankedDropout, replace_layers
 from uq_perception.uncertainty.novelty import NEIGHBOUR
-from uq_perception.uncertainty.size import SizeEvidence
+from uq_perception.uncertainty.size import WRONG_SIZE, SizeEvidence
 
 KNOWN_KEPT = 0.95  # by a baseline's threshold, on the validation objects
 Rule = Callable[[Trial], tuple[Array, Array]]  # accepted, and the class
 
 
 def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rule]:
-    """All get the same size evidence, or M20 and M30 would be a coin toss for them."""
+    """Softmax and KNN weigh by size and refuse the wrong size, as the default does."""
     manifest, parts = perception.bundle.manifest, partition(load_dataset(data / "stations"))
     size = SizeEvidence(manifest.size, manifest.classes)
     fit, val = observe(parts.fit, manifest, None), observe(parts.val, manifest, perception.finder)
@@ -47,7 +47,9 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
 
         def rule(trial: Trial) -> tuple[Array, Array]:
             probabilities, features = one_pass(trial.seen)
-            return doubt(probabilities, features) <= limit, probabilities.argmax(axis=1)
+            labels = probabilities.argmax(axis=1)
+            is_wrong_size = size.size_error(labels, trial.seen.measures) > WRONG_SIZE
+            return (doubt(probabilities, features) <= limit) & ~is_wrong_size, labels
 
         return rule
 
@@ -71,6 +73,7 @@ def plain_network(perception: uq_perception.Perception) -> Callable[[Array], dic
     """The bundle's weights with no dropout and no augmentation."""
     graph = rebuild(perception.bundle)
     replace_layers(graph, lambda m: torch.nn.Identity() if isinstance(m, BankedDropout) else None)
+    graph.per_view, graph.shares_stems = 1, False
     return lambda crops: run_module(graph, {"crops": crops, "passes": np.zeros(1, np.int32)})
 
 

@@ -8,17 +8,21 @@ import tempfile
 import threading
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from camera import Camera, load_scenes, processor_seconds, resident_megabytes
+from sensor_msgs.msg import Image
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
 from uq_perception.ros.harness.processes import NodeProcess, isolate
 from uq_perception.ros.runtime import running, spin_until
 from uq_perception.sources.pairing import stamp_ns
+
+_WARM_UP = 4  # seconds
 
 
 @contextmanager
@@ -46,6 +50,50 @@ def page(is_open: bool) -> Iterator[None]:
             server.wait(20)
 
 
+class Figures(NamedTuple):
+    start_up_s: float
+    results_a_second: float
+    frames_dropped: int
+    p50_ms: float
+    p95_ms: float
+    processor_ms: float  # for each result
+    megabytes: float
+
+
+def measure(
+    scenes: Sequence[Image], parameters: dict[str, object], seconds: float, ui: str | None = None
+) -> Figures:
+    isolate()
+    latencies: dict[int, float] = {}  # by the image's stamp
+
+    def hear(result: ClassifiedObjectArray) -> None:
+        latencies[stamp_ns(result.header)] = (time.time_ns() - stamp_ns(result.header)) / 1e6
+
+    with running() as executor, ExitStack() as stack:
+        camera, start = Camera(scenes), time.monotonic()
+        camera.create_subscription(ClassifiedObjectArray, "objects", hear, 10)
+        executor.add_node(camera)
+        node = stack.enter_context(closing(NodeProcess("perception", parameters)))
+        spin_until(executor, lambda: latencies, 60, [node])
+        start_up, pid = time.monotonic() - start, node.process.pid
+        if ui:
+            stack.enter_context(page(is_open=ui == "open"))
+        spin_until(executor, lambda: False, _WARM_UP, [node])
+        first, used = len(camera.stamps), processor_seconds(pid)
+        spin_until(executor, lambda: False, seconds, [node])
+        stamps, used = camera.stamps[first:], processor_seconds(pid) - used
+        spin_until(executor, lambda: False, 1, [node])  # for the last results
+        taken = [latencies[stamp] for stamp in stamps if stamp in latencies]
+        return Figures(
+            start_up,
+            len(taken) / seconds,
+            len(stamps) - len(taken),
+            *np.percentile(taken, [50, 95]),
+            1000 * used / len(taken),
+            resident_megabytes(pid),
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -53,38 +101,13 @@ def main() -> None:
     parser.add_argument("--backend", default="cpu")
     parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--still", action="store_true", help="one scene, with sensor noise")
+    parser.add_argument("--drift", type=float, default=0, help="of that scene, in pixels a frame")
     parser.add_argument("--page", choices=("closed", "open"), help="run `ui` beside the node")
     options = parser.parse_args()
-    isolate()
-    results: list[tuple[float, int]] = []
-
-    def hear(result: ClassifiedObjectArray) -> None:
-        results.append(((time.time_ns() - stamp_ns(result.header)) / 1e6, len(result.objects)))
-
-    with running() as executor:
-        camera = Camera(load_scenes(options.data / "stations/images/test", options.still))
-        camera.create_subscription(ClassifiedObjectArray, "objects", hear, 10)
-        executor.add_node(camera)
-        start, parameters = time.monotonic(), {"model": options.model, "backend": options.backend}
-        with ExitStack() as stack:
-            node = NodeProcess("perception", {**parameters, "reuse": options.still})
-            stack.enter_context(closing(node))
-            spin_until(executor, lambda: results, 60, [node])
-            print(f"first result after {time.monotonic() - start:.1f} s")
-            if options.page:
-                stack.enter_context(page(is_open=options.page == "open"))
-            spin_until(executor, lambda: False, 5, [node])
-            results.clear()
-            used = processor_seconds(node.process.pid)
-            spin_until(executor, lambda: False, options.seconds, [node])
-            used = processor_seconds(node.process.pid) - used
-            print(f"{1000 * used / len(results):.1f} ms of processor time a result")
-            latencies, objects = np.array(results).T
-            print(f"{len(results) / options.seconds:.1f} a second, of {objects.mean():.1f} objects")
-            print(
-                "latency p50 {:.0f} ms, p95 {:.0f} ms".format(*np.percentile(latencies, [50, 95]))
-            )
-            print(f"{resident_megabytes(node.process.pid):.0f} MB resident")
+    scenes = load_scenes(options.data / "stations/images/test", options.still, options.drift)
+    parameters = {"model": options.model, "backend": options.backend}
+    for name, value in measure(scenes, parameters, options.seconds, options.page)._asdict().items():
+        print(f"{name}: {value:.1f}")
 
 
 if __name__ == "__main__":

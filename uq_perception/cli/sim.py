@@ -12,6 +12,7 @@ from uq_perception.bundle.store import load_bundle
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
 from uq_perception.perception.pipeline import Perception
+from uq_perception.sim.catalogue import CURRENT
 from uq_perception.sim.decoy_families import FAMILIES
 from uq_perception.sim.episode import Goal, Played, Score, demo_episode, random_episode
 from uq_perception.sim.final import WORKSTATIONS
@@ -105,6 +106,11 @@ def _final(options: Namespace) -> Results:
     from uq_perception.sim import final, lockstep, preparation
 
     settings, given = shared.settings_of(options), options.model and load_bundle(options.model)
+    if given and (lacking := [s.name for s in CURRENT if s.name not in given.manifest.classes]):
+        raise UQError(
+            f"the final asks for {', '.join(lacking)}, which {options.model} does not know; "
+            "leave out --model, and the robot is shown them"
+        )
     behaviour = preparation.measured_settings(options.seed)
     bundle = given or preparation.taught_bundle(options.seed, behaviour, settings)
     goals = final.goals(options.seed, options.episodes, options.decoys or final.REPORTED)

@@ -36,7 +36,7 @@ SETTINGS = BehaviourSettings(
         .ravel()
         .tolist()
     ),
-    carry_pose=tuple(from_upright(np.radians([0, 5, 55, 98, 0])).round(3).tolist()),
+    carry_pose=tuple(from_upright(np.radians([0, 5, 55, 93, 0])).round(3).tolist()),
     tray_slots=tuple(
         round(value, 3)
         for angle in _TRAY_BEARINGS.tolist()

@@ -1,0 +1,54 @@
+"""The league's final under four gates, with one robot and one taught bundle. Prints a table."""
+
+import argparse
+from collections import Counter
+from contextlib import closing
+
+from uq_perception.evaluation.rate import Rate
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.settings import Settings
+from uq_perception.sim import final, lockstep, preparation
+from uq_perception.sim.episode import Score
+
+RULES = {
+    "default": "risk-bound",
+    "no-dimensions": "risk-bound",
+    "study": "rank-histogram",
+    "none": "none",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=9001)
+    parser.add_argument("--episodes", type=int, default=30)
+    parser.add_argument("--gates", nargs="+", choices=RULES, default=list(RULES))
+    options = parser.parse_args()
+    behaviour = preparation.measured_settings(options.seed)
+    taught = preparation.taught_bundle(options.seed, behaviour, Settings(threads=1))
+    undimensioned = taught.changed(
+        size=taught.manifest.size.model_copy(update={"dimensions_mm": {}})
+    )
+    print(
+        "| Gate | Targets picked | Decoys grasped | Touches | Points | Tables |\n"
+        + "|---" * 6
+        + "|"
+    )
+    for gate in options.gates:
+        bundle, total = undimensioned if gate == "no-dimensions" else taught, Score()
+        outcomes: Counter[str] = Counter()
+        with closing(Perception(bundle, Settings(rule=RULES[gate], threads=1))) as perception:
+            for goal in final.goals(options.seed, options.episodes, final.REPORTED):
+                played = lockstep.play(*goal, perception, behaviour)
+                total += played.score
+                outcomes[played.outcome] += 1
+        print(
+            f"| {gate} | {Rate(total.targets_picked, total.targets)} "
+            f"| {Rate(total.decoys_grasped, total.decoys)} | {total.neighbours_touched} "
+            f"| {total.points} | {dict(outcomes)} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""The league's final: a robot with flaws, close neighbours, and the commands that prepare it."""
+
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+import uq_perception
+from uq_perception.behaviour.grip import Grip
+from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.calibration import hand_eye
+from uq_perception.data.loading import load_dataset
+from uq_perception.errors import UQError
+from uq_perception.ros.sim.node import SimNode
+from uq_perception.sim import final, lockstep, preparation
+from uq_perception.sim.catalogue import CURRENT, OFFICIAL
+from uq_perception.sim.decoy_families import FAMILIES, decoy
+from uq_perception.sim.episode import TABLE_TOP, Episode, Item
+from uq_perception.sim.flaws import Flaws
+from uq_perception.sim.mjcf import GRIPPER_STROKE
+from uq_perception.vision.geometry import transform
+
+SOLIDS = {solid.name: solid for solid in OFFICIAL + CURRENT}
+
+
+def error_of(camera_mount, seed):
+    """From the simulator's true mount, in millimetres and degrees."""
+    true = transform(*BehaviourSettings().camera_mount) @ Flaws.drawn(seed).mount_error
+    error = np.linalg.solve(true, transform(*camera_mount))
+    turn = np.degrees(np.linalg.norm(cv2.Rodrigues(error[:3, :3])[0]))
+    return 1000 * np.linalg.norm(error[:3, 3]), turn
+
+
+def run_beside(ros, table, *arguments):
+    """A command that moves the arm, in its own process, against the simulator's node."""
+    simulator = ros.start(SimNode, fast_forward=10.0, driver="youbot")
+    simulator.begin(table)
+    command = [sys.executable, "-m", "uq_perception", *arguments, "--move-arm", "--sim-time"]
+    with Path("out").open("w") as out, subprocess.Popen(command, stdout=out) as process:
+        try:
+            ros.wait(lambda: process.poll() is not None, timeout=180)
+        finally:
+            process.kill()
+    assert process.returncode == 0 and not simulator.commands.refusals
+    return Path("out").read_text()
+
+
+def test_an_episode_has_ten_targets_and_eight_decoys_on_tables_of_any_height():
+    episodes = [final.workstations(0, number, ["lumps"]) for number in range(6)]
+    for tables in episodes:
+        wanted = [item.is_target for table in tables for item in table.items]
+        assert (wanted.count(True), wanted.count(False)) == (10, 8)
+    assert np.ptp([table.table_top for tables in episodes for table in tables]) == pytest.approx(
+        0.15
+    )
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_decoy_can_have_a_targets_very_size(family):
+    made = decoy(family, np.random.default_rng(0), like=SOLIDS["Motor2"])
+    assert made.bounds[1] == pytest.approx(SOLIDS["Motor2"].bounds[1], abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", [11, 12])
+def test_the_measured_mount_halves_the_hidden_error(seed):
+    before = error_of(BehaviourSettings().camera_mount, seed)
+    after = error_of(preparation.measured_settings(seed).camera_mount, seed)
+    assert before[0] >= 2 and before[1] >= 1
+    assert after[0] < before[0] / 2 and after[1] < before[1] / 2
+
+
+def test_a_board_that_is_missing_or_of_another_size_gives_no_mount():
+    bare = replace(preparation.board_table(11), items=(Item(SOLIDS["M30"], 0.25, 0, 0),))
+    with preparation.camera_over(bare) as camera, pytest.raises(UQError, match="no chessboard"):
+        hand_eye.measure_mount(camera, final.SETTINGS)
+    with (
+        preparation.camera_over(preparation.board_table(11)) as camera,
+        pytest.raises(UQError, match="--square-mm"),
+    ):
+        hand_eye.measure_mount(camera, final.SETTINGS, square_mm=25)
+
+
+@pytest.mark.parametrize("command", [("hand-eye",), ("show", "nut")])
+def test_the_arm_stays_still_unless_it_may_move(cli, command):
+    done = cli(*command)
+    assert done.status and "--move-arm" in done.err and not Path("lessons").exists()
+
+
+def test_the_board_is_written_once(cli):
+    assert cli("hand-eye", "--board", "board.pdf").status == 0
+    assert Path("board.pdf").read_bytes().startswith(b"%PDF")
+    assert cli("hand-eye", "--board", "board.pdf").status
+
+
+@pytest.mark.slow
+def test_hand_eye_through_the_driver_prints_a_parameter(ros):
+    printed = run_beside(ros, preparation.board_table(11), "hand-eye")
+    mount = [float(value) for value in printed.partition("camera_mount: [")[2][:-2].split(",")]
+    before, after = (error_of(one, 11) for one in (BehaviourSettings().camera_mount, mount))
+    assert after[0] < before[0] and after[1] < before[1] / 2
+
+
+@pytest.mark.slow
+def test_a_part_that_was_shown_through_the_driver_is_then_accepted(ros):
+    table = Episode((Item(SOLIDS["Housing"], 0.27, 0, 0.4),), 0, TABLE_TOP, Flaws.drawn(11))
+    assert "Added 4 photos" in run_beside(ros, table, "show", "Housing", "--out", "taught")
+    assert load_dataset(Path("lessons")).classes == ("Housing",)
+    turned = replace(table, items=(Item(SOLIDS["Housing"], 0.28, 0.02, 2.0),))
+    with preparation.camera_over(turned) as camera:
+        image = camera(BehaviourSettings().looks[0]).image
+    for model, accepted in (("general", []), ("taught", ["Housing"])):
+        with closing(uq_perception.load(model)) as perception:
+            assert [d.label for d in perception.predict(image) if not d.uncertain] == accepted
+
+
+@pytest.mark.parametrize(("looks_for_room", "touched"), [(True, 0), (False, 1)])
+def test_a_grasp_avoids_a_neighbour_and_a_touch_costs_fifty(monkeypatch, looks_for_room, touched):
+    if not looks_for_room:
+        monkeypatch.setattr(Grip, "room", lambda *_: 1.0)
+    items = (
+        Item(SOLIDS["F20_20_G"], 0.26, 0, 0, is_target=True),
+        Item(SOLIDS["M20"], 0.25, 0.035, 0),
+    )
+    perfect_arm = replace(Flaws.drawn(0), mount_error=np.eye(4), joint_offsets=np.zeros(5))
+    monkeypatch.setattr("uq_perception.sim.flaws.FlawedCamera.depth", lambda _, depth, __: depth)
+    settings = BehaviourSettings(move_arm=True, gripper_stroke=GRIPPER_STROKE)
+    with closing(uq_perception.load("sim", finder="depth")) as perception:
+        table = Episode(items, 0, TABLE_TOP, perfect_arm)
+        score = lockstep.play(table, ["F20_20_G"], perception, settings).score
+    assert score.neighbours_touched == touched
+    assert score.points == 200 * score.targets_picked - 50 * touched
+    assert score.targets_picked or touched
+
+
+def test_the_final_needs_a_model_that_knows_its_parts(cli):
+    done = cli("sim", "--final", "--model", "sim")
+    assert done.status and "AllenKey" in done.err
+
+
+@pytest.mark.slow
+def test_the_nodes_play_the_final_after_four_looks_at_each_part(cli, monkeypatch):
+    monkeypatch.setattr(preparation, "_PLACEMENTS", 1)
+    (score,) = cli("sim", "--final", "--decoys", "lumps", "--json").json
+    assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (10, 8, 0)
+    assert score["outcomes"] == {"done": final.WORKSTATIONS} and score["targets_picked"] > 0
