@@ -27,7 +27,15 @@ if HAS_TORCH:
 else:
     collect_ignore_glob = [
         f"test_{name}.py"
-        for name in ("docs", "evaluation", "passes", "tensorrt", "training", "uncertainty")
+        for name in (
+            "docs",
+            "evaluation",
+            "passes",
+            "slimming",
+            "tensorrt",
+            "training",
+            "uncertainty",
+        )
     ]
 
 
