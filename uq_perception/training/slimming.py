@@ -49,7 +49,10 @@ def _prune(block: BasicBlock, count: int, inner_maps: Sequence[Tensor]) -> None:
         maps = torch.cat(list(inner_maps))
         effect = maps.std(dim=(0, 2, 3)) * second.weight.transpose(0, 1).flatten(1).norm(dim=1)
         kept = effect.topk(count).indices
-        weight = _refitted(maps[:, kept], second(maps))
+        wanted = second(maps)
+        weight = _refitted(maps[:, kept], wanted)
+        missing = wanted - nn.functional.conv2d(maps[:, kept], weight, padding=1)
+        block.bn2.running_mean -= missing.mean(dim=(0, 2, 3))
     first.weight, second.weight = nn.Parameter(first.weight[kept]), nn.Parameter(weight.clone())
     norm.weight, norm.bias = nn.Parameter(norm.weight[kept]), nn.Parameter(norm.bias[kept])
     norm.running_mean, norm.running_var = norm.running_mean[kept], norm.running_var[kept]
@@ -57,7 +60,7 @@ def _prune(block: BasicBlock, count: int, inner_maps: Sequence[Tensor]) -> None:
 
 
 def _refitted(maps: Tensor, wanted: Tensor) -> Tensor:
-    """The 3 x 3 kernels that best give `wanted`. The batch norm after them finds the mean."""
+    """The 3 x 3 kernels that best give `wanted`, but for its mean."""
     patches = nn.functional.unfold(maps, 3, padding=1).transpose(1, 2).flatten(0, 1)
     patches = patches - patches.mean(dim=0)
     gram = patches.T @ patches
