@@ -1,5 +1,6 @@
 import json
 import re
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -200,3 +201,17 @@ def test_objects_that_touch_or_hide_each_other_are_told_apart_in_depth(noise):
     depth += np.random.default_rng(0).normal(0, noise, depth.shape)
     boxes = Tabletop.from_depth(CAMERA, depth).boxes()
     assert len(boxes) == len(match(boxes, [slab, block, tall], min_iou=0.7)) == 3
+
+
+def test_graphs_that_load_side_by_side_first_run_one_at_a_time(monkeypatch):
+    spans = []
+
+    def slow_check(*_):
+        start = time.monotonic()
+        time.sleep(1.5)  # longer than the other graph takes to compile
+        spans.append((start, time.monotonic()))
+
+    monkeypatch.setattr("uq_perception.engine.engine.fault_of", slow_check)
+    uq_perception.load(backend="cpu")
+    first, second = sorted(spans)
+    assert first[1] <= second[0]

@@ -59,7 +59,7 @@ def test_shipped_graphs_compile_to_real_engines(cli, model, precision):
     )
     sizes = [Path(path).stat().st_size for path in built.json[0]["engines"]]
     assert len(sizes) == len(graphs_of(load_bundle(model), precision))
-    bytes_a_weight = sizes[0] / (21.6e6 if model == "general" else 1.4e6)
+    bytes_a_weight = sizes[0] / {"general": 21.6e6, "sim": 2.8e6, "stations": 1.8e6}[model]
     assert (bytes_a_weight < 3.2) == (precision == "fp16") and bytes_a_weight > 1.8
     for graph, path in zip(
         graphs_of(load_bundle(model), precision), built.json[0]["graphs"], strict=True

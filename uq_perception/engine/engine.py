@@ -20,6 +20,8 @@ from uq_perception.errors import UQError
 MAX_BATCH = 16  # objects in one call; more go through in chunks
 _USUAL_BATCH = 4
 _MAX_DEFAULT_THREADS = 4
+# OpenVINO can deadlock if two threads are the first to run a graph, and a check is that first run.
+_ONE_CHECK_AT_A_TIME = threading.Lock()
 
 
 def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
@@ -172,7 +174,9 @@ class Engine:
 
     def _check(self, runner: Runner, graph: Graph) -> None:
         tolerance = self.bundle.manifest.tolerances[self.precision]
-        if fault := fault_of(runner, graph, self.bundle, tolerance):
+        with _ONE_CHECK_AT_A_TIME:
+            fault = fault_of(runner, graph, self.bundle, tolerance)
+        if fault:
             raise UQError(
                 f"on the bundle's reference inputs, {self.backend.name} in {self.precision} "
                 f"{fault}; try fp32 or another backend"

@@ -33,6 +33,7 @@ class Stream:
         self.scale_problem = ""  # why the last frame's sizes could not be trusted
         self.certificate_doubts = perception.certificate_doubts
         self._finder = RestingFinder()
+        self._last: tuple[object, Scores] | None = None  # what was scored, and the result
 
     def process(
         self, image: Image, reading: TableReading, reuse: bool, given: Sequence[Box] | None = None
@@ -104,7 +105,14 @@ class Stream:
                 tracks[row].passes[stage] = outputs[np.array([index])]
             return PassOutputs.joined([tracks[row].passes[stage] for row in rows])
 
-        scores = scorer.scores_from(gather, replace(measures, diagonal=sizes, scale_error=doubt))
+        measures = replace(measures, diagonal=sizes, scale_error=doubt)
+        evidence = list(tracks), [column.tobytes() for column in vars(measures).values()]
+        if self._last and self._last[0] == evidence and all(track.passes for track in tracks):
+            scores = self._last[1]
+        else:
+            self._last = None  # in case the engine fails half way
+            scores = scorer.scores_from(gather, measures)
+            self._last = evidence, scores
         self.scale.observe(scores.size_testimony[[track.is_new for track in tracks]].tolist())
         if error := max(scores.scale_error, key=abs):
             larger = "larger" if error > 0 else "smaller"

@@ -15,12 +15,12 @@ from uq_perception.vision.box import Box, match
 from uq_perception.vision.crop import shrink
 from uq_perception.vision.motion import STILL_LEVELS
 
-MAX_REUSES = 30
+MAX_REUSES = 150
 _MIN_IOU = 0.3
 _MIN_LIKENESS = 0.3  # correlation; glare, blur and a loose box leave more than this
 _MAX_MISSED = 30  # frames for which a hidden object keeps its id
 _MAX_GAP_NS = 10**9  # between frames; over a longer one, anything may have been swapped
-_DUE = 20  # reuses, from which on objects take turns to be scored again
+_DUE = 100  # reuses, from which on objects take turns to be scored again
 _RETRIALS = 9  # frames that are scored afresh when a flag clears, so that the gate can count them
 _STILL_IOU, _FOLLOWED_IOU = 0.9, 0.8  # a finder's boxes vary with where in the frame they lie
 _SLIP = 0.08  # of a cell: the error in following the camera

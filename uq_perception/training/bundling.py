@@ -110,7 +110,7 @@ def rebuild(bundle: Bundle) -> PassGraph:
     images = torch.zeros(2, len(recipe.network.mean), recipe.crop.size, recipe.crop.size)
 
     def network() -> nn.Module:
-        return slimmed(method.network(), recipe.slim.share) if recipe.slim else method.network()
+        return slimmed(method.network(), recipe.slim) if recipe.slim else method.network()
 
     graph = method.graph(
         lambda _run: [network() for _ in range(recipe.members)],

@@ -52,7 +52,7 @@ class Stages(nn.Module):
         self._frozen: list[nn.Module] = []
         self._rate = recipe.dropout
         if recipe.frozen_stages:
-            self._freeze_up_to(self.backbone.get_submodule(paths[: recipe.frozen_stages][-1]))
+            self.freeze_up_to(self.backbone.get_submodule(paths[: recipe.frozen_stages][-1]))
         for path in paths if recipe.dropout else ():
             stage = self.backbone.get_submodule(path)
             self.backbone.set_submodule(path, nn.Sequential(stage, nn.Dropout2d(recipe.dropout)))
@@ -60,7 +60,7 @@ class Stages(nn.Module):
     def _path(self, name: str) -> str:
         return name if name in dict(self.backbone.named_modules()) else name.replace(".", "_")
 
-    def _freeze_up_to(self, last: nn.Module) -> None:
+    def freeze_up_to(self, last: nn.Module) -> None:
         modules = list(self.backbone.modules())
         end = modules.index(list(last.modules())[-1]) + 1
         self._frozen = [module for module in modules[:end] if not list(module.children())]

@@ -84,11 +84,12 @@ class Slimming(Schema):
     """A second run, in which a pruned copy learns from the trained network."""
 
     share: float = Field(gt=0, le=1)  # of the channels inside each residual block
+    blocks: int = Field(default=0, ge=0)  # only the last so many; 0 for all
     epochs: int = Field(default=16, ge=1)
     learning_rate: float = Field(default=1.5e-3, gt=0)
 
     def after(self, schedule: Schedule) -> Schedule:
-        return schedule.model_copy(update=self.model_dump(exclude={"share"}))
+        return schedule.model_copy(update=self.model_dump(exclude={"share", "blocks"}))
 
 
 class FinderRecipe(Growing):

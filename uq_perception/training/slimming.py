@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from uq_perception.errors import UQError
 from uq_perception.training.networks import Output, Stages
+from uq_perception.training.recipe import Slimming
 
 _MULTIPLE = 16  # of channels, which a CPU's vectors take at once
 _RIDGE = 1e-3
@@ -22,21 +23,24 @@ _ROUGH_SHARE = 0.2  # of the crops, for each kind of harm
 
 
 @torch.no_grad()
-def slimmed(network: nn.Module, share: float, batches: Sequence[Tensor] = ()) -> nn.Module:
-    """A copy with `share` of the inner channels. Without `batches`, only its shapes are right."""
+def slimmed(network: nn.Module, recipe: Slimming, batches: Sequence[Tensor] = ()) -> nn.Module:
+    """A copy with fewer inner channels. Without `batches`, only its shapes are right."""
     slim = copy.deepcopy(network).eval()
     blocks = [layer for layer in slim.modules() if isinstance(layer, BasicBlock)]
     stages = next((layer for layer in slim.modules() if isinstance(layer, Stages)), None)
     if not blocks or stages is None:
         raise UQError("`slim` needs some `stages` of resnet18 or resnet34; set `slim: null`")
+    whole, blocks = blocks[: -recipe.blocks], blocks[-recipe.blocks :]
     seen: dict[nn.Module, list[Tensor]] = {block.conv2: [] for block in blocks}
     hooks = [c.register_forward_pre_hook(lambda conv, x: seen[conv].append(x[0])) for c in seen]
     for batch in batches:
         slim(batch)
     for block, hook in zip(blocks, hooks, strict=True):
         hook.remove()
-        count = _MULTIPLE * max(1, round(share * block.conv2.in_channels / _MULTIPLE))
+        count = _MULTIPLE * max(1, round(recipe.share * block.conv2.in_channels / _MULTIPLE))
         _prune(block, count, seen[block.conv2])
+    if whole:
+        stages.freeze_up_to(whole[-1])
     stages.thaw(blocks)
     stages.add_dropout_before(blocks[-1])
     return slim

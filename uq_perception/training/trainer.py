@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from uq_perception.data.dataset import Dataset
@@ -124,7 +123,7 @@ class Trainer:
             def taught_loss(network: nn.Module, batch: Batch) -> Tensor:
                 images = self._inputs((roughened(batch[0]), *batch[1:]))
                 teacher = snapshots[-1].to(images.device)
-                return classifier_mimicry(network(images), teacher, self._other_view(images))
+                return classifier_mimicry(network(images), teacher, images)
 
             return self._slim(run, snapshots[-1], slim, taught_loss, self._inputs)
 
@@ -144,21 +143,13 @@ class Trainer:
         second = replace(
             run,
             name=f"slim {run.name}",
-            make_network=lambda: slimmed(whole, slim.share, batches),
+            make_network=lambda: slimmed(whole, slim, batches),
             loss=loss,
             schedule=slim.after(run.schedule),
             seed=(*run.seed, _SLIM_SEED),
             checkpoint=self._checkpoint(name, (run.checkpoint.name, slim.model_dump())),
         )
         return fit(second, self.cluster)
-
-    def _other_view(self, images: Tensor) -> Tensor:
-        """For the teacher, so that one view of the pupil learns what several agree on."""
-        views = self.recipe.views
-        if views.mirror and torch.rand(()) < 0.5:
-            images = images.flip(3)
-        turns = int(torch.randint(4, ())) if views.degrees == 180 else 0
-        return images.rot90(turns, (2, 3)).contiguous(memory_format=torch.channels_last)
 
     def _batches(self) -> Iterator[Tensor]:
         rng = np.random.default_rng(self.recipe.seed)
