@@ -41,13 +41,9 @@ class Ranked(NamedTuple):
 
 
 def sharing_one_network(perception: uq_perception.Perception) -> Iterator[tuple[str, PassGraph]]:
-    """As in the study: all dropout is on, and no two passes have one view."""
+    """With the bundle's own dropout layers on; as in the study, no two passes have one view."""
     stored = perception.bundle.manifest.training["recipe"]
-    unshared = {
-        "distinct_views": stored["passes"],
-        "passes_per_view": 1,
-        "training_only_dropout": 0,
-    }
+    unshared = {"distinct_views": stored["passes"], "passes_per_view": 1}
     recipe, network = Recipe(**stored | unshared), rebuild(perception.bundle).members[0]
     rate = recipe.network.dropout
     replace_layers(network, lambda m: nn.Dropout2d(rate) if isinstance(m, BankedDropout) else None)

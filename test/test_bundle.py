@@ -86,7 +86,9 @@ def test_fp32_matches_pytorch_and_passes_differ(backend):
     inputs = {"crops": bundle.arrays(REFERENCE)["classifier.crops"], "passes": np.int32([14, 0, 3])}
     engine = Engine(bundle, backend, "fp32")
     found = engine.classify(**inputs)
-    for name, expected in run_module(rebuild(bundle), inputs).items():
+    reference = rebuild(bundle)
+    reference.shares_stems = False  # or it would take only whole views
+    for name, expected in run_module(reference, inputs).items():
         np.testing.assert_allclose(found[name], expected, atol=1e-4, rtol=0)
     assert np.abs(np.diff(found["features"], axis=1)).max(axis=2).min() > 0.01
     alone = engine.classify(inputs["crops"][2:3], np.array([3]))["probabilities"]
