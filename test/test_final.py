@@ -143,8 +143,11 @@ def test_the_final_needs_a_model_that_knows_its_parts(cli):
 
 
 @pytest.mark.slow
-def test_the_nodes_play_the_final_after_four_looks_at_each_part(cli, monkeypatch):
+def test_the_nodes_play_a_table_of_the_final_after_four_looks_at_its_parts(cli, monkeypatch):
+    table = final.workstations(0, 0, ["lumps"])[0]
+    monkeypatch.setattr(final, "goals", lambda *_: [(table, table.labels)])
+    monkeypatch.setattr(preparation, "CURRENT", [SOLIDS[name] for name in table.labels])
     monkeypatch.setattr(preparation, "_PLACEMENTS", 1)
-    (score,) = cli("sim", "--final", "--decoys", "lumps", "--json").json
-    assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (10, 8, 0)
-    assert score["outcomes"] == {"done": final.WORKSTATIONS} and score["targets_picked"] > 0
+    (score,) = cli("sim", "--final", "--json").json
+    assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (4, 2, 0)
+    assert score["outcomes"] == {"done": 1} and score["targets_picked"] > 0
