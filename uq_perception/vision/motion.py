@@ -10,7 +10,8 @@ from uq_perception.vision.crop import shrink
 
 STILL_LEVELS = 6  # of grey, in a cell's mean, which is far steadier than a pixel
 _CELLS = (80, 60)
-_STEPS, _SETTLED = 6, 0.01  # Gauss-Newton's; the second is in the grey picture's pixels
+_STEPS = 6  # Gauss-Newton's
+_SETTLED = 0.02  # of the grey picture's pixels; OpenCV 4.11 warps only by 32nds of one
 _RIM = 5  # of those pixels; a larger shift is not looked for
 _UNRELATED = 30  # mean difference of cells, above which no small shift would mend it
 
