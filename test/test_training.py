@@ -27,7 +27,7 @@ from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method
 from uq_perception.training.methods import method_names
 from uq_perception.training.passes import BankedDropout
-from uq_perception.training.penalised_norm import PenalisedNorm, prepare_for_penalty
+from uq_perception.training.penalised_layers import prepare_for_penalty
 from uq_perception.training.recipe import Recipe, load_recipe
 
 RECIPES = sorted(path.stem for path in shipped("config/recipes").iterdir())
@@ -206,12 +206,17 @@ def test_e_duqs_scale_starts_at_the_length_scale_and_spans_its_range(settings, f
         assert scale.item() == pytest.approx(expected)
 
 
-def test_the_fast_batch_norm_gives_the_penalty_pytorchs_gradients():
-    plain = nn.Sequential(nn.Conv2d(2, 5, 3), nn.BatchNorm2d(5), nn.Tanh()).double()
+def test_the_fast_layers_give_the_penalty_pytorchs_gradients():
+    plain = nn.Sequential(
+        *(nn.Conv2d(2, 5, 3, padding=1, bias=False), nn.BatchNorm2d(5), nn.MaxPool2d(2), nn.Tanh()),
+        *(nn.Conv2d(5, 3, 3, bias=False), nn.MaxPool2d(2), nn.Conv2d(3, 3, 3, 2, 1), nn.Tanh()),
+    ).double()
     nn.init.normal_(plain[1].weight)
-    fast, images = copy.deepcopy(plain), torch.randn(4, 2, 6, 6).double().requires_grad_()
+    fast, images = copy.deepcopy(plain), torch.randn(4, 2, 14, 15).double().requires_grad_()
     prepare_for_penalty(fast)
-    assert isinstance(fast.double()[1], PenalisedNorm)
+    fast.double().to(memory_format=torch.channels_last)
+    swapped = [row for row, layer in enumerate(fast) if type(layer) is not type(plain[row])]
+    assert swapped == [0, 1, 2, 4, 5]
     for network in (plain, fast):
         total = network(images).exp().sum()
         (gradient,) = torch.autograd.grad(total, images, create_graph=True)

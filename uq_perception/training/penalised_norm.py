@@ -10,8 +10,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from uq_perception.training.passes import replace_layers
-
 
 def _channels_last(maps: Tensor) -> Tensor:
     """The kernel is ten times as slow on maps whose layouts differ."""
@@ -71,16 +69,3 @@ class PenalisedNorm(nn.BatchNorm2d):
         if not self.training:
             return super().forward(values)
         return _Norm.apply(_channels_last(values), self.weight, self.bias, self)  # type: ignore[no-any-return, no-untyped-call]
-
-
-def prepare_for_penalty(network: nn.Module) -> None:
-    """Frozen layers stay as they are: they use their running statistics."""
-
-    def swap(layer: nn.Module) -> nn.Module | None:
-        if type(layer) is not nn.BatchNorm2d or not (layer.affine and layer.weight.requires_grad):
-            return None
-        replacement = PenalisedNorm(layer.num_features, layer.eps, layer.momentum)
-        replacement.load_state_dict(layer.state_dict())
-        return replacement
-
-    replace_layers(network, swap)

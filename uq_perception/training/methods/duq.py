@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from uq_perception.training.method import Method
 from uq_perception.training.networks import Output, make_body
-from uq_perception.training.penalised_norm import prepare_for_penalty
+from uq_perception.training.penalised_layers import prepare_for_penalty
 from uq_perception.training.recipe import DuqRecipe
 
 
