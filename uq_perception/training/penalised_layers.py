@@ -48,7 +48,7 @@ class _Unpooling(torch.autograd.Function):
 class _Pooling(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor) -> Tensor:
-        pooled, places = nn.functional.max_pool2d_with_indices(values, 2)
+        pooled, places = nn.functional.max_pool2d_with_indices(values, [2, 2])
         context.save_for_backward(values, places)
         return pooled
 
