@@ -99,13 +99,14 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="stations")
     parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--threads", type=int, default=0)
     parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--still", action="store_true", help="one scene, with sensor noise")
     parser.add_argument("--drift", type=float, default=0, help="of that scene, in pixels a frame")
     parser.add_argument("--page", choices=("closed", "open"), help="run `ui` beside the node")
     options = parser.parse_args()
     scenes = load_scenes(options.data / "stations/images/test", options.still, options.drift)
-    parameters = {"model": options.model, "backend": options.backend}
+    parameters = {"model": options.model, "backend": options.backend, "threads": options.threads}
     for name, value in measure(scenes, parameters, options.seconds, options.page)._asdict().items():
         print(f"{name}: {value:.1f}")
 

@@ -1,12 +1,14 @@
 """Ranks methods by their coverage at equal wrong accepts, where there are errors to catch.
 
-The first seven share one network and its finder. Further bundles, such as those of `compare`, are
-given that finder's boxes too. Every method refuses what is cut off, blown out or of the wrong size.
+With no bundles, the methods share the model's network. Bundles, such as those of `compare`, take
+their place; `softmax` and `mcd-tta` must be among them. All get the model's boxes and its sizes, and
+refuse what is cut off, blown out or of the wrong size.
 """
 
 import argparse
 import copy
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ from torch import nn
 import uq_perception
 from uq_perception.arrays import Array
 from uq_perception.perception.observations import Observations, observe
+from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method
@@ -40,61 +43,62 @@ class Ranked(NamedTuple):
     group: Array  # boxes of one scene, under any shift, are resampled together
 
 
-def sharing_one_network(perception: uq_perception.Perception) -> Iterator[tuple[str, PassGraph]]:
+class Contender(NamedTuple):
+    outputs: Callable[[Array], PassOutputs]  # of all passes, for these crops
+    novelty_limit: float
+
+
+def sharing_one_network(perception: uq_perception.Perception) -> Iterator[tuple[str, Contender]]:
     """With the bundle's own dropout layers on; as in the study, no two passes have one view."""
-    stored = perception.bundle.manifest.training["recipe"]
+    stored, scorer = perception.bundle.manifest.training["recipe"], perception.scorer
     unshared = {"distinct_views": stored["passes"], "passes_per_view": 1}
     recipe, network = Recipe(**stored | unshared), rebuild(perception.bundle).members[0]
     rate = recipe.network.dropout
     replace_layers(network, lambda m: nn.Dropout2d(rate) if isinstance(m, BankedDropout) else None)
+
+    def outputs(graph: PassGraph, crops: Array) -> PassOutputs:
+        passes = np.arange(graph.passes, dtype=np.int32)
+        batches = (crops[first : first + AT_ONCE] for first in range(0, len(crops), AT_ONCE))
+        found = (run_module(graph, {"crops": batch, "passes": passes}) for batch in batches)
+        return PassOutputs.joined([scorer.runner.interpret(x, np.empty(0)) for x in found])
+
     for name in ("softmax", "mcd", "tta", "mcd-tta"):
         method = make_method(recipe.model_copy(update={"method": name}), len(perception.classes))
-        yield name, method.graph(lambda _: [copy.deepcopy(network)], iter(()))
+        graph = method.graph(lambda _: [copy.deepcopy(network)], iter(()))
+        yield name, Contender(partial(outputs, graph), scorer.thresholds.novelty)
 
 
-def scores_by(graph: PassGraph, perception: uq_perception.Perception, seen: Observations) -> Scores:
-    passes, scorer = np.arange(graph.passes, dtype=np.int32), perception.scorer
-    batches = (seen.crops[first : first + AT_ONCE] for first in range(0, len(seen), AT_ONCE))
-    outputs = (run_module(graph, {"crops": crops, "passes": passes}) for crops in batches)
-    joined = PassOutputs.joined([scorer.runner.interpret(x, np.empty(0)) for x in outputs])
-    all_at_once = StopRule((graph.passes,), novelty_limit=scorer.thresholds.novelty)
-    return scorer.summary.staged(lambda rows, _: joined[rows], seen.measures, all_at_once)
+def of_bundle(path: Path) -> Contender:
+    own = uq_perception.load(path, adaptive=False)
+    run = partial(own.scorer.runner.run, passes=np.arange(own.bundle.manifest.passes))
+    return Contender(run, own.scorer.thresholds.novelty)
 
 
-def doubts(scores: Scores, flag: Flag) -> dict[str, Array]:
-    """By what is ranked. Only `entropy` has the novelty test as well, as the node does."""
-    common = Flag("entropy", np.inf, np.inf, usual_glare=flag.usual_glare).accepts(scores)
-    kinds = {
-        "entropy": np.where(scores.novelty <= flag.novelty_limit, scores.entropy, np.inf),
-        "confidence": -scores.probabilities.max(axis=1),
-        "novelty": scores.novelty,
+def scores_of(contender: Contender, scorer: ObjectScorer, seen: Observations) -> Scores:
+    outputs = contender.outputs(seen.crops)
+    all_at_once = StopRule((outputs.novelty.shape[1],), novelty_limit=contender.novelty_limit)
+    return scorer.summary.staged(lambda rows, _: outputs[rows], seen.measures, all_at_once)
+
+
+def judgements(
+    contenders: dict[str, Contender], scorer: ObjectScorer, seen: Observations
+) -> Iterator[tuple[str, Array, Array]]:
+    """Each method's name, doubts and labels. As in the node, entropy comes after a novelty test."""
+    common = Flag("entropy", np.inf, np.inf, usual_glare=scorer.flag.usual_glare)
+    found = {name: (scores_of(c, scorer, seen), c.novelty_limit) for name, c in contenders.items()}
+    found["the model, as it runs"] = (
+        scorer.scores(seen.crops, seen.measures),
+        scorer.thresholds.novelty,
+    )
+    plain = found["softmax"][0]
+    doubts = {
+        "softmax confidence alone": (plain, -plain.probabilities.max(axis=1)),
+        "KNN novelty alone": (plain, plain.novelty),
     }
-    return {kind: np.where(common, doubt, np.inf) for kind, doubt in kinds.items()}
-
-
-def rankings(
-    perception: uq_perception.Perception, others: list[Path]
-) -> Callable[[Observations], dict[str, tuple[Array, Array]]]:
-    graphs = dict(sharing_one_network(perception))
-    bundles = {"as shipped": perception} | {path.name: uq_perception.load(path) for path in others}
-
-    def rank(seen: Observations) -> dict[str, tuple[Array, Array]]:
-        """Each method's doubts and labels."""
-        found = {name: (scores_by(g, perception, seen), perception) for name, g in graphs.items()}
-        found |= {
-            name: (p.scorer.scores(seen.crops, seen.measures), p) for name, p in bundles.items()
-        }
-        plain, flag = found["softmax"][0], perception.scorer.flag
-        baselines = {
-            f"softmax, {kind} alone": (doubts(plain, flag)[kind], plain.predicted)
-            for kind in ("confidence", "novelty")
-        }
-        return baselines | {
-            name: (doubts(scores, owner.scorer.flag)["entropy"], scores.predicted)
-            for name, (scores, owner) in found.items()
-        }
-
-    return rank
+    for name, (scores, limit) in found.items():
+        doubts[name] = scores, np.where(scores.novelty <= limit, scores.entropy, np.inf)
+    for name, (scores, doubt) in doubts.items():
+        yield name, np.where(common.accepts(scores), doubt, np.inf), scores.predicted
 
 
 def coverage(ranked: Ranked, labelled: Array, weights: Array) -> Array:
@@ -130,10 +134,9 @@ def main() -> None:
     parser.add_argument("--model")
     options = parser.parse_args()
     perception = uq_perception.load(options.model)
-    rank, twins = (
-        rankings(perception, options.bundles),
-        [perception.classes.index(t) for t in TWINS],
-    )
+    contenders = {path.name: of_bundle(path) for path in options.bundles}
+    contenders = contenders or dict(sharing_one_network(perception))
+    twins = [perception.classes.index(twin) for twin in TWINS]
     scenes, photos = (
         f(options.data).samples for f in (flag_sets.stations_test, flag_sets.other_camera)
     )
@@ -147,7 +150,7 @@ def main() -> None:
         for shift, samples in sets.items():
             seen = observe(samples, perception.bundle.manifest, finder)
             group = np.array([group_of[name] for name in seen.sources])
-            for name, (doubt, labels) in rank(seen).items():
+            for name, doubt, labels in judgements(contenders, perception.scorer, seen):
                 right = labels == seen.truth
                 is_excused = np.isin(labels, twins) & np.isin(seen.truth, twins) & ("size" in shift)
                 parts.setdefault(name, []).append(Ranked(doubt, right, ~right & ~is_excused, group))
