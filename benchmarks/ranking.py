@@ -1,8 +1,8 @@
 """Ranks methods by their coverage at equal wrong accepts, where there are errors to catch.
 
 With no bundles, the methods share the model's network. Bundles, such as those of `compare`, take
-their place; `softmax` and `mcd-tta` must be among them. All get the model's boxes and its sizes, and
-refuse what is cut off, blown out or of the wrong size.
+their place; `softmax` and `mcd-tta` must be among them. All get the model's boxes and its sizes,
+and refuse what is cut off, blown out or of the wrong size.
 """
 
 import argparse
