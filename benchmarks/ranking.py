@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import flag_sets
 import numpy as np
-from shifts import SHIFTS, TWINS
+from shifts import SHIFTS, is_excused
 from torch import nn
 
 import uq_perception
@@ -136,7 +136,6 @@ def main() -> None:
     perception = uq_perception.load(options.model)
     contenders = {path.name: of_bundle(path) for path in options.bundles}
     contenders = contenders or dict(sharing_one_network(perception))
-    twins = [perception.classes.index(twin) for twin in TWINS]
     scenes, photos = (
         f(options.data).samples for f in (flag_sets.stations_test, flag_sets.other_camera)
     )
@@ -152,8 +151,8 @@ def main() -> None:
             group = np.array([group_of[name] for name in seen.sources])
             for name, doubt, labels in judgements(contenders, perception.scorer, seen):
                 right = labels == seen.truth
-                is_excused = np.isin(labels, twins) & np.isin(seen.truth, twins) & ("size" in shift)
-                parts.setdefault(name, []).append(Ranked(doubt, right, ~right & ~is_excused, group))
+                wrong = ~right & ~is_excused(shift, perception.classes, seen.truth, labels)
+                parts.setdefault(name, []).append(Ranked(doubt, right, wrong, group))
         methods = {
             name: Ranked(*map(np.concatenate, zip(*p, strict=True))) for name, p in parts.items()
         }

@@ -82,16 +82,20 @@ SHIFTS: dict[str, Shift] = {
 }
 
 
+def is_excused(shift: str, classes: Sequence[str], truth: Array, predicted: Array) -> Array:
+    """One image cannot tell M20 from M30 at an unknown size."""
+    twins = [classes.index(twin) for twin in TWINS]
+    return np.isin(truth, twins) & np.isin(predicted, twins) & ("size" in shift)
+
+
 def measure(
     perception: uq_perception.Perception, scenes: Sequence[Sample], name: str
 ) -> tuple[Rate, Rate]:
-    """Coverage, and wrong accepts. One image cannot tell M20 from M30 at an unknown size."""
+    """Coverage, and wrong accepts."""
     shifted = list(map(SHIFTS.get(name, lambda scene: scene), scenes))
     trial = run_trial(perception, ImageSet(name, shifted, scenes=True))
-    wrong = ~trial.right
-    if "size" in name:
-        twins = [perception.classes.index(twin) for twin in TWINS]
-        wrong &= ~(np.isin(trial.seen.truth, twins) & np.isin(trial.scores.predicted, twins))
+    excused = is_excused(name, perception.classes, trial.seen.truth, trial.scores.predicted)
+    wrong = ~trial.right & ~excused
     covered = int((trial.accepted & trial.right).sum())
     return Rate(covered, trial.seen.labelled), Rate.of(wrong[trial.accepted])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from uq_perception.arrays import Array
+from uq_perception.arrays import Array, Rng
 from uq_perception.behaviour.settings import BehaviourSettings
 from uq_perception.behaviour.tour import Photograph, Shot
 from uq_perception.bundle.store import Bundle, load_bundle
@@ -30,6 +30,7 @@ from uq_perception.vision.ros_images import in_metres
 from uq_perception.vision.tabletop import TableReading
 
 _PLACEMENTS = 3  # of each part, each on another table
+_MAX_TABLES = 50
 _IN_VIEW = 0.25  # metres ahead
 
 
@@ -61,17 +62,28 @@ def taught_bundle(seed: int, behaviour: BehaviourSettings, settings: Settings) -
     with tempfile.TemporaryDirectory() as folder, closing(Perception(general, finding)) as eyes:
         for solid in tqdm(CURRENT, "showing the parts", disable=None):
             Path(folder, solid.name).mkdir()
-            pictures: list[bytes] = []
-            while len(pictures) < _PLACEMENTS * LOOKS:
-                item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
-                top = FLOOR + final.TABLE_HEIGHTS[min(len(pictures) // LOOKS, _PLACEMENTS - 1)]
-                table = Episode((item,), int(rng.integers(2**31)), top, Flaws.drawn(seed))
-                with camera_over(table) as photograph, suppress(UQError):  # then try another table
-                    pictures += show(photograph, eyes, behaviour)
-            for number, picture in enumerate(pictures):
+            for number, picture in enumerate(looks_at(solid, seed, rng, eyes, behaviour)):
                 Path(folder, solid.name, f"{number}.png").write_bytes(picture)
         lesson = load_dataset(Path(folder))
         return teach(general, [lesson], settings, forget=general.manifest.classes).bundle
+
+
+def looks_at(
+    solid: Solid, seed: int, rng: Rng, eyes: Perception, behaviour: BehaviourSettings
+) -> list[bytes]:
+    pictures: list[bytes] = []
+    for _ in range(_MAX_TABLES):
+        item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
+        top = FLOOR + final.TABLE_HEIGHTS[min(len(pictures) // LOOKS, _PLACEMENTS - 1)]
+        table = Episode((item,), int(rng.integers(2**31)), top, Flaws.drawn(seed))
+        with camera_over(table) as photograph, suppress(UQError):  # then try another table
+            pictures += show(photograph, eyes, behaviour)
+        if len(pictures) >= _PLACEMENTS * LOOKS:
+            return pictures
+    raise UQError(
+        f"{_MAX_TABLES} tables gave only {len(pictures)} looks at {solid.name} whole and alone; "
+        "check the first look pose, or try another seed"
+    )
 
 
 @contextmanager
