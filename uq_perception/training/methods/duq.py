@@ -33,10 +33,12 @@ class KernelClassifier(nn.Module):
 
     def forward(self, images: Tensor) -> Output:
         features = self.body(images)
-        embedded = self.embed(features).reshape(-1, *self.shape)
-        distances = (embedded - self.sums / self.counts).square().mean(dim=2)
-        log_kernels, extras = self.log_kernels(distances, features)
+        log_kernels, extras = self.log_kernels(self.distances(features), features)
         return Output(log_kernels, features, {"certainty": log_kernels.amax(dim=1).exp(), **extras})
+
+    def distances(self, features: Tensor) -> Tensor:
+        embedded: Tensor = self.embed(features).reshape(-1, *self.shape)
+        return (embedded - self.sums / self.counts).square().mean(dim=2)
 
     def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         return distances / (-2 * self.recipe.length_scale**2), {}
@@ -49,14 +51,18 @@ class KernelClassifier(nn.Module):
         self.counts = self.counts.lerp(targets.sum(dim=0)[:, None], step).clamp_min(1e-6)
 
 
+def cross_entropy(log_kernels: Tensor, targets: Tensor) -> Tensor:
+    """In logarithms, so that a kernel value that underflows still has a gradient."""
+    log_rest = (-torch.expm1(log_kernels)).clamp_min(1e-7).log()
+    return -(targets * log_kernels + (1 - targets) * log_rest).mean()
+
+
 def kernel_loss(network: KernelClassifier, inputs: Tensor, labels: Tensor) -> Tensor:
     recipe, classes = network.recipe, network.shape[0]
     inputs = inputs.requires_grad_(recipe.penalty != "none")
     log_kernels, features, _ = network(inputs)
     targets = nn.functional.one_hot(labels, classes + 1)[:, :classes].float()  # "unknown" has none
-    # In logarithms, so that a kernel value that underflows still has a gradient.
-    log_rest = (-torch.expm1(log_kernels)).clamp_min(1e-7).log()
-    loss: Tensor = -(targets * log_kernels + (1 - targets) * log_rest).mean()
+    loss = cross_entropy(log_kernels, targets)
     if recipe.penalty != "none":
         (gradient,) = torch.autograd.grad(log_kernels.exp().sum(), inputs, create_graph=True)
         excess = gradient.flatten(1).norm(dim=1) - recipe.penalty_target

@@ -19,10 +19,14 @@ class ScaledKernelClassifier(KernelClassifier):
         start = math.log(recipe.scale_range) * math.atanh(recipe.scale_start)
         nn.init.constant_(self.scale.bias, start)
 
-    def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+    def sigma(self, features: Tensor) -> Tensor:
         # A soft limit on its logarithm keeps it from collapsing.
         limit = math.log(self.recipe.scale_range)
-        sigma = self.recipe.length_scale * (limit * (self.scale(features) / limit).tanh()).exp()
+        factor: Tensor = (limit * (self.scale(features) / limit).tanh()).exp()
+        return self.recipe.length_scale * factor
+
+    def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        sigma = self.sigma(features)
         return distances / (-2 * sigma.square()), {"aleatoric": sigma[:, 0]}
 
 
