@@ -26,6 +26,7 @@ from uq_perception.training.examples import PlainCrops
 from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method
 from uq_perception.training.methods import method_names
+from uq_perception.training.methods.duq import Duq
 from uq_perception.training.passes import BankedDropout
 from uq_perception.training.penalised_layers import prepare_for_penalty
 from uq_perception.training.recipe import Recipe, load_recipe
@@ -204,6 +205,30 @@ def test_e_duqs_scale_starts_at_the_length_scale_and_spans_its_range(settings, f
         nn.init.constant_(network.scale.bias, bias)
         scale = network(torch.zeros(1, 3, 16, 16)).extras["aleatoric"]
         assert scale.item() == pytest.approx(expected)
+
+
+def test_duqs_centroids_end_at_the_class_means_of_the_finished_network(train, monkeypatch):
+    epoch, finish = [], Duq.finish
+
+    def watched(method, network, batches):
+        epoch.extend(batches)
+        finish(method, network, epoch)
+
+    monkeypatch.setattr(Duq, "finish", watched)
+    assert train("--method", "duq").status == 0
+    network = rebuild(load_bundle("bundle")).members[0]
+    images, labels = (torch.cat(column) for column in zip(*epoch, strict=True))
+    assert len(labels) == 320  # the tiny recipe's epoch
+    embedded = network.embed(network(images).features).reshape(-1, *network.shape)
+    means = [embedded[labels == label, label].mean(dim=0) for label in range(network.shape[0])]
+    torch.testing.assert_close(network.sums / network.counts, torch.stack(means), atol=2e-3, rtol=0)
+
+
+def test_a_class_that_the_last_epoch_lacks_keeps_its_centroid():
+    network = duq_network("duq", "")
+    before = network.sums.clone()
+    network.settle_centroids([(torch.rand(2, 3, 16, 16), torch.tensor([7, 100]))])  # 100 is unknown
+    assert (network.sums != before).any(dim=1).nonzero().tolist() == [[7]]
 
 
 def test_the_fast_layers_give_the_penalty_pytorchs_gradients():

@@ -44,7 +44,7 @@ class Run:
 def fit(run: Run, cluster: Cluster) -> list[nn.Module]:
     """Train, or go on from the checkpoint. Returns evenly spaced snapshots, on the CPU."""
     schedule, device = run.schedule, cluster.device
-    steps = math.ceil((schedule.epoch_size or run.examples.count) / schedule.batch_size)
+    steps = schedule.epoch_steps(run.examples.count)
     total = steps * schedule.epochs
     snapshot_steps = [math.ceil(total * (i + 1) / run.snapshots) for i in range(run.snapshots)]
     _seed_torch(*run.seed)

@@ -1,7 +1,7 @@
 """What an uncertainty method is. To add one, put a file with a `METHOD` in `methods/`."""
 
 import importlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from torch import Tensor, nn
@@ -41,6 +41,9 @@ class Method:
     def loss(self, network: nn.Module, images: Tensor, labels: Tensor, examples: int) -> Tensor:
         """A label equal to the class count means "unknown". `examples` is the dataset's size."""
         return nn.functional.cross_entropy(network(images).logits, labels)
+
+    def finish(self, network: nn.Module, epoch: Iterable[tuple[Tensor, Tensor]]) -> None:
+        """Adjust a run's final network, in evaluation mode. `epoch` has images and labels."""
 
     def members(self, fit: Fit) -> list[nn.Module]:
         return fit(0)[-1:]

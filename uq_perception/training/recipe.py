@@ -44,6 +44,9 @@ class Schedule(Schema):
     decay_at: tuple[float, ...] | None = None  # shares of the run; None for a cosine
     decay_factor: float = Field(default=0.1, gt=0, le=1)
 
+    def epoch_steps(self, examples: int) -> int:
+        return math.ceil((self.epoch_size or examples) / self.batch_size)
+
 
 class Views(Schema):
     """The augmentations that leave an object's class as it is. Each number is a largest change."""

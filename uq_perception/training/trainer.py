@@ -127,7 +127,13 @@ class Trainer:
 
             return self._slim(run, snapshots[-1], slim, taught_loss, self._inputs)
 
-        return method.graph(fit_run, self._batches())
+        def finished_run(number: int) -> list[nn.Module]:
+            snapshots, schedule = fit_run(number), self.recipe.schedule
+            epoch = itertools.islice(self._batches(), schedule.epoch_steps(examples.count))
+            method.finish(snapshots[-1], epoch)
+            return snapshots
+
+        return method.graph(finished_run, (images for images, _ in self._batches()))
 
     def _slim(
         self,
@@ -151,10 +157,11 @@ class Trainer:
         )
         return fit(second, self.cluster)
 
-    def _batches(self) -> Iterator[Tensor]:
+    def _batches(self) -> Iterator[tuple[Tensor, Tensor]]:
         rng = np.random.default_rng(self.recipe.seed)
-        for _ in itertools.count():
-            yield self._inputs(self.examples.draw(self.recipe.schedule.batch_size, rng))
+        while True:
+            batch = self.examples.draw(self.recipe.schedule.batch_size, rng)
+            yield self._inputs(batch), batch[1]
 
     def _inputs(self, batch: Batch) -> Tensor:
         crops, _, *views = batch

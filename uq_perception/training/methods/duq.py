@@ -5,6 +5,8 @@ The loss is binary cross-entropy on K plus lambda (|grad_x sum_c K_c| - alpha)^2
 Certainty is the largest K_c.
 """
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 
@@ -43,12 +45,30 @@ class KernelClassifier(nn.Module):
     def log_kernels(self, distances: Tensor, features: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         return distances / (-2 * self.recipe.length_scale**2), {}
 
+    def targets(self, labels: Tensor) -> Tensor:
+        classes = self.shape[0]
+        return nn.functional.one_hot(labels, classes + 1)[:, :classes].float()  # "unknown" has none
+
     @torch.no_grad()
     def move_centroids(self, features: Tensor, targets: Tensor) -> None:
-        embedded = self.embed(features).reshape(-1, *self.shape)
+        sums, counts = self._class_totals(features, targets)
         step = 1 - self.recipe.momentum
-        self.sums = self.sums.lerp(torch.einsum("bcd,bc->cd", embedded, targets), step)
-        self.counts = self.counts.lerp(targets.sum(dim=0)[:, None], step).clamp_min(1e-6)
+        self.sums = self.sums.lerp(sums, step)
+        self.counts = self.counts.lerp(counts, step).clamp_min(1e-6)
+
+    @torch.no_grad()
+    def settle_centroids(self, batches: Iterable[tuple[Tensor, Tensor]]) -> None:
+        """On the class means as the network now runs. A class with no example keeps its own.
+
+        The moving averages were taken with each batch's norms, and lie a little beside these.
+        """
+        totals = [self._class_totals(self.body(x), self.targets(labels)) for x, labels in batches]
+        sums, counts = (torch.stack(column).sum(dim=0) for column in zip(*totals, strict=True))
+        self.sums = torch.where(counts > 0, sums / counts * self.counts, self.sums)
+
+    def _class_totals(self, features: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        embedded = self.embed(features).reshape(-1, *self.shape)
+        return torch.einsum("bcd,bc->cd", embedded, targets), targets.sum(dim=0)[:, None]
 
 
 def cross_entropy(log_kernels: Tensor, targets: Tensor) -> Tensor:
@@ -58,10 +78,9 @@ def cross_entropy(log_kernels: Tensor, targets: Tensor) -> Tensor:
 
 
 def kernel_loss(network: KernelClassifier, inputs: Tensor, labels: Tensor) -> Tensor:
-    recipe, classes = network.recipe, network.shape[0]
+    recipe, targets = network.recipe, network.targets(labels)
     inputs = inputs.requires_grad_(recipe.penalty != "none")
     log_kernels, features, _ = network(inputs)
-    targets = nn.functional.one_hot(labels, classes + 1)[:, :classes].float()  # "unknown" has none
     loss = cross_entropy(log_kernels, targets)
     if recipe.penalty != "none":
         (gradient,) = torch.autograd.grad(log_kernels.exp().sum(), inputs, create_graph=True)
@@ -86,6 +105,10 @@ class Duq(Method):
     def loss(self, network: nn.Module, images: Tensor, labels: Tensor, examples: int) -> Tensor:
         assert isinstance(network, KernelClassifier)
         return kernel_loss(network, images, labels)
+
+    def finish(self, network: nn.Module, epoch: Iterable[tuple[Tensor, Tensor]]) -> None:
+        assert isinstance(network, KernelClassifier)
+        network.settle_centroids(epoch)
 
 
 METHOD = Duq
