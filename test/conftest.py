@@ -29,6 +29,7 @@ else:
         f"test_{name}.py"
         for name in (
             "docs",
+            "duq",
             "evaluation",
             "passes",
             "slimming",

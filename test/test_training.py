@@ -1,4 +1,3 @@
-import copy
 import shutil
 import socket
 import subprocess
@@ -8,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from samples import COLOURS, TINY_RECIPE, shape_image, write_class_folders, write_scenes
+from samples import COLOURS, shape_image, write_class_folders, write_scenes
 from tensorrt_rules import violations_as_compiled
 from torch import nn
 
@@ -26,9 +25,7 @@ from uq_perception.training.examples import PlainCrops
 from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method
 from uq_perception.training.methods import method_names
-from uq_perception.training.methods.duq import Duq
 from uq_perception.training.passes import BankedDropout
-from uq_perception.training.penalised_layers import prepare_for_penalty
 from uq_perception.training.recipe import Recipe, load_recipe
 
 RECIPES = sorted(path.stem for path in shipped("config/recipes").iterdir())
@@ -184,71 +181,6 @@ def test_each_recipe_builds_its_network(name):
         torch.zeros(2, len(recipe.network.mean), recipe.crop.size, recipe.crop.size)
     ).logits
     assert logits.shape == (2, method.outputs)
-
-
-def duq_network(method, settings):
-    Path("r.yaml").write_text(
-        f"{TINY_RECIPE}method: {method}\n".replace("duq: {", f"duq: {{{settings}")
-    )
-    return make_method(load_recipe("r.yaml"), 100).network().eval()
-
-
-@pytest.mark.parametrize(("settings", "std"), [("", 0.3 / 8), ("initial_std: 0.5, ", 0.5)])
-def test_the_recipe_sets_duqs_initial_weights(settings, std):
-    assert duq_network("duq", settings).embed.weight.std().item() == pytest.approx(std, rel=0.03)
-
-
-@pytest.mark.parametrize(("settings", "factor"), [("", np.e), ("scale_range: 10, ", 10)])
-def test_e_duqs_scale_starts_at_the_length_scale_and_spans_its_range(settings, factor):
-    network = duq_network("e-duq", settings)
-    for bias, expected in ((0, 0.3), (50, 0.3 * factor), (-50, 0.3 / factor)):
-        nn.init.constant_(network.scale.bias, bias)
-        scale = network(torch.zeros(1, 3, 16, 16)).extras["aleatoric"]
-        assert scale.item() == pytest.approx(expected)
-
-
-def test_duqs_centroids_end_at_the_class_means_of_the_finished_network(train, monkeypatch):
-    epoch, finish = [], Duq.finish
-
-    def watched(method, network, batches):
-        epoch.extend(batches)
-        finish(method, network, epoch)
-
-    monkeypatch.setattr(Duq, "finish", watched)
-    assert train("--method", "duq").status == 0
-    network = rebuild(load_bundle("bundle")).members[0]
-    images, labels = (torch.cat(column) for column in zip(*epoch, strict=True))
-    assert len(labels) == 320  # the tiny recipe's epoch
-    embedded = network.embed(network(images).features).reshape(-1, *network.shape)
-    means = [embedded[labels == label, label].mean(dim=0) for label in range(network.shape[0])]
-    torch.testing.assert_close(network.sums / network.counts, torch.stack(means), atol=2e-3, rtol=0)
-
-
-def test_a_class_that_the_last_epoch_lacks_keeps_its_centroid():
-    network = duq_network("duq", "")
-    before = network.sums.clone()
-    network.settle_centroids([(torch.rand(2, 3, 16, 16), torch.tensor([7, 100]))])  # 100 is unknown
-    assert (network.sums != before).any(dim=1).nonzero().tolist() == [[7]]
-
-
-def test_the_fast_layers_give_the_penalty_pytorchs_gradients():
-    plain = nn.Sequential(
-        *(nn.Conv2d(2, 5, 3, padding=1, bias=False), nn.BatchNorm2d(5), nn.MaxPool2d(2), nn.Tanh()),
-        *(nn.Conv2d(5, 3, 3, bias=False), nn.MaxPool2d(2), nn.Conv2d(3, 3, 3, 2, 1), nn.Tanh()),
-    ).double()
-    nn.init.normal_(plain[1].weight)
-    fast, images = copy.deepcopy(plain), torch.randn(4, 2, 14, 15).double().requires_grad_()
-    prepare_for_penalty(fast)
-    fast.double().to(memory_format=torch.channels_last)
-    swapped = [row for row, layer in enumerate(fast) if type(layer) is not type(plain[row])]
-    assert swapped == [0, 1, 2, 4, 5]
-    for network in (plain, fast):
-        total = network(images).exp().sum()
-        (gradient,) = torch.autograd.grad(total, images, create_graph=True)
-        (total + (gradient.flatten(1).norm(dim=1) - 1).square().sum()).backward()
-    for ours, theirs in zip(fast.parameters(), plain.parameters(), strict=True):
-        assert torch.allclose(ours.grad, theirs.grad, atol=1e-4)
-    assert torch.allclose(fast[1].running_var, plain[1].running_var)
 
 
 def test_a_stored_recipe_reads_back_as_it_was_so_that_its_work_is_reused():
