@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from uq_perception.bundle.store import load_bundle
 from uq_perception.data.dataset import Dataset
@@ -71,7 +71,7 @@ def refitted(network: ScaledKernelClassifier, lessons: Sequence[Seen]) -> Scaled
     """With only the scale's layer trained further."""
     network = copy.deepcopy(network)
     features, distances, labels = map(torch.cat, zip(*lessons, strict=True))
-    targets = nn.functional.one_hot(labels).float()
+    targets = network.targets(labels)
     optimiser = torch.optim.Adam(network.scale.parameters(), lr=0.01)
     for _ in range(REFIT_STEPS):
         optimiser.zero_grad()
