@@ -12,11 +12,11 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
+from uq_perception.geometry.resampling import resize
+from uq_perception.io.images import list_images, read_image
+from uq_perception.io.recordings.pairing import stamp_ns
 from uq_perception.ros.messages import image_message
-from uq_perception.sources.pairing import stamp_ns
 from uq_perception.synthesis.textures import to_uint8
-from uq_perception.vision.crop import resize
-from uq_perception.vision.image_files import list_images, read_image
 
 RATE = 30
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import uq_perception
 from uq_perception.arrays import Array, Image
-from uq_perception.data.dataset import Sample
-from uq_perception.data.loading import load_dataset
-from uq_perception.data.yolo_labels import depth_path
 from uq_perception.evaluation.rate import Rate
-from uq_perception.vision.box import match
-from uq_perception.vision.depth_files import read_depth
+from uq_perception.geometry.box import match
+from uq_perception.io.datasets.dataset import Sample
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.datasets.yolo_labels import depth_path
+from uq_perception.io.depth_files import read_depth
 
 INTRINSICS = (525, 525, 319.5, 239.5)
 

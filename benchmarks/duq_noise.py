@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from uq_perception.bundle.store import load_bundle
-from uq_perception.data.dataset import Dataset
-from uq_perception.data.standard_datasets import load_standard
 from uq_perception.evaluation.metrics import auroc
+from uq_perception.io.datasets.dataset import Dataset
+from uq_perception.io.datasets.standard_datasets import load_standard
+from uq_perception.model.store import load_bundle
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.methods.duq import KernelClassifier, cross_entropy
 from uq_perception.training.methods.e_duq import ScaledKernelClassifier

@@ -7,7 +7,7 @@ import numpy as np
 import PIL.Image
 from elpv_dataset.utils import load_dataset
 
-from uq_perception.vision.crop import resize
+from uq_perception.geometry.resampling import resize
 
 SIDE = 128
 

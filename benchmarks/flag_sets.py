@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.data.dataset import DECOY, Annotation, Sample
-from uq_perception.data.loading import load_dataset, load_unlabelled
 from uq_perception.evaluation.trial import ImageSet, Trial, noise_sets
+from uq_perception.geometry.box import Box
+from uq_perception.io.datasets.dataset import DECOY, Annotation, Sample
+from uq_perception.io.datasets.loading import load_dataset, load_unlabelled
 from uq_perception.synthesis.sprites import blend, transformed
-from uq_perception.vision.box import Box
 
 UNKNOWN_KINDS = ("cans", "bottles", "carrots")
 TOOL_SIZE = (80, 190)  # pixels along the longer side, in a scene 598 wide

@@ -12,16 +12,16 @@ from pytorch_ood.detector import KNN
 
 import uq_perception
 from uq_perception.arrays import Array
-from uq_perception.data.loading import load_dataset
-from uq_perception.data.splits import partition
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
+from uq_perception.flag.novelty import NEIGHBOUR
+from uq_perception.flag.size import WRONG_SIZE, SizeEvidence
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.datasets.splits import partition
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.export import run_module
 from uq_perception.training.passes import BankedDropout, replace_layers
-from uq_perception.uncertainty.novelty import NEIGHBOUR
-from uq_perception.uncertainty.size import WRONG_SIZE, SizeEvidence
 
 KNOWN_KEPT = 0.95  # by a baseline's threshold, on the validation objects
 Rule = Callable[[Trial], tuple[Array, Array]]  # accepted, and the class

@@ -16,11 +16,11 @@ import cv2
 import numpy as np
 
 with atheris.instrument_imports(include=["uq_perception"]):
-    from uq_perception.data.yolo import read_yolo
-    from uq_perception.data.yolo_labels import read_labels
     from uq_perception.errors import UQError
-    from uq_perception.sources.salvage import scan
-    from uq_perception.vision.ros_images import decode_colour, decode_depth
+    from uq_perception.io.datasets.yolo import read_yolo
+    from uq_perception.io.datasets.yolo_labels import read_labels
+    from uq_perception.io.recordings.salvage import scan
+    from uq_perception.io.ros_images import decode_colour, decode_depth
 
 ENCODINGS = "rgb8 bgra16 mono16 bayer_rggb8 bayer_gbrg16 yuyv uyvy nv21 8UC3 16UC1 32FC1 x".split()  # noqa: SIM905
 FOLDER = tempfile.TemporaryDirectory()

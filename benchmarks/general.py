@@ -14,17 +14,17 @@ import cv2
 import flag_sets
 import numpy as np
 
-from uq_perception.bundle.store import Bundle, load_bundle
-from uq_perception.data.dataset import Annotation, Dataset, Sample
-from uq_perception.data.loading import load_dataset
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
+from uq_perception.fitting.teach import teach
+from uq_perception.geometry.box import Box
+from uq_perception.io.datasets.dataset import Annotation, Dataset, Sample
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.images import list_images, read_image, write_image
+from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.observations import NO_OBJECT, observe
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
-from uq_perception.teaching.teach import teach
-from uq_perception.vision.box import Box
-from uq_perception.vision.image_files import list_images, read_image, write_image
 
 Row = tuple[object, ...]  # the trial, coverage, wrong accepts, and what else was measured
 _MEASURE = """

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 import uq_perception
-from uq_perception.data.dataset import Sample
-from uq_perception.data.loading import load_dataset
 from uq_perception.evaluation.rate import Rate
-from uq_perception.vision.box import Box, match
+from uq_perception.geometry.box import Box, match
+from uq_perception.io.datasets.dataset import Sample
+from uq_perception.io.datasets.loading import load_dataset
 
 JITTER = 0.1  # of the box's width or height
 

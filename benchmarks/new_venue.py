@@ -8,13 +8,13 @@ from pathlib import Path
 
 import flag_sets
 
-from uq_perception.bundle.manifest import CalibrationGoal
-from uq_perception.bundle.store import load_bundle
-from uq_perception.calibration.calibrate import calibrate
-from uq_perception.calibration.summary import summary
-from uq_perception.data.loading import load_dataset
 from uq_perception.evaluation.result import evaluate
 from uq_perception.evaluation.trial import ImageSet
+from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.summary import summary
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.model.manifest import CalibrationGoal
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 

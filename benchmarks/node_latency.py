@@ -18,9 +18,9 @@ from camera import Camera, load_scenes, processor_seconds, resident_megabytes
 from sensor_msgs.msg import Image
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
-from uq_perception.ros.harness.processes import NodeProcess, isolate
+from uq_perception.io.recordings.pairing import stamp_ns
 from uq_perception.ros.runtime import running, spin_until
-from uq_perception.sources.pairing import stamp_ns
+from uq_perception.ros.tools.processes import NodeProcess, isolate
 
 _WARM_UP = 4  # seconds
 

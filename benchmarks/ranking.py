@@ -19,6 +19,9 @@ from torch import nn
 
 import uq_perception
 from uq_perception.arrays import Array
+from uq_perception.flag.flag import Flag
+from uq_perception.flag.passes import PassOutputs, StopRule
+from uq_perception.flag.scores import Scores
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.training.bundling import rebuild
@@ -26,9 +29,6 @@ from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method
 from uq_perception.training.passes import BankedDropout, PassGraph, replace_layers
 from uq_perception.training.recipe import Recipe
-from uq_perception.uncertainty.flag import Flag
-from uq_perception.uncertainty.passes import PassOutputs, StopRule
-from uq_perception.uncertainty.scores import Scores
 
 WRONG_SHARES = (0.005, 0.01, 0.02)  # of the labelled objects
 RESAMPLES, AT_ONCE, REFERENCE = 1000, 8, "mcd-tta"

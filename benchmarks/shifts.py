@@ -14,11 +14,11 @@ import numpy as np
 
 import uq_perception
 from uq_perception.arrays import Array, Image
-from uq_perception.data.dataset import Annotation, Sample
-from uq_perception.data.loading import load_dataset
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, run_trial
-from uq_perception.vision.box import Box
+from uq_perception.geometry.box import Box
+from uq_perception.io.datasets.dataset import Annotation, Sample
+from uq_perception.io.datasets.loading import load_dataset
 
 Shift = Callable[[Sample], Sample]
 MAX_WRONG, MIN_COVERAGE = 3, 1 / 3

@@ -24,11 +24,11 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from uq_perception_msgs.msg import GraspDecisionArray
 
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.ros.harness.processes import NodeProcess, isolate
+from uq_perception.io.recordings.pairing import stamp_ns
+from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.runtime import running, spin_until
-from uq_perception.sources.pairing import stamp_ns
+from uq_perception.ros.tools.processes import NodeProcess, isolate
 
 FAULT_PERIOD = 5.0  # seconds
 MAX_GROWTH = 0.05

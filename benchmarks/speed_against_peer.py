@@ -14,12 +14,12 @@ from torch_uncertainty.methods import mc_dropout
 
 import uq_perception
 from uq_perception.arrays import Array
-from uq_perception.bundle.store import Bundle
+from uq_perception.flag.measures import Measures
+from uq_perception.model.store import Bundle
 from uq_perception.perception.observations import observe
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.passes import BankedDropout, replace_layers
 from uq_perception.training.views import channels_first
-from uq_perception.uncertainty.measures import Measures
 
 UNKNOWN_SHARE = 0.2
 FRAME = 4  # objects in a call

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from uq_perception.data.loading import load_dataset
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, run_trial
+from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.perception.observations import FOREIGN
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from uq_perception.bundle.store import check_replaceable
-from uq_perception.calibration.summary import summary
-from uq_perception.data.loading import load_dataset
+from uq_perception.fitting.summary import summary
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.images import list_images, read_image
+from uq_perception.model.store import check_replaceable
 from uq_perception.synthesis.clutter import Clutter
 from uq_perception.synthesis.outlined import OutlinedScene
 from uq_perception.training.cluster import joined_cluster
@@ -20,7 +21,6 @@ from uq_perception.training.general.assembly import assemble
 from uq_perception.training.general.runs import runs
 from uq_perception.training.loop import fit
 from uq_perception.training.recipe import load_recipe
-from uq_perception.vision.image_files import list_images, read_image
 
 
 def main() -> None:

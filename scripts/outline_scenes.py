@@ -15,13 +15,13 @@ import torch
 from tqdm import tqdm
 
 from uq_perception.arrays import Array, Image
-from uq_perception.data.dataset import readable
-from uq_perception.data.loading import load_dataset
-from uq_perception.data.yolo_labels import label_path
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.resampling import resample
+from uq_perception.io.datasets.dataset import readable
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.datasets.yolo_labels import label_path
+from uq_perception.io.text import read_text
 from uq_perception.synthesis.outlined import OutlinedScene
-from uq_perception.text import read_text
-from uq_perception.vision.box import Box
-from uq_perception.vision.crop import resample
 
 SAM = "facebook/sam2.1-hiera-tiny"
 SIDE = 512  # half of what SAM was trained on, which the zoom on the objects makes up for

@@ -110,10 +110,10 @@ def rendered():
 @pytest.fixture(scope="session")
 def box_of(rendered):
     """The box of a named thing on the `rendered` table, as the depth finder gives it."""
-    from uq_perception.behaviour.settings import BehaviourSettings
-    from uq_perception.behaviour.youbot import kinematics
+    from uq_perception.geometry.poses import transform
+    from uq_perception.robot.settings import BehaviourSettings
+    from uq_perception.robot.youbot import kinematics
     from uq_perception.sim.mjcf import CAMERA
-    from uq_perception.vision.geometry import transform
 
     to_arm = kinematics.forward(rendered.joints) @ transform(*BehaviourSettings().camera_mount)
     perception = uq_perception.load("sim", finder="depth")
@@ -158,7 +158,7 @@ def tiny(shapes, tmp_path_factory):
 
     import torch
 
-    from uq_perception.data.loading import load_dataset
+    from uq_perception.io.datasets.loading import load_dataset
     from uq_perception.training.bundling import train_bundle
     from uq_perception.training.cluster import joined_cluster
     from uq_perception.training.recipe import load_recipe
@@ -178,8 +178,8 @@ def tiny(shapes, tmp_path_factory):
 def ros():
     from ros_harness import Harness
 
-    from uq_perception.ros.harness.processes import isolate
     from uq_perception.ros.runtime import running
+    from uq_perception.ros.tools.processes import isolate
 
     isolate()
     with running() as executor:

@@ -8,10 +8,10 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from uq_perception.data.yolo import write_config
-from uq_perception.data.yolo_labels import write_labels
-from uq_perception.vision.box import Box
-from uq_perception.vision.image_files import write_image
+from uq_perception.geometry.box import Box
+from uq_perception.io.datasets.yolo import write_config
+from uq_perception.io.datasets.yolo_labels import write_labels
+from uq_perception.io.images import write_image
 
 COLOURS = {"1": (220, 40, 40), "2": (40, 200, 40), "10": (40, 40, 220)}
 TINY_RECIPE = """
@@ -90,7 +90,7 @@ def camera_info(header, camera, **changes):
 
 def write_messages(path, messages):
     """A bag of rclpy's messages, each with its topic, in that order."""
-    from uq_perception.ros.harness.bag_writer import BagWriter
+    from uq_perception.ros.tools.bag_writer import BagWriter
 
     with closing(BagWriter(path)) as bag:
         for index, (topic, message) in enumerate(messages):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_robot import LOWER, SETTINGS, TABLE, UPPER, ToyObject, ToyRobot
 
-from uq_perception.behaviour.grasp import GraspPlanner
-from uq_perception.behaviour.observations import ObservedFrame
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.tray import usable_slots
-from uq_perception.behaviour.youbot import kinematics
+from uq_perception.robot.grasp import GraspPlanner
+from uq_perception.robot.observations import ObservedFrame
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.tray import usable_slots
+from uq_perception.robot.youbot import kinematics
 
 
 @given(st.floats(0.2, 0.3), st.floats(-2.85, 2.9), st.floats(-0.04, 0), st.floats(-4, 4))

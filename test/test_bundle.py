@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import uq_perception
-from uq_perception.bundle.store import REFERENCE, load_bundle
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import BackendUnavailableError, UQError
-from uq_perception.files import shipped
+from uq_perception.io.files import shipped
+from uq_perception.model.store import REFERENCE, load_bundle
 
 
 @pytest.fixture

@@ -7,22 +7,22 @@ import pytest
 from samples import COLOURS, shape_image, write_class_folders
 
 import uq_perception
-from uq_perception.bundle.manifest import CalibrationGoal
-from uq_perception.bundle.store import load_bundle
-from uq_perception.calibration.calibrate import calibrate
-from uq_perception.calibration.conditions import fit_scale
-from uq_perception.calibration.image_record import ImageRecord
-from uq_perception.calibration.selection import clean_parts
-from uq_perception.data.dataset import Annotation, Dataset, Sample
-from uq_perception.data.loading import load_dataset
-from uq_perception.data.splits import partition
+from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.conditions import fit_scale
+from uq_perception.fitting.image_record import ImageRecord
+from uq_perception.fitting.selection import clean_parts
+from uq_perception.geometry.box import match
+from uq_perception.io.datasets.dataset import Annotation, Dataset, Sample
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.datasets.splits import partition
+from uq_perception.io.images import read_image, write_image
+from uq_perception.model.manifest import CalibrationGoal
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.perception.stream import Stream
 from uq_perception.sim.dataset import render_dataset
-from uq_perception.vision.box import match
-from uq_perception.vision.image_files import read_image, write_image
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import write_class_folders
 
-from uq_perception.calibration.image_record import ImageRecord
-from uq_perception.calibration.selection import clean_parts
-from uq_perception.data.dataset import readable
-from uq_perception.data.loading import load_dataset
-from uq_perception.data.splits import partition
-from uq_perception.data.yolo_labels import read_labels, write_labels
 from uq_perception.errors import UQError
-from uq_perception.vision.box import Box
-from uq_perception.vision.image_files import write_image
+from uq_perception.fitting.image_record import ImageRecord
+from uq_perception.fitting.selection import clean_parts
+from uq_perception.geometry.box import Box
+from uq_perception.io.datasets.dataset import readable
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.datasets.splits import partition
+from uq_perception.io.datasets.yolo_labels import read_labels, write_labels
+from uq_perception.io.images import write_image
 
 LABELS = "0 0.5 0.5 0.2 0.4\n1 0.25 0.25 0.1 0.1\n"
 CONFIG = "train: images/train\nval: images/val\nnames: [nut, 'no']\n"
@@ -139,7 +139,7 @@ def test_the_parts_are_disjoint_and_leave_test_alone(shapes):
 @pytest.mark.parametrize("name", ["mnist", "fashion-mnist", "svhn", "cifar10", "cifar100"])
 def test_standard_datasets_in_their_official_formats(tmp_path, monkeypatch, name):
     pytest.importorskip("torchvision")
-    from uq_perception.data.standard_datasets import load_standard
+    from uq_perception.io.datasets.standard_datasets import load_standard
 
     images = np.random.default_rng(0).integers(256, size=(2, 32, 32, 3), dtype=np.uint8)
     for module in ("cifar", "svhn"):  # our two images cannot have the official checksum

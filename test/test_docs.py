@@ -8,7 +8,7 @@ import pytest
 from samples import write_class_folders
 
 import uq_perception
-from uq_perception.vision.image_files import write_image
+from uq_perception.io.images import write_image
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*/*.md"))]

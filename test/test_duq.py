@@ -7,7 +7,7 @@ import torch
 from samples import TINY_RECIPE
 from torch import nn
 
-from uq_perception.bundle.store import load_bundle
+from uq_perception.model.store import load_bundle
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.method import make_method
 from uq_perception.training.methods.duq import Duq

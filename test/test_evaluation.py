@@ -12,7 +12,7 @@ from torch_uncertainty.metrics import classification as peer
 
 from uq_perception.evaluation import metrics
 from uq_perception.evaluation.rate import Rate
-from uq_perception.uncertainty import scores
+from uq_perception.flag import scores
 
 RNG = np.random.default_rng(0)
 PROBABILITIES = RNG.dirichlet([0.3] * 4, 2000)

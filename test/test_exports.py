@@ -7,10 +7,10 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import UQError
-from uq_perception.sources.paths import open_frames
-from uq_perception.vision.image_files import write_image
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.images import write_image
+from uq_perception.io.recordings.paths import open_frames
 
 PHOTO = np.zeros((100, 200, 3), np.uint8)
 LINE, NAMES, YAML = "1 0.5 0.5 0.2 0.4", "nut\nécrou\n", "names: [nut, écrou]\n"

@@ -11,11 +11,12 @@ import numpy as np
 import pytest
 
 import uq_perception
-from uq_perception.behaviour.grip import Grip
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.calibration import hand_eye
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import UQError
+from uq_perception.geometry.poses import transform
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.robot import hand_eye
+from uq_perception.robot.grip import Grip
+from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.ros.sim.node import SimNode
 from uq_perception.sim import final, lockstep, preparation
 from uq_perception.sim.catalogue import CURRENT, OFFICIAL
@@ -23,7 +24,6 @@ from uq_perception.sim.decoy_families import FAMILIES, decoy
 from uq_perception.sim.episode import TABLE_TOP, Episode, Item
 from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.mjcf import GRIPPER_STROKE
-from uq_perception.vision.geometry import transform
 
 SOLIDS = {solid.name: solid for solid in OFFICIAL + CURRENT}
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from uq_perception.behaviour.gate import Gate, idle_patterns
-from uq_perception.behaviour.observations import Observation, ObservedFrame
-from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.robot.gate import Gate, idle_patterns
+from uq_perception.robot.observations import Observation, ObservedFrame
+from uq_perception.robot.settings import BehaviourSettings
 
 SETTINGS = BehaviourSettings()
 REASONS = st.lists(st.sampled_from(["unknown", "ambiguous", "wrong_size", "glare", "new"]))

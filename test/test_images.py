@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from samples import raw
 
 from uq_perception.errors import FrameError
-from uq_perception.vision.image_files import list_images, read_image
-from uq_perception.vision.ros_images import decode_colour, decode_depth
+from uq_perception.io.images import list_images, read_image
+from uq_perception.io.ros_images import decode_colour, decode_depth
 
 PICTURE = np.random.default_rng(0).integers(256, size=(6, 8, 3), dtype=np.uint8)
 RED = np.full((8, 8, 3), (255, 0, 0), np.uint8)

@@ -12,7 +12,7 @@ from conftest import ROOT
 from uq_perception.cli.main import COMMANDS
 from uq_perception.ros import launching
 from uq_perception.ros.parameter_files import with_clean_files
-from uq_perception.ros.perception_node import PerceptionNode
+from uq_perception.ros.perception.node import PerceptionNode
 
 GIVEN = {
     **launching.DEFAULT_TOPICS,
@@ -81,7 +81,7 @@ for command in {list(COMMANDS)}:
 def test_doctor_outlives_an_onnx_runtime_that_aborts():
     Path("onnxruntime.py").write_text("import os; os.abort()")
     command = [sys.executable, "-m", "uq_perception", "doctor", "--timeout", "0.1"]
-    from uq_perception.ros.harness.processes import isolate
+    from uq_perception.ros.tools.processes import isolate
 
     isolate()
     assert "it crashes" in run(*command, env={**os.environ, "PYTHONPATH": str(Path.cwd())})

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 import pytest
 
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import UQError
+from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.ui.lessons import Lessons
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import uq_perception
+from uq_perception.geometry.resampling import resize
+from uq_perception.geometry.tabletop import NO_TABLE
+from uq_perception.perception.motion import KeyFrame
 from uq_perception.perception.stream import Stream
-from uq_perception.vision.crop import resize
-from uq_perception.vision.motion import KeyFrame
-from uq_perception.vision.tabletop import NO_TABLE
 
 
 def drifted(image, x, y):

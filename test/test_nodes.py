@@ -19,19 +19,19 @@ from std_msgs.msg import Header
 from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, GraspDecisionArray
 from visualization_msgs.msg import MarkerArray
 
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.bundle.store import load_bundle
 from uq_perception.errors import UQError
-from uq_perception.files import shipped
-from uq_perception.ros.behaviour_node import BehaviourNode
-from uq_perception.ros.harness.processes import NodeProcess
+from uq_perception.io.files import shipped
+from uq_perception.io.text import read_yaml
+from uq_perception.model.store import load_bundle
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.parameter_files import rewrite
-from uq_perception.ros.perception_node import PerceptionNode
-from uq_perception.ros.perception_parameters import PerceptionParameters
+from uq_perception.ros.perception.node import PerceptionNode
+from uq_perception.ros.perception.parameters import PerceptionParameters
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.ros.stale_ports import listening_ports
-from uq_perception.text import read_yaml
+from uq_perception.ros.tools.processes import NodeProcess
 
 GREY = np.full((48, 64, 3), 128, np.uint8)
 NUT = ClassifiedObject(label="M20", confidence=0.9, uncertain=False)

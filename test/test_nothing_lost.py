@@ -12,11 +12,11 @@ import pytest
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
-from uq_perception.bundle.store import load_bundle
 from uq_perception.errors import UQError
-from uq_perception.sources.paths import open_frames
-from uq_perception.sources.video import VideoWriter, write_poster
-from uq_perception.vision.image_files import write_image
+from uq_perception.io.images import write_image
+from uq_perception.io.recordings.paths import open_frames
+from uq_perception.io.recordings.video import VideoWriter, write_poster
+from uq_perception.model.store import load_bundle
 
 NOISE = np.random.default_rng(0).integers(256, size=(20, 48, 64, 3), dtype=np.uint8)
 USERS_FILES = [

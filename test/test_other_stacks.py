@@ -18,15 +18,16 @@ from uq_perception_msgs.srv import Detect
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
 import uq_perception
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import UQError
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.poses import transform
+from uq_perception.geometry.transforms import TooEarlyError, TransformError, TransformTree
+from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.ros.messages import image_message, time_message
-from uq_perception.ros.perception_node import PerceptionNode
+from uq_perception.ros.perception.node import PerceptionNode
 from uq_perception.ros.transforms import QOS
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.vision.box import Box
-from uq_perception.vision.geometry import Camera, transform
-from uq_perception.vision.transforms import TooEarlyError, TransformError, TransformTree
 
 KINECT = Camera(640, 480, 525.0, 525.0, 319.5, 239.5)
 
@@ -195,8 +196,8 @@ def test_detect_answers_from_a_later_frame_and_the_node_idles_in_between(ros, ca
 
 
 def test_without_vision_msgs_only_its_features_are_off(ros, tiny, monkeypatch, warnings_logged):
-    monkeypatch.delitem(sys.modules, "uq_perception.ros.vision_messages", raising=False)
-    monkeypatch.delattr("uq_perception.ros.vision_messages", raising=False)
+    monkeypatch.delitem(sys.modules, "uq_perception.ros.perception.vision_messages", raising=False)
+    monkeypatch.delattr("uq_perception.ros.perception.vision_messages", raising=False)
     monkeypatch.setitem(sys.modules, "vision_msgs.msg", None)
     ros.start(PerceptionNode, model=str(tiny), finder="whole-frame")
     assert any("detections_3d needs vision_msgs" in message for message in warnings_logged)

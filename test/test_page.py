@@ -16,10 +16,10 @@ from sensor_msgs.msg import CameraInfo, Image
 from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
-from uq_perception.ros.harness.processes import NodeProcess
+from uq_perception.io.images import write_image
 from uq_perception.ros.messages import detection_of, image_message
+from uq_perception.ros.tools.processes import NodeProcess
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.vision.image_files import write_image
 
 pytestmark = pytest.mark.slow
 

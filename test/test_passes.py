@@ -3,9 +3,9 @@ import pytest
 import torch
 from torch import nn
 
-from uq_perception.bundle.store import load_bundle
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.openvino_backend import OpenVino
+from uq_perception.model.store import load_bundle
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.export import _with_int8_tolerance, run_module
 from uq_perception.training.networks import Classifier

@@ -9,23 +9,24 @@ import pytest
 from samples import write_bag
 
 import uq_perception
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.youbot import kinematics
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import FrameError, UQError
+from uq_perception.geometry.box import Box, match
+from uq_perception.geometry.camera import Plane
+from uq_perception.geometry.poses import transform
+from uq_perception.geometry.resampling import resize
+from uq_perception.geometry.tabletop import NO_TABLE, TableReading, Tabletop
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.images import list_images, read_image
+from uq_perception.io.ros_images import in_metres
 from uq_perception.perception.annotate import annotate
 from uq_perception.perception.crop_store import CropStore
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.perception.stream import Stream
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.episode import TABLE_TOP
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.vision.box import Box, match
-from uq_perception.vision.crop import resize
-from uq_perception.vision.geometry import Plane, transform
-from uq_perception.vision.image_files import list_images, read_image
-from uq_perception.vision.ros_images import in_metres
-from uq_perception.vision.tabletop import NO_TABLE, TableReading, Tabletop
 
 
 @pytest.fixture(scope="module")

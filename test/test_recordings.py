@@ -10,10 +10,10 @@ from rosbags import rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from uq_perception.errors import FrameError
+from uq_perception.io.recordings.paths import open_frames
+from uq_perception.io.recordings.salvage import zstd
+from uq_perception.io.ros_images import decode_depth
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.sources.paths import open_frames
-from uq_perception.sources.salvage import zstd
-from uq_perception.vision.ros_images import decode_depth
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 TYPES = {name.rpartition("/")[2]: kind for name, kind in STORE.types.items()}

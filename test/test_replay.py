@@ -11,12 +11,12 @@ from samples import camera_info, raw, write_bag, write_messages
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import UQError
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.images import list_images, read_image, write_image
+from uq_perception.io.recordings.paths import open_frames
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.sources.paths import open_frames
-from uq_perception.vision.image_files import list_images, read_image, write_image
 
 NOISE = list(np.random.default_rng(0).integers(256, size=(12, 300, 400, 3), dtype=np.uint8))
 
@@ -146,7 +146,7 @@ def test_bench_reports_each_backend_and_stage(cli):
 
 
 def test_doctor_finds_a_bad_bundle_and_a_missing_camera(cli):
-    from uq_perception.ros.harness.processes import isolate
+    from uq_perception.ros.tools.processes import isolate
 
     isolate()
     assert cli("doctor", "--timeout", 0.2).status == 0

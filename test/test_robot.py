@@ -14,12 +14,12 @@ from sensor_msgs.msg import JointState
 from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, GraspDecisionArray
 
-from uq_perception.behaviour.trajectory import Trajectory
-from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
-from uq_perception.ros.behaviour_node import BehaviourNode
+from uq_perception.robot.trajectory import Trajectory
+from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.drivers.trajectories import trajectory_message
-from uq_perception.ros.harness.processes import NodeProcess
 from uq_perception.ros.sim.node import SimNode
+from uq_perception.ros.tools.processes import NodeProcess
 
 NUT = ClassifiedObject(label="M20", confidence=0.9, uncertain=False)
 

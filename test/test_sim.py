@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
 
-from uq_perception.ros.harness.episode_runner import (
+from uq_perception.io.recordings.paths import open_frames
+from uq_perception.ros.sim.node import SimNode
+from uq_perception.ros.tools.episode_runner import (
     EpisodeRunner,
     start_behaviour,
     start_perception,
 )
-from uq_perception.ros.sim.node import SimNode
 from uq_perception.sim.episode import Score, demo_episode, random_episode
 from uq_perception.sim.world import World
-from uq_perception.sources.paths import open_frames
 
 PERCEPTION = {"model": "sim", "finder": "depth", "reliability": "reliable"}
 

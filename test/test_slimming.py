@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from uq_perception.bundle.store import load_bundle
 from uq_perception.errors import UQError
+from uq_perception.model.store import load_bundle
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.passes import BankedDropout, replace_layers
 from uq_perception.training.recipe import Slimming

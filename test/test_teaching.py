@@ -10,22 +10,22 @@ import pytest
 from conftest import ROOT
 
 import uq_perception
-from uq_perception.bundle.store import MEMORY, load_bundle
-from uq_perception.data.dataset import DECOY, Annotation, Sample
-from uq_perception.data.loading import load_dataset
-from uq_perception.data.yolo import write_config
-from uq_perception.data.yolo_labels import write_labels
 from uq_perception.errors import UQError
+from uq_perception.fitting.cut_outs import Sighting, cut_out, noted_sighting
+from uq_perception.fitting.learning import taught
+from uq_perception.fitting.reading import PhotoReader
+from uq_perception.flag.examples import Examples
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.tabletop import NO_TABLE
+from uq_perception.io.datasets.dataset import DECOY, Annotation, Sample
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.datasets.yolo import write_config
+from uq_perception.io.datasets.yolo_labels import write_labels
+from uq_perception.io.depth_files import write_depth
+from uq_perception.io.images import write_image
+from uq_perception.model.store import MEMORY, load_bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.teaching.cut_outs import Sighting, cut_out, noted_sighting
-from uq_perception.teaching.learning import taught
-from uq_perception.teaching.reading import PhotoReader
-from uq_perception.uncertainty.examples import Examples
-from uq_perception.vision.box import Box
-from uq_perception.vision.depth_files import write_depth
-from uq_perception.vision.image_files import write_image
-from uq_perception.vision.tabletop import NO_TABLE
 
 
 @pytest.fixture(scope="module")

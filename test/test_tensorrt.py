@@ -15,13 +15,13 @@ import tensorrt_rtx
 from tensorrt_rules import violations, violations_as_compiled
 
 import uq_perception
-from uq_perception.bundle.store import SHIPPED_BUNDLES, load_bundle
 from uq_perception.engine.engine import MAX_BATCH, Engine, graphs_of
 from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import BackendUnavailableError, UQError
+from uq_perception.geometry.tabletop import NO_TABLE
+from uq_perception.model.store import SHIPPED_BUNDLES, load_bundle
 from uq_perception.perception.stream import Stream
-from uq_perception.vision.tabletop import NO_TABLE
 
 CROPS = np.random.default_rng(0).integers(256, size=(2 * MAX_BATCH + 3, 16, 16, 3), dtype=np.uint8)
 

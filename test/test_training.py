@@ -12,12 +12,12 @@ from tensorrt_rules import violations_as_compiled
 from torch import nn
 
 import uq_perception
-from uq_perception.bundle.store import REFERENCE, WEIGHTS, load_bundle
-from uq_perception.data.loading import load_dataset
 from uq_perception.engine.engine import Engine, graphs_of
 from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import UQError
-from uq_perception.files import shipped
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.files import shipped
+from uq_perception.model.store import REFERENCE, WEIGHTS, load_bundle
 from uq_perception.perception.observations import observe
 from uq_perception.training import loop
 from uq_perception.training.bundling import rebuild
@@ -56,7 +56,7 @@ def test_every_method_learns_exports_compiles_and_runs_in_the_node(train, tiny, 
     from uq_perception_msgs.msg import ClassifiedObjectArray
 
     from uq_perception.ros.messages import image_message
-    from uq_perception.ros.perception_node import PerceptionNode
+    from uq_perception.ros.perception.node import PerceptionNode
 
     done = train("--method", method, "--checkpoints", tiny.parent / "checkpoints")
     assert done.status == 0, done.err

@@ -7,18 +7,18 @@ import torch
 from mapie.risk_control.methods import compute_hoeffding_bentkus_p_value
 from pytorch_ood.detector import KNN
 
-from uq_perception.bundle.manifest import CalibrationGoal, Conditions
-from uq_perception.calibration.recalibrate import fit_recalibration
-from uq_perception.calibration.thresholds import LabelledOutputs, fit_thresholds
 from uq_perception.evaluation import metrics
+from uq_perception.fitting.recalibrate import fit_recalibration
+from uq_perception.fitting.thresholds import LabelledOutputs, fit_thresholds
+from uq_perception.flag import novelty, risk
+from uq_perception.flag.drift import DriftMonitor
+from uq_perception.flag.flag import Flag
+from uq_perception.flag.measures import Measures
+from uq_perception.flag.passes import PassOutputs, PassSummary, StopRule, early_stops
+from uq_perception.flag.recalibration import RECALIBRATION_NAMES
+from uq_perception.flag.size import SizeEvidence, SizeModel
+from uq_perception.model.manifest import CalibrationGoal, Conditions
 from uq_perception.perception.observations import Observations
-from uq_perception.uncertainty import novelty, risk
-from uq_perception.uncertainty.drift import DriftMonitor
-from uq_perception.uncertainty.flag import Flag
-from uq_perception.uncertainty.measures import Measures
-from uq_perception.uncertainty.passes import PassOutputs, PassSummary, StopRule, early_stops
-from uq_perception.uncertainty.recalibration import RECALIBRATION_NAMES
-from uq_perception.uncertainty.size import SizeEvidence, SizeModel
 
 SUMMARY = PassSummary(SizeEvidence(SizeModel(), ["a", "b"]))
 

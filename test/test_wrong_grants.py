@@ -11,14 +11,14 @@ from samples import camera_info, raw
 from std_msgs.msg import Header
 
 import uq_perception
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import FrameError
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.camera import Camera, Plane
+from uq_perception.geometry.tabletop import NO_TABLE, TableReading
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.recordings.frame import Frame
 from uq_perception.perception.stream import Stream
 from uq_perception.sim.mjcf import CAMERA
-from uq_perception.sources.frame import Frame
-from uq_perception.vision.box import Box
-from uq_perception.vision.geometry import Camera, Plane
-from uq_perception.vision.tabletop import NO_TABLE, TableReading
 
 
 @pytest.fixture(scope="module")

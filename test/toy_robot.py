@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from uq_perception.behaviour.arm import Arm
-from uq_perception.behaviour.gate import Gate
-from uq_perception.behaviour.observations import Observation, ObservedFrame
-from uq_perception.behaviour.pick import Pick, Robot
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.youbot import kinematics
+from uq_perception.geometry.poses import transform
+from uq_perception.robot.arm import Arm
+from uq_perception.robot.gate import Gate
+from uq_perception.robot.observations import Observation, ObservedFrame
+from uq_perception.robot.pick import Pick, Robot
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.controller import interpolated
-from uq_perception.vision.geometry import transform
 
 SETTINGS = BehaviourSettings(gripper_stroke=0.035)
 TICK = 0.1

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from uq_perception.arrays import Image
-from uq_perception.bundle.store import check_replaceable, load_bundle
+from uq_perception.io.text import validated
+from uq_perception.model.store import check_replaceable, load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
-from uq_perception.text import validated
 
 if TYPE_CHECKING:
     import torch
@@ -43,7 +43,7 @@ def teach(
     `data` is one dataset's folder, or several. It starts from `model`; without that, from `out`
     if it is a bundle, or else from `general`. What cross-validation showed is logged.
     """
-    from uq_perception.teaching.teach import teach_into
+    from uq_perception.fitting.teach import teach_into
 
     folders = [*([data] if isinstance(data, str | Path) else data), *more]
     settings = validated(Settings, {"backend": backend, "threads": threads}, "teach()")

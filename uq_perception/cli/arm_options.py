@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.tour import Photograph
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
+from uq_perception.io.recordings.topics import camera_topics
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.tour import Photograph
 from uq_perception.ros.parameter_files import node_settings
-from uq_perception.sources.topics import camera_topics
 
 _TOPIC = "/camera/color/image_raw"
 
@@ -35,7 +35,7 @@ def settings_of(options: Namespace) -> BehaviourSettings:
 
 
 def camera(options: Namespace, settings: BehaviourSettings) -> AbstractContextManager[Photograph]:
-    from uq_perception.ros.touring import touring
+    from uq_perception.ros.tools.touring import touring
 
     topics = camera_topics(options.topic) | shared.topics_of(options)
     return touring(topics, settings, options.sim_time)

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from uq_perception.arrays import Image
-from uq_perception.bundle.store import Bundle, load_bundle
 from uq_perception.cli import options as shared
 from uq_perception.engine.backend import Backend
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.selection import BACKENDS, choose_backend, precisions_of
 from uq_perception.errors import BackendUnavailableError, UQError
+from uq_perception.geometry.resampling import resize
+from uq_perception.io.recordings.paths import open_frames
+from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
-from uq_perception.sources.paths import open_frames
 from uq_perception.synthesis import decoys, sprites, textures
-from uq_perception.vision.crop import resize
 
 logger = logging.getLogger(__name__)
 

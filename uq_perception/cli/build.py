@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from uq_perception.bundle.store import load_bundle
 from uq_perception.cli import options as shared
 from uq_perception.engine.compiling import compile_bundle
+from uq_perception.model.store import load_bundle
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,14 +2,14 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from uq_perception.bundle.manifest import CalibrationGoal
-from uq_perception.bundle.store import MANIFEST, check_replaceable, load_bundle
-from uq_perception.calibration.calibrate import calibrate
-from uq_perception.calibration.summary import summary
 from uq_perception.cli import options as shared
-from uq_perception.data.loading import load_unlabelled
 from uq_perception.engine.selection import BACKEND_CHOICES
-from uq_perception.teaching.certifying import certify
+from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.certifying import certify
+from uq_perception.fitting.summary import summary
+from uq_perception.io.datasets.loading import load_unlabelled
+from uq_perception.model.manifest import CalibrationGoal
+from uq_perception.model.store import MANIFEST, check_replaceable, load_bundle
 
 
 def add_arguments(parser: ArgumentParser) -> None:

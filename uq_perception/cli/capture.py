@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from uq_perception.cli import options as shared
-from uq_perception.data.capturing import DatasetWriter
-from uq_perception.data.dataset import DECOY
 from uq_perception.errors import FrameError, UQError
+from uq_perception.io.datasets.capturing import DatasetWriter
+from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.recordings.frame import Frame
+from uq_perception.io.recordings.paths import open_frames
+from uq_perception.io.recordings.topics import camera_topics
 from uq_perception.perception.pipeline import Perception
-from uq_perception.sources.frame import Frame
-from uq_perception.sources.paths import open_frames
-from uq_perception.sources.topics import camera_topics
 
 logger = logging.getLogger(__name__)
 
@@ -84,6 +84,6 @@ def _save(frame: Frame, perception: Perception, writer: DatasetWriter) -> list[s
 
 
 def _live(options: Namespace) -> Iterator[Frame]:
-    from uq_perception.ros.probe import live_frames  # only a live camera needs ROS
+    from uq_perception.ros.tools.probe import live_frames  # only a live camera needs ROS
 
     return live_frames(camera_topics(options.topic or "image") | shared.topics_of(options))

@@ -2,12 +2,12 @@ import logging
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from uq_perception.bundle.store import check_replaceable
 from uq_perception.cli import options as shared
 from uq_perception.cli.evaluate import add_measuring, unknown_sets
 from uq_perception.cli.train import add_recipe, recipe_of
 from uq_perception.errors import UQError, suggest
 from uq_perception.evaluation.trial import ImageSet
+from uq_perception.model.store import check_replaceable
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.training.methods import method_names

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from uq_perception.bundle.store import load_bundle
 from uq_perception.cli import options as shared
 from uq_perception.engine.selection import BACKENDS
 from uq_perception.engine.trial_run import ABSENT, WORKS, try_backend
 from uq_perception.errors import UQError
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.settings import Settings
 from uq_perception.ros.optional import OPTIONAL_PACKAGES, MissingPackageError, needing_packages
@@ -66,7 +66,7 @@ def _ros(topics: dict[str, str], timeout: float) -> Iterator[Finding]:
     try:
         for node in ("behaviour_node", "perception_node"):
             importlib.import_module(f"uq_perception.ros.{node}")
-        from uq_perception.ros.probe import inspect_camera
+        from uq_perception.ros.tools.probe import inspect_camera
     except ImportError as error:
         fix = "source ROS 2 and your workspace, or run `make setup`"
         if "uq_perception_msgs" in str(error):

@@ -3,10 +3,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from uq_perception.cli import options as shared
-from uq_perception.data.loading import holds_scenes, load_unlabelled
 from uq_perception.errors import UQError
 from uq_perception.evaluation.provenance import count_seen
 from uq_perception.evaluation.trial import ImageSet, noise_sets
+from uq_perception.io.datasets.loading import holds_scenes, load_unlabelled
 
 logger = logging.getLogger(__name__)
 

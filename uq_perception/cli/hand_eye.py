@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from uq_perception.calibration.hand_eye import SQUARE_MM, board_pdf, measure_mount
 from uq_perception.cli import arm_options
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
+from uq_perception.robot.hand_eye import SQUARE_MM, board_pdf, measure_mount
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
-from uq_perception.bundle.manifest import CalibrationGoal
-from uq_perception.bundle.store import load_bundle
-from uq_perception.data.dataset import Dataset
-from uq_perception.data.loading import announced, load_dataset
 from uq_perception.engine.selection import choose_backend
 from uq_perception.errors import UQError
+from uq_perception.flag.recalibration import RECALIBRATION_NAMES
+from uq_perception.flag.scores import SCORE_NAMES
+from uq_perception.io.datasets.dataset import Dataset
+from uq_perception.io.datasets.loading import announced, load_dataset
+from uq_perception.io.text import validated
+from uq_perception.model.manifest import CalibrationGoal
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
-from uq_perception.text import validated
-from uq_perception.uncertainty.recalibration import RECALIBRATION_NAMES
-from uq_perception.uncertainty.scores import SCORE_NAMES
 
 _STANDARD_DATASETS = ("cifar10", "cifar100", "svhn", "mnist", "fashion-mnist")
 
@@ -105,7 +105,7 @@ def is_standard(data: str) -> bool:
 def open_dataset(data: str) -> Dataset:
     if not is_standard(data):
         return load_dataset(Path(data))
-    from uq_perception.data.standard_datasets import load_standard
+    from uq_perception.io.datasets.standard_datasets import load_standard
 
     name, _, folder = data.partition(":")
     return announced(load_standard(name, Path(folder).expanduser()), folder, name)

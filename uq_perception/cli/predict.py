@@ -5,9 +5,9 @@ from pathlib import Path
 
 from uq_perception.cli import options as shared
 from uq_perception.errors import FrameError
+from uq_perception.io.recordings.frame import Frame
+from uq_perception.io.recordings.paths import open_frames
 from uq_perception.perception.detection import Detection
-from uq_perception.sources.frame import Frame
-from uq_perception.sources.paths import open_frames
 
 logger = logging.getLogger(__name__)
 

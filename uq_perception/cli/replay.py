@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from uq_perception.cli import options as shared
-from uq_perception.sources.paths import open_frames
-from uq_perception.sources.video import VideoWriter
-from uq_perception.vision.ros_images import decode_colour
+from uq_perception.io.recordings.paths import open_frames
+from uq_perception.io.recordings.video import VideoWriter
+from uq_perception.io.ros_images import decode_colour
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,10 +26,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """The status is 1 if no frame at all could be used."""
-    from uq_perception.ros.harness.bag_writer import BagWriter
-    from uq_perception.ros.harness.player import ANNOTATED, DECISIONS, OBJECTS, Player
-    from uq_perception.ros.harness.processes import NodeProcess, isolate
     from uq_perception.ros.runtime import running
+    from uq_perception.ros.tools.bag_writer import BagWriter
+    from uq_perception.ros.tools.player import ANNOTATED, DECISIONS, OBJECTS, Player
+    from uq_perception.ros.tools.processes import NodeProcess, isolate
 
     frames = open_frames(options.path, options.topic, with_transforms=bool(options.target_frame))
     parameters = shared.node_parameters(options, "stations")

@@ -8,8 +8,8 @@ from pathlib import Path
 from uq_perception.ros.parameter_files import with_clean_files
 
 _NODES = {
-    "perception": ("perception_node", "PerceptionNode"),
-    "behaviour": ("behaviour_node", "BehaviourNode"),
+    "perception": ("perception.node", "PerceptionNode"),
+    "behaviour": ("behaviour.node", "BehaviourNode"),
     "sim": ("sim.node", "SimNode"),
 }
 

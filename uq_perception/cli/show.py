@@ -3,13 +3,13 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
-from uq_perception.bundle.store import check_replaceable, load_bundle
 from uq_perception.cli import arm_options
 from uq_perception.cli import options as shared
+from uq_perception.fitting.teach import teach_into
+from uq_perception.model.store import check_replaceable, load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
-from uq_perception.teaching.showing import LOOKS, show
-from uq_perception.teaching.teach import teach_into
+from uq_perception.robot.show import LOOKS, show
 from uq_perception.ui.lessons import Lessons, class_name
 
 logger = logging.getLogger(__name__)

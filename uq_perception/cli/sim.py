@@ -7,16 +7,16 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from pathlib import Path
 
-from uq_perception.behaviour.pick import DONE
-from uq_perception.bundle.store import load_bundle
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
+from uq_perception.flag.flag import UNKNOWN
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
+from uq_perception.robot.pick import DONE
 from uq_perception.sim.catalogue import CURRENT
 from uq_perception.sim.decoy_families import FAMILIES
 from uq_perception.sim.episode import Goal, Played, Score, demo_episode, random_episode
 from uq_perception.sim.final import WORKSTATIONS
-from uq_perception.uncertainty.flag import UNKNOWN
 
 Results = Generator[Played, None, None]
 
@@ -130,7 +130,7 @@ def _with_nodes(
     behaviour: dict[str, object],
     options: Namespace,
 ) -> Results:
-    from uq_perception.ros.harness.episodes import play_episodes
+    from uq_perception.ros.tools.episodes import play_episodes
 
     return play_episodes(
         goals,

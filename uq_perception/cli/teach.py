@@ -3,7 +3,7 @@ from pathlib import Path
 
 from uq_perception.cli import options as shared
 from uq_perception.engine.selection import BACKEND_CHOICES
-from uq_perception.teaching.teach import teach_into
+from uq_perception.fitting.teach import teach_into
 
 
 def add_arguments(parser: ArgumentParser) -> None:

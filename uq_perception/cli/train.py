@@ -4,9 +4,9 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from uq_perception.bundle.store import check_replaceable
-from uq_perception.calibration.summary import summary
 from uq_perception.cli import options as shared
+from uq_perception.fitting.summary import summary
+from uq_perception.model.store import check_replaceable
 from uq_perception.training.methods import method_names
 from uq_perception.training.recipe import Recipe, load_recipe
 

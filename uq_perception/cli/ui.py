@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
-from uq_perception.sources.seeking import SeekableFrames
+from uq_perception.io.recordings.seeking import SeekableFrames
 from uq_perception.ui.classroom import Classroom
 from uq_perception.ui.lessons import Lessons
 from uq_perception.ui.page import Page
@@ -64,7 +64,7 @@ def run(options: Namespace) -> None:
         if frames:
             source, wait = Recording(frames, options.path, classroom), partial(time.sleep, 0.2)
         else:
-            from uq_perception.ros.harness.watching import watching  # only this needs ROS
+            from uq_perception.ros.tools.watching import watching  # only this needs ROS
 
             source, wait = stack.enter_context(watching(options.node, classroom, options.sim))
         queue = ReviewQueue(classroom, lambda: options.crop_folder or source.crop_folder)

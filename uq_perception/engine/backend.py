@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import NamedTuple, Protocol
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import Precision
 from uq_perception.errors import BackendUnavailableError
+from uq_perception.model.manifest import Precision
 
 Shape = tuple[int, ...]
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from uq_perception.bundle.manifest import Precision
-from uq_perception.bundle.store import Bundle
 from uq_perception.engine.engine import Engine, graphs_of
 from uq_perception.engine.tensorrt_backend import Gpu, engine_folder
 from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import BackendUnavailableError
-from uq_perception.files import atomic_file
-from uq_perception.outputs import check_writable
+from uq_perception.io.files import atomic_file
+from uq_perception.io.outputs import check_writable
+from uq_perception.model.manifest import Precision
+from uq_perception.model.store import Bundle
 
 
 class Compiled(NamedTuple):

@@ -10,12 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.bundle.manifest import Precision
-from uq_perception.bundle.store import Bundle, graph_file
 from uq_perception.engine.backend import Backend, Graph, Runner, ShapeRange
 from uq_perception.engine.selection import choose_backend, choose_precision
 from uq_perception.engine.self_check import fault_of
 from uq_perception.errors import UQError
+from uq_perception.model.manifest import Precision
+from uq_perception.model.store import Bundle, graph_file
 
 MAX_BATCH = 16  # objects in one call; more go through in chunks
 _USUAL_BATCH = 4

@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable
 
-from uq_perception.bundle.manifest import Precision
-from uq_perception.bundle.store import Bundle, graph_file
 from uq_perception.engine.backend import Backend
 from uq_perception.engine.onnxruntime_backend import OnnxRuntime
 from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.engine.tensorrt_backend import TensorRt, TensorRtRtx
 from uq_perception.errors import BackendUnavailableError, UQError, suggest
+from uq_perception.model.manifest import Precision
+from uq_perception.model.store import Bundle, graph_file
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.store import REFERENCE, Bundle
 from uq_perception.engine.backend import Graph, Runner
+from uq_perception.model.store import REFERENCE, Bundle
 
 _LEAST_AGREEMENT = 0.5
 _TELLING_DIFFERENCE = 0.02  # of an output's norm; a smaller one may drown in rounding

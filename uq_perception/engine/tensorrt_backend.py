@@ -12,7 +12,7 @@ from uq_perception.arrays import Array
 from uq_perception.engine.backend import Backend, Graph, require
 from uq_perception.engine.tensorrt_build import Compiler, read_cached
 from uq_perception.errors import BackendUnavailableError, UQError
-from uq_perception.files import cache_folder
+from uq_perception.io.files import cache_folder
 
 
 def engine_folder() -> Path:

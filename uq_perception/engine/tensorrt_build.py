@@ -7,7 +7,7 @@ from typing import Any
 
 from uq_perception.engine.backend import Graph, require
 from uq_perception.errors import UQError
-from uq_perception.files import atomic_file
+from uq_perception.io.files import atomic_file
 
 logger = logging.getLogger(__name__)
 

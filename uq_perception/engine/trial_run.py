@@ -4,10 +4,10 @@ import subprocess
 import sys
 from typing import NamedTuple
 
-from uq_perception.bundle.store import load_bundle
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.selection import BACKENDS
 from uq_perception.errors import BackendUnavailableError, UQError
+from uq_perception.model.store import load_bundle
 
 _TIMEOUT = 300  # seconds
 WORKS, ABSENT, WRONG = "works", "absent", "wrong"

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn import metrics
 
 from uq_perception.arrays import Array
-from uq_perception.uncertainty.scores import cross_entropy, scaled
+from uq_perception.flag.scores import cross_entropy, scaled
 
 CALIBRATION_BINS = 15
 RANK_BINS = 100

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Sequence
 
-from uq_perception.bundle.store import Bundle
-from uq_perception.calibration.image_record import ImageRecord
-from uq_perception.data.dataset import Dataset, Sample
+from uq_perception.fitting.image_record import ImageRecord
+from uq_perception.io.datasets.dataset import Dataset, Sample
+from uq_perception.model.store import Bundle
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ import cv2
 from uq_perception.evaluation import plots
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.result import FLAGGED, NOT_FOUND, Result, flattened, plain
-from uq_perception.files import atomic_file
-from uq_perception.outputs import check_output
+from uq_perception.io.files import atomic_file
+from uq_perception.io.outputs import check_output
 
 _PICTURED, _LISTED = 12, 200  # mistakes
 _COLUMNS = {

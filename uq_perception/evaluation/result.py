@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import Thresholds
 from uq_perception.errors import UQError, suggest
 from uq_perception.evaluation import metrics
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial, time_per_object
+from uq_perception.flag.drift import has_drifted
+from uq_perception.flag.flag import Flag
+from uq_perception.geometry.box import Box
+from uq_perception.model.manifest import Thresholds
 from uq_perception.perception.certificate import doubts_about_frames, doubts_about_setup
 from uq_perception.perception.pipeline import Perception
-from uq_perception.uncertainty.drift import has_drifted
-from uq_perception.uncertainty.flag import Flag
-from uq_perception.vision.box import Box
 
 Figures = dict[str, Any]
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.data.dataset import Sample
 from uq_perception.errors import UQError
+from uq_perception.flag.scores import Scores
+from uq_perception.io.datasets.dataset import Sample
 from uq_perception.perception.finders import LearnedFinder
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.perception.pipeline import Perception
 from uq_perception.synthesis.textures import to_uint8
-from uq_perception.uncertainty.scores import Scores
 
 _TIMED_OBJECTS, _TIMED_CALLS = 4, 10
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 
 from uq_perception.arrays import Image
+from uq_perception.flag.flag import DOUBTS
+from uq_perception.geometry.box import Box
 from uq_perception.perception.detection import Detection
-from uq_perception.uncertainty.flag import DOUBTS
-from uq_perception.vision.box import Box
 
 GREEN, AMBER, RED, WHITE = (0, 140, 80), (200, 125, 0), (205, 45, 50), (255, 255, 255)
 DARK = (28, 36, 48)

@@ -1,8 +1,8 @@
 """Whether the risk bound holds for what is really running. Nothing else decides `certified`."""
 
-from uq_perception.bundle.manifest import Manifest, Precision, Thresholds
+from uq_perception.flag.passes import early_stops
+from uq_perception.model.manifest import Manifest, Precision, Thresholds
 from uq_perception.perception.settings import Settings
-from uq_perception.uncertainty.passes import early_stops
 
 _CURE = "run `uq-perception calibrate`"
 

@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Image
-from uq_perception.data.class_folders import UNSORTED_FOLDER
 from uq_perception.errors import FrameError
-from uq_perception.files import atomic_file
+from uq_perception.geometry.resampling import resize
+from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
+from uq_perception.io.files import atomic_file
+from uq_perception.io.images import list_images, read_image
 from uq_perception.perception.detection import Detection
-from uq_perception.vision.crop import resize
-from uq_perception.vision.image_files import list_images, read_image
 
 _THUMBNAIL = 12
 _SAME_PICTURE = 8.0  # mean difference of two thumbnails, in grey levels

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from uq_perception.uncertainty.flag import FailedTest
-from uq_perception.vision.box import Box
-from uq_perception.vision.geometry import to_quaternion
-from uq_perception.vision.tabletop import Placement
+from uq_perception.flag.flag import FailedTest
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.poses import to_quaternion
+from uq_perception.geometry.tabletop import Placement
 
 
 @dataclass(frozen=True)

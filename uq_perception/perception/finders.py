@@ -4,14 +4,14 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from uq_perception.arrays import Image
-from uq_perception.bundle.store import load_bundle
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError, UQError
+from uq_perception.geometry.box import MIN_SIDE, Box, match
+from uq_perception.geometry.resampling import letterbox
+from uq_perception.geometry.tabletop import NO_TABLE, TableReading
+from uq_perception.model.finders import heatmap, votes
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.settings import Settings
-from uq_perception.vision import heatmap, votes
-from uq_perception.vision.box import MIN_SIDE, Box, match
-from uq_perception.vision.crop import letterbox
-from uq_perception.vision.tabletop import NO_TABLE, TableReading
 
 Finder = Callable[[Image, TableReading], list[Box]]
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
-from uq_perception.vision.box import MIN_SIDE, Box
-from uq_perception.vision.camera_info import camera_of
-from uq_perception.vision.geometry import Camera
-from uq_perception.vision.ros_images import in_metres
-from uq_perception.vision.tabletop import NO_TABLE, TableReading
+from uq_perception.geometry.box import MIN_SIDE, Box
+from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.tabletop import NO_TABLE, TableReading
+from uq_perception.io.camera_info import camera_of
+from uq_perception.io.ros_images import in_metres
 
 logger = logging.getLogger(__name__)
 

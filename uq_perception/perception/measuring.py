@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.bundle.manifest import Manifest
-from uq_perception.uncertainty.measures import Measures
-from uq_perception.vision.box import Box
-from uq_perception.vision.crop import crop
-from uq_perception.vision.outline import Outliner, outlines
-from uq_perception.vision.quality import at_least_median, blur, glare, glare_on_cut_out
-from uq_perception.vision.tabletop import Placement, TableReading
+from uq_perception.flag.measures import Measures
+from uq_perception.flag.quality import at_least_median, blur, glare, glare_on_cut_out
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.tabletop import Placement, TableReading
+from uq_perception.model.croppers.outline import Outliner, outlines
+from uq_perception.model.croppers.window import crop
+from uq_perception.model.manifest import Manifest
 
 
 class Measured(NamedTuple):

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import Manifest
-from uq_perception.data.dataset import Sample, readable
 from uq_perception.errors import FrameError
+from uq_perception.flag.measures import Measures
+from uq_perception.geometry.box import Box, match
+from uq_perception.io.datasets.dataset import Sample, readable
+from uq_perception.model.croppers.outline import Outliner
+from uq_perception.model.manifest import Manifest
 from uq_perception.perception.finders import Finder, check_count
 from uq_perception.perception.measuring import look, measure
-from uq_perception.uncertainty.measures import Measures
-from uq_perception.vision.box import Box, match
-from uq_perception.vision.outline import Outliner
 
 logger = logging.getLogger(__name__)
 

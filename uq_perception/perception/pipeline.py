@@ -11,8 +11,14 @@ from typing import Any
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.bundle.store import Bundle
 from uq_perception.engine.engine import Engine
+from uq_perception.flag.flag import UNKNOWN
+from uq_perception.flag.measures import Measures
+from uq_perception.flag.scores import Scores, scaled
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.tabletop import NO_TABLE, Placement, TableReading
+from uq_perception.io.images import as_rgb
+from uq_perception.model.store import Bundle
 from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.finders import Finder, LearnedFinder, check_count, make_finder
@@ -20,12 +26,6 @@ from uq_perception.perception.inputs import given_boxes, given_reading
 from uq_perception.perception.measuring import Look, Measured, look, measure
 from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.perception.settings import Settings
-from uq_perception.uncertainty.flag import UNKNOWN
-from uq_perception.uncertainty.measures import Measures
-from uq_perception.uncertainty.scores import Scores, scaled
-from uq_perception.vision.box import Box
-from uq_perception.vision.image_files import as_rgb
-from uq_perception.vision.tabletop import NO_TABLE, Placement, TableReading
 
 logger = logging.getLogger(__name__)
 

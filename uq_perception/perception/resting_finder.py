@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from uq_perception.arrays import Array, Image
+from uq_perception.geometry.box import MIN_SIDE, Box
+from uq_perception.perception.motion import KeyFrame
 from uq_perception.perception.tracking import MAX_REUSES
-from uq_perception.vision.box import MIN_SIDE, Box
-from uq_perception.vision.motion import KeyFrame
 
 _FARTHEST = 0.02  # of the frame's width; in a wider strip, a new object may have entered
 

@@ -8,19 +8,19 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import Manifest, Thresholds
-from uq_perception.bundle.store import MEMORY
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
+from uq_perception.flag.examples import Examples, NearestExamples
+from uq_perception.flag.flag import Flag
+from uq_perception.flag.measures import Measures
+from uq_perception.flag.novelty import FeatureBank
+from uq_perception.flag.passes import Gather, PassOutputs, PassSummary, StopRule
+from uq_perception.flag.scores import Scores
+from uq_perception.flag.size import SizeEvidence
+from uq_perception.model.manifest import Manifest, Thresholds
+from uq_perception.model.store import MEMORY
 from uq_perception.perception.certificate import schedule_of, thresholds_for
 from uq_perception.perception.settings import Settings
-from uq_perception.uncertainty.examples import Examples, NearestExamples
-from uq_perception.uncertainty.flag import Flag
-from uq_perception.uncertainty.measures import Measures
-from uq_perception.uncertainty.novelty import FeatureBank
-from uq_perception.uncertainty.passes import Gather, PassOutputs, PassSummary, StopRule
-from uq_perception.uncertainty.scores import Scores
-from uq_perception.uncertainty.size import SizeEvidence
 
 logger = logging.getLogger(__name__)
 

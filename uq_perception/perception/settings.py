@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from uq_perception.text import Schema
-from uq_perception.uncertainty.flag import RuleName
+from uq_perception.flag.flag import RuleName
+from uq_perception.io.text import Schema
 
 FinderName = Literal["learned", "depth", "whole-frame", "external"]
 

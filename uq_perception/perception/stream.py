@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 
 from uq_perception.arrays import Array, Image
+from uq_perception.flag.drift import DriftMonitor
+from uq_perception.flag.measures import Measures
+from uq_perception.flag.passes import PassOutputs
+from uq_perception.flag.scores import Scores
+from uq_perception.flag.size import ScaleMonitor
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.tabletop import TableReading
 from uq_perception.perception.certificate import doubts_about_frames
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.pipeline import Perception, with_given_boxes
 from uq_perception.perception.resting_finder import RestingFinder
 from uq_perception.perception.tracking import Track, Tracker, to_score
-from uq_perception.uncertainty.drift import DriftMonitor
-from uq_perception.uncertainty.measures import Measures
-from uq_perception.uncertainty.passes import PassOutputs
-from uq_perception.uncertainty.scores import Scores
-from uq_perception.uncertainty.size import ScaleMonitor
-from uq_perception.vision.box import Box
-from uq_perception.vision.tabletop import TableReading
 
 
 class Stream:

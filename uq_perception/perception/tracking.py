@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image
+from uq_perception.flag.passes import PassOutputs
+from uq_perception.geometry.box import Box, match
+from uq_perception.geometry.resampling import shrink
 from uq_perception.perception.measuring import Look
-from uq_perception.uncertainty.passes import PassOutputs
-from uq_perception.vision.box import Box, match
-from uq_perception.vision.crop import shrink
-from uq_perception.vision.motion import STILL_LEVELS
+from uq_perception.perception.motion import STILL_LEVELS
 
 MAX_REUSES = 150
 _MIN_IOU = 0.3

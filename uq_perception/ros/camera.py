@@ -8,9 +8,9 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from uq_perception.sources.live import LiveFrames
-from uq_perception.sources.topics import spellings
-from uq_perception.vision.tabletop import ALIGN_DEPTH
+from uq_perception.geometry.tabletop import ALIGN_DEPTH
+from uq_perception.io.recordings.live import LiveFrames
+from uq_perception.io.recordings.topics import spellings
 
 _RAW, _COMPRESSED = (
     {"sensor_msgs/msg/Image": Image},

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from uq_perception.sources.topics import camera_topics
+from uq_perception.io.recordings.topics import camera_topics
 
 # The node also finds these under /camera/camera/, where realsense-ros 4.55 and later put them.
 DEFAULT_TOPICS = camera_topics("/camera/color/image_raw")

@@ -14,14 +14,14 @@ from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, Gras
 from visualization_msgs.msg import Marker, MarkerArray
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour.observations import Observation, ObservedFrame
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.poses import to_quaternion, transform
+from uq_perception.geometry.tabletop import Placement
+from uq_perception.io.camera_info import intrinsics
+from uq_perception.io.recordings.pairing import stamp_ns
 from uq_perception.perception.annotate import style
 from uq_perception.perception.detection import SCORE_FIELDS, Detection
-from uq_perception.sources.pairing import stamp_ns
-from uq_perception.vision.box import Box
-from uq_perception.vision.camera_info import intrinsics
-from uq_perception.vision.geometry import to_quaternion, transform
-from uq_perception.vision.tabletop import Placement
+from uq_perception.robot.observations import Observation, ObservedFrame
 
 _TEXT_HEIGHT = 0.015  # metres
 

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from uq_perception.errors import UQError
-from uq_perception.text import SchemaT, read_yaml, validated
+from uq_perception.io.text import SchemaT, read_yaml, validated
 
 _KEY = "ros__parameters"
 _NODE_NAMES = ("uq_perception", "grasp_behaviour", "simulator")

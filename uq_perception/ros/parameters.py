@@ -15,7 +15,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from uq_perception.errors import UQError
-from uq_perception.text import SchemaT, all_limits, validated
+from uq_perception.io.text import SchemaT, all_limits, validated
 
 
 class Parameters(Generic[SchemaT]):

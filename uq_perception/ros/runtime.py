@@ -15,7 +15,7 @@ from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
 from uq_perception.errors import UQError
-from uq_perception.files import shipped
+from uq_perception.io.files import shipped
 
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 

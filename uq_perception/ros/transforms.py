@@ -9,9 +9,9 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
+from uq_perception.geometry.transforms import TransformError, TransformTree
+from uq_perception.io.recordings.pairing import stamp_ns
 from uq_perception.ros.messages import time_message
-from uq_perception.sources.pairing import stamp_ns
-from uq_perception.vision.transforms import TransformError, TransformTree
 
 QOS = {
     "/tf": QoSProfile(depth=100),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from uq_perception.arrays import Rng
-from uq_perception.data.dataset import DECOY
+from uq_perception.io.datasets.dataset import DECOY
 from uq_perception.sim.solids import Colour, Part, Solid, blob, box, disc, rod
 
 BLACK, DARK, GREY = (0.09, 0.09, 0.1), (0.22, 0.22, 0.23), (0.45, 0.45, 0.46)

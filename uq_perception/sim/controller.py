@@ -3,7 +3,7 @@
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour.youbot.kinematics import LOWER, MAX_SPEED, UPPER
+from uq_perception.robot.youbot.kinematics import LOWER, MAX_SPEED, UPPER
 
 _STEP = 0.01  # seconds
 

@@ -6,23 +6,23 @@ import numpy as np
 from tqdm import trange
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.youbot import kinematics
-from uq_perception.data.dataset import DECOY
-from uq_perception.data.yolo import write_config
-from uq_perception.data.yolo_labels import write_labels
 from uq_perception.errors import UQError
-from uq_perception.outputs import check_writable
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.poses import transform
+from uq_perception.geometry.tabletop import Tabletop
+from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.yolo import write_config
+from uq_perception.io.datasets.yolo_labels import write_labels
+from uq_perception.io.depth_files import write_depth
+from uq_perception.io.images import write_image
+from uq_perception.io.outputs import check_writable
+from uq_perception.io.ros_images import in_metres
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.catalogue import OFFICIAL, clutter
 from uq_perception.sim.episode import Episode, arranged
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import World
-from uq_perception.vision.box import Box
-from uq_perception.vision.depth_files import write_depth
-from uq_perception.vision.geometry import transform
-from uq_perception.vision.image_files import write_image
-from uq_perception.vision.ros_images import in_metres
-from uq_perception.vision.tabletop import Tabletop
 
 CLASSES = (*(solid.name for solid in OFFICIAL), DECOY)
 _TOOLS, _CLUTTER = 6, 3

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Rng
-from uq_perception.behaviour.youbot.kinematics import ORIGINS
+from uq_perception.robot.youbot.kinematics import ORIGINS
 from uq_perception.sim.catalogue import FOREIGN, OFFICIAL
 from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.solids import Solid

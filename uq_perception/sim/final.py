@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from uq_perception.arrays import Rng
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.youbot.kinematics import ORIGINS, from_upright
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.youbot.kinematics import ORIGINS, from_upright
 from uq_perception.sim.catalogue import CURRENT
 from uq_perception.sim.decoy_families import decoy
 from uq_perception.sim.episode import FLOOR, Episode, Goal, arranged

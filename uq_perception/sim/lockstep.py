@@ -8,22 +8,22 @@ from contextlib import closing
 
 import numpy as np
 
-from uq_perception.behaviour.arm import Arm
-from uq_perception.behaviour.gate import Gate
-from uq_perception.behaviour.observations import Observation, ObservedFrame
-from uq_perception.behaviour.pick import LOOKING, TRAY_FULL, Pick, Robot
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.trajectory import Trajectory
-from uq_perception.behaviour.youbot import kinematics
+from uq_perception.geometry.tabletop import TableReading
+from uq_perception.io.ros_images import in_metres
 from uq_perception.perception.detection import SCORE_FIELDS, Detection
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.stream import Stream
+from uq_perception.robot.arm import Arm
+from uq_perception.robot.gate import Gate
+from uq_perception.robot.observations import Observation, ObservedFrame
+from uq_perception.robot.pick import LOOKING, TRAY_FULL, Pick, Robot
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.trajectory import Trajectory
+from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.controller import interpolated, violation
 from uq_perception.sim.episode import Episode, Played
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import JOINTS, World
-from uq_perception.vision.ros_images import in_metres
-from uq_perception.vision.tabletop import TableReading
 
 _TICK, _START = 0.04, 1.0  # seconds
 _SETTLE, _PERCEPTION_TIME = 0.15, 0.2  # seconds after a move; and from a picture to its result

@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Image, Rng
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.youbot import kinematics
+from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.poses import to_quaternion, transform
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.episode import FLOOR, Episode, Item
 from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.solids import Part, mesh_of
 from uq_perception.synthesis import textures
-from uq_perception.vision.geometry import Camera, to_quaternion, transform
 
 TRAY_TOP = -0.02
 GRIPPER_STROKE = 0.035

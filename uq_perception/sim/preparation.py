@@ -9,14 +9,18 @@ import numpy as np
 from tqdm import tqdm
 
 from uq_perception.arrays import Array, Rng
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.tour import Photograph, Shot
-from uq_perception.bundle.store import Bundle, load_bundle
-from uq_perception.calibration import hand_eye
-from uq_perception.data.loading import load_dataset
 from uq_perception.errors import UQError
+from uq_perception.fitting.teach import teach
+from uq_perception.geometry.tabletop import TableReading
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.ros_images import in_metres
+from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
+from uq_perception.robot import hand_eye
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.show import LOOKS, show
+from uq_perception.robot.tour import Photograph, Shot
 from uq_perception.sim import final
 from uq_perception.sim.catalogue import BLACK, CURRENT, WHITE
 from uq_perception.sim.episode import FLOOR, TABLE_TOP, Episode, Item
@@ -24,10 +28,6 @@ from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.solids import Solid, box
 from uq_perception.sim.world import World
-from uq_perception.teaching.showing import LOOKS, show
-from uq_perception.teaching.teach import teach
-from uq_perception.vision.ros_images import in_metres
-from uq_perception.vision.tabletop import TableReading
 
 _PLACEMENTS = 3  # of each part, each on another table
 _MAX_TABLES = 50

@@ -13,8 +13,8 @@ import mujoco
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.behaviour.settings import BehaviourSettings
-from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
 from uq_perception.sim import mjcf
 from uq_perception.sim.episode import Episode, Score, score_item, score_touches
 from uq_perception.sim.flaws import FlawedCamera

@@ -5,12 +5,13 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Image, Rng
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.resampling import PADDING
+from uq_perception.model.croppers.window import CropSpec, crop
 from uq_perception.synthesis import decoys, textures
 from uq_perception.synthesis.camera import vary_exposure
 from uq_perception.synthesis.material import ExampleMaterial, Patch
 from uq_perception.synthesis.sprites import Sprite, paste, transformed
-from uq_perception.vision.box import Box
-from uq_perception.vision.crop import PADDING, CropSpec, crop
 
 _CANVAS = 160
 _CENTRE = (_CANVAS / 2, _CANVAS / 2)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from uq_perception.arrays import Image, Rng
-from uq_perception.data.dataset import DECOY, Sample, readable
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.resampling import resample, resize
+from uq_perception.io.datasets.dataset import DECOY, Sample, readable
 from uq_perception.synthesis import decoys, textures
 from uq_perception.synthesis.sprites import Sprite, cut_out
-from uq_perception.vision.box import Box
-from uq_perception.vision.crop import resample, resize
 
 _SCENE_WIDTH = 400
 _MAX_DIAGONAL = 112  # pixels kept of an object; a crop needs no more

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.files import atomic_file
+from uq_perception.geometry.box import Box
+from uq_perception.io.files import atomic_file
 from uq_perception.synthesis.sprites import Sprite, trimmed
-from uq_perception.vision.box import Box
 
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
 

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Image, Rng
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.resampling import PADDING, resize
 from uq_perception.synthesis import decoys
 from uq_perception.synthesis.camera import vary_exposure
 from uq_perception.synthesis.material import BoxedImage, ExampleMaterial
 from uq_perception.synthesis.sprites import Sprite, paste, transformed
-from uq_perception.vision.box import Box
-from uq_perception.vision.crop import PADDING, resize
 
 _GENERATED_SHARE = 0.15
 _LABEL_MARGIN = 1.1  # people draw boxes a little wider than the outline

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image, Rng
+from uq_perception.geometry.box import Box
 from uq_perception.synthesis.textures import to_uint8
-from uq_perception.vision.box import Box
 
 Sprite = Array  # height x width x 4, uint8
 

@@ -9,26 +9,27 @@ import torch
 from torch import nn
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import FinderSpec
-from uq_perception.bundle.store import IMAGE_RECORD, MEMORY, Bundle
-from uq_perception.calibration.calibrate import calibrate
-from uq_perception.calibration.conditions import common_aspect, labelled_sizes
-from uq_perception.calibration.features import memorise, packed
-from uq_perception.calibration.image_record import TRAINING, ImageRecord
-from uq_perception.data.dataset import Dataset, Sample, readable
-from uq_perception.data.splits import Partition
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
+from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.conditions import common_aspect, labelled_sizes
+from uq_perception.fitting.features import memorise, packed
+from uq_perception.fitting.image_record import TRAINING, ImageRecord
+from uq_perception.flag.size import SizeModel, fit_ranges
+from uq_perception.geometry.resampling import letterbox
+from uq_perception.io.datasets.dataset import Dataset, Sample, readable
+from uq_perception.io.datasets.splits import Partition
+from uq_perception.io.text import validated
+from uq_perception.model.croppers.window import crop
+from uq_perception.model.manifest import FinderSpec
+from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
 from uq_perception.synthesis.crops import known_crop, unknown_crop
-from uq_perception.text import validated
 from uq_perception.training.export import Inputs, export, round_weights, stored_state
 from uq_perception.training.method import make_method
 from uq_perception.training.passes import PassGraph
 from uq_perception.training.recipe import Recipe
 from uq_perception.training.slimming import slimmed
 from uq_perception.training.trainer import Trainer
-from uq_perception.uncertainty.size import SizeModel, fit_ranges
-from uq_perception.vision.crop import crop, letterbox
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from uq_perception.bundle.store import MANIFEST, Bundle, load_bundle
-from uq_perception.calibration.calibrate import calibrate
+from uq_perception.fitting.calibrate import calibrate
+from uq_perception.model.store import MANIFEST, Bundle, load_bundle
 from uq_perception.training.bundling import train_bundle
 from uq_perception.training.trainer import Trainer
 

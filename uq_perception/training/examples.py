@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 
 from uq_perception.arrays import Array, Rng
-from uq_perception.data.dataset import Sample, readable
+from uq_perception.io.datasets.dataset import Sample, readable
+from uq_perception.model.croppers.window import crop
 from uq_perception.synthesis.crops import known_crop, unknown_crop
 from uq_perception.synthesis.material import ExampleMaterial
 from uq_perception.training.recipe import Recipe
 from uq_perception.training.views import draw_views
-from uq_perception.vision.crop import crop
 
 Batch = tuple[Tensor, ...]  # uint8 images first, then whatever the loss needs
 

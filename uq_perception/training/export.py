@@ -13,22 +13,23 @@ import torch
 from torch import Tensor, nn
 
 from uq_perception.arrays import Array
-from uq_perception.bundle.manifest import (
+from uq_perception.engine.engine import Engine, graphs_of
+from uq_perception.engine.selection import choose_backend
+from uq_perception.engine.self_check import fault_of, reference_error
+from uq_perception.errors import UQError
+from uq_perception.geometry.resampling import resize
+from uq_perception.model.croppers.window import CropSpec
+from uq_perception.model.manifest import (
     FORMAT_VERSION,
     TRAINED_FORMAT,
     FinderSpec,
     Manifest,
     Precision,
 )
-from uq_perception.bundle.store import REFERENCE, WEIGHTS, Bundle, graph_file
-from uq_perception.engine.engine import Engine, graphs_of
-from uq_perception.engine.selection import choose_backend
-from uq_perception.engine.self_check import fault_of, reference_error
-from uq_perception.errors import UQError
+from uq_perception.model.store import REFERENCE, WEIGHTS, Bundle, graph_file
 from uq_perception.synthesis import decoys, sprites, textures
 from uq_perception.training.passes import PassGraph
 from uq_perception.training.quantise import quantise
-from uq_perception.vision.crop import CropSpec, resize
 
 logger = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ from torch import Tensor, nn
 from torchvision.ops import generalized_box_iou_loss
 
 from uq_perception.arrays import Rng
+from uq_perception.geometry.resampling import letterbox
+from uq_perception.model.finders import heatmap
 from uq_perception.synthesis.material import ExampleMaterial, Patch
 from uq_perception.synthesis.scenes import compose_scene
 from uq_perception.training.examples import Batch
 from uq_perception.training.networks import Stages
 from uq_perception.training.recipe import FinderRecipe
 from uq_perception.training.views import Normaliser, channels_first
-from uq_perception.vision import heatmap
-from uq_perception.vision.crop import letterbox
 
 STRIDE = 8
 _CHANNELS = 64

@@ -17,7 +17,7 @@ from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
 from uq_perception.errors import UQError
-from uq_perception.files import atomic_file
+from uq_perception.io.files import atomic_file
 from uq_perception.training.cluster import Cluster
 from uq_perception.training.examples import Batch, Examples
 from uq_perception.training.recipe import Schedule

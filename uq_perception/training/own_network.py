@@ -11,17 +11,17 @@ import torch
 from torch import Tensor, nn
 
 from uq_perception.arrays import Image
-from uq_perception.bundle.store import Bundle
-from uq_perception.data.dataset import Annotation, Dataset, Sample
-from uq_perception.data.loading import load_dataset
-from uq_perception.data.splits import partition
 from uq_perception.errors import UQError
+from uq_perception.io.datasets.dataset import Annotation, Dataset, Sample
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.datasets.splits import partition
+from uq_perception.io.images import as_rgb
+from uq_perception.model.store import Bundle
 from uq_perception.training.bundling import make_bundle
 from uq_perception.training.networks import Output
 from uq_perception.training.passes import PassGraph, bank_dropout
 from uq_perception.training.recipe import Recipe
 from uq_perception.training.views import Normaliser, draw_views
-from uq_perception.vision.image_files import as_rgb
 
 logger = logging.getLogger(__name__)
 

@@ -13,12 +13,12 @@ from pydantic import (
     model_validator,
 )
 
-from uq_perception.bundle.manifest import CalibrationGoal
 from uq_perception.errors import UQError, suggest
-from uq_perception.files import shipped
-from uq_perception.text import Schema, read_yaml, validated
-from uq_perception.uncertainty.size import Dimensions
-from uq_perception.vision.crop import CropSpec
+from uq_perception.flag.size import Dimensions
+from uq_perception.io.files import shipped
+from uq_perception.io.text import Schema, read_yaml, validated
+from uq_perception.model.croppers.window import CropSpec
+from uq_perception.model.manifest import CalibrationGoal
 
 
 class Growing(Schema):

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor, nn
 
-from uq_perception.data.dataset import Dataset
-from uq_perception.data.splits import partition
 from uq_perception.errors import UQError, suggest
+from uq_perception.io.datasets.dataset import Dataset
+from uq_perception.io.datasets.splits import partition
 from uq_perception.synthesis.material import ExampleMaterial
 from uq_perception.training import finder
 from uq_perception.training.cluster import Cluster

@@ -5,17 +5,17 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uq_perception.bundle.store import Bundle, load_bundle
-from uq_perception.data.dataset import Annotation, Sample
 from uq_perception.errors import FrameError, UQError
-from uq_perception.files import atomic_file
+from uq_perception.fitting.learning import Taught, taught
+from uq_perception.fitting.reading import PhotoReader
+from uq_perception.flag.examples import Examples
+from uq_perception.io.datasets.dataset import Annotation, Sample
+from uq_perception.io.files import atomic_file
+from uq_perception.io.text import read_text
+from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.settings import Settings
-from uq_perception.teaching.learning import Taught, taught
-from uq_perception.teaching.reading import PhotoReader
-from uq_perception.text import read_text
 from uq_perception.ui.journal import HISTORY
 from uq_perception.ui.lessons import Lessons, Photo
-from uq_perception.uncertainty.examples import Examples
 
 logger = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from uq_perception.arrays import Array
+from uq_perception.flag.examples import Examples
+from uq_perception.geometry.box import Box
 from uq_perception.perception.measuring import measure
 from uq_perception.perception.pipeline import Perception
 from uq_perception.ui.classroom import Learnt
 from uq_perception.ui.source import Shot
-from uq_perception.uncertainty.examples import Examples
-from uq_perception.vision.box import Box
 
 _NEAREST = 4
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from uq_perception.errors import UQError
-from uq_perception.files import atomic_file
-from uq_perception.text import Schema, validated
+from uq_perception.io.files import atomic_file
+from uq_perception.io.text import Schema, validated
 
 HISTORY = ".history"  # hidden, so that no reader of datasets looks into it
 _DONE, _DOING, _UNDOING = "done.json", "doing.json", "undoing.json"

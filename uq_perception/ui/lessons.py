@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from uq_perception.data.class_folders import UNSORTED_FOLDER
-from uq_perception.data.dataset import DECOY, SPLIT_NAMES
-from uq_perception.data.loading import OTHER_LABELS, holds_scenes
 from uq_perception.errors import UQError
-from uq_perception.files import atomic_file
-from uq_perception.outputs import check_writable
+from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
+from uq_perception.io.datasets.dataset import DECOY, SPLIT_NAMES
+from uq_perception.io.datasets.loading import OTHER_LABELS, holds_scenes
+from uq_perception.io.files import atomic_file
+from uq_perception.io.images import IMAGE_SUFFIXES, is_junk, list_files, natural_order
+from uq_perception.io.outputs import check_writable
 from uq_perception.ui.journal import Journal, Move
-from uq_perception.vision.image_files import IMAGE_SUFFIXES, is_junk, list_files, natural_order
 
 MAX_NAME = 60  # characters
 _REVIEWED = ".reviewed"  # an empty file for each flagged crop that has left the queue

@@ -9,16 +9,16 @@ from typing import Any
 import PIL.Image
 
 from uq_perception.arrays import Image
-from uq_perception.data.dataset import DECOY
 from uq_perception.errors import FrameError
+from uq_perception.fitting.cut_outs import Sighting, cut_out
+from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.images import decode_image, read_image
 from uq_perception.perception.inputs import given_boxes
-from uq_perception.teaching.cut_outs import Sighting, cut_out
 from uq_perception.ui.classroom import Classroom
 from uq_perception.ui.explanation import explain
 from uq_perception.ui.lessons import class_name
 from uq_perception.ui.review import ReviewQueue
 from uq_perception.ui.source import Remark, Shot, ShownShots, Source
-from uq_perception.vision.image_files import decode_image, read_image
 
 Json = dict[str, Any]
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from uq_perception.errors import FrameError
+from uq_perception.io.recordings.seeking import SeekableFrames
 from uq_perception.perception.pipeline import Perception
-from uq_perception.sources.seeking import SeekableFrames
 from uq_perception.ui.classroom import Classroom
 from uq_perception.ui.source import Remark, Shot
 

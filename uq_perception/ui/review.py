@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.data.class_folders import UNSORTED_FOLDER
 from uq_perception.errors import FrameError, UQError
+from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
+from uq_perception.io.images import IMAGE_SUFFIXES, is_junk, read_image
 from uq_perception.ui.classroom import Classroom
 from uq_perception.ui.lessons import Photo
-from uq_perception.vision.image_files import IMAGE_SUFFIXES, is_junk, read_image
 
 _AT_ONCE = 48  # crops; each costs a run of the network
 _ALIKE = 1.0  # the distance between two crops' features

@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple, Protocol
 
 from uq_perception.arrays import Image
 from uq_perception.errors import UQError
+from uq_perception.geometry.camera import Plane
+from uq_perception.geometry.tabletop import TableReading
+from uq_perception.io.recordings.frame import Frame
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.pipeline import Perception
-from uq_perception.sources.frame import Frame
-from uq_perception.vision.geometry import Plane
-from uq_perception.vision.tabletop import TableReading
 
 _KEPT_PIXELS, _KEPT_AT_LEAST = 20_000_000, 4
 _ids = itertools.count(1)

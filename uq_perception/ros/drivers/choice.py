@@ -5,8 +5,8 @@ from typing import Protocol
 from rclpy.action import get_action_server_names_and_types_by_node
 from rclpy.node import Node
 
-from uq_perception.behaviour.arm import ArmDriver, ArmFaultError
-from uq_perception.behaviour.settings import BehaviourSettings
+from uq_perception.robot.arm import ArmDriver, ArmFaultError
+from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.ros.drivers.names import ARM_ACTION, GRIPPER_ACTION, GRIPPER_POSITIONS
 from uq_perception.ros.drivers.topics import TopicsDriver
 from uq_perception.ros.optional import MissingPackageError, needing_packages

@@ -7,9 +7,9 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 
-from uq_perception.behaviour.arm import Arm
+from uq_perception.io.recordings.pairing import stamp_ns
+from uq_perception.robot.arm import Arm
 from uq_perception.ros.drivers.names import JOINT_STATES, YOUBOT_JOINT_STATES
-from uq_perception.sources.pairing import stamp_ns
 
 _GIVE_UP_AFTER = 1.0  # seconds of silence, before another topic may take over
 

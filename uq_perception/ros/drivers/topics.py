@@ -4,8 +4,8 @@ import numpy as np
 from rclpy.node import Node
 from trajectory_msgs.msg import JointTrajectory
 
-from uq_perception.behaviour.trajectory import Trajectory
-from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.robot.trajectory import Trajectory
+from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
 from uq_perception.ros.drivers.names import ARM_TRAJECTORY, GRIPPER_TRAJECTORY
 from uq_perception.ros.drivers.trajectories import trajectory_message
 

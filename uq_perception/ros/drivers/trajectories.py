@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from uq_perception.behaviour.trajectory import Trajectory
+from uq_perception.robot.trajectory import Trajectory
 
 
 def trajectory_message(

@@ -11,8 +11,8 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 from unique_identifier_msgs.msg import UUID
 
-from uq_perception.behaviour.trajectory import Trajectory
-from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS
+from uq_perception.robot.trajectory import Trajectory
+from uq_perception.robot.youbot.kinematics import ARM_JOINTS
 from uq_perception.ros.drivers.trajectories import trajectory_message
 
 _GOAL_DELIVERY = 0.1  # seconds

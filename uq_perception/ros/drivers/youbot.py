@@ -3,7 +3,7 @@
 from brics_actuator.msg import JointPositions, JointValue
 from rclpy.node import Node
 
-from uq_perception.behaviour.youbot.kinematics import FINGER_JOINTS
+from uq_perception.robot.youbot.kinematics import FINGER_JOINTS
 from uq_perception.ros.drivers.names import ARM_ACTION, GRIPPER_POSITIONS
 from uq_perception.ros.drivers.trajectory_action import TrajectoryAction
 

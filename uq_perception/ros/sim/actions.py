@@ -6,7 +6,7 @@ from control_msgs.action import FollowJointTrajectory, GripperCommand
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 
-from uq_perception.behaviour.youbot.kinematics import FINGER_JOINTS
+from uq_perception.robot.youbot.kinematics import FINGER_JOINTS
 from uq_perception.ros.drivers.names import ARM_ACTION, GRIPPER_ACTION, GRIPPER_POSITIONS
 from uq_perception.ros.sim.commands import Commands, RefusedError
 

@@ -7,7 +7,7 @@ from rclpy.node import Node
 from trajectory_msgs.msg import JointTrajectory
 
 from uq_perception.arrays import Array
-from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
 from uq_perception.sim.controller import interpolated, violation
 from uq_perception.sim.mjcf import GRIPPER_STROKE
 from uq_perception.sim.world import World

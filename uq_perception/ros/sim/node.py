@@ -10,7 +10,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
 
-from uq_perception.behaviour.youbot.kinematics import ARM_JOINTS
+from uq_perception.io.text import Schema
+from uq_perception.robot.youbot.kinematics import ARM_JOINTS
 from uq_perception.ros.drivers.names import JOINT_STATES, YOUBOT_JOINT_STATES
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.optional import MissingPackageError, needing_packages
@@ -20,7 +21,6 @@ from uq_perception.ros.sim.topics import serve_topics
 from uq_perception.sim.episode import Episode, demo_episode, random_episode
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import JOINTS, World
-from uq_perception.text import Schema
 
 COLOUR_TOPIC = "camera/color/image_raw"
 CAMERA_TOPICS = {

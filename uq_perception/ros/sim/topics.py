@@ -3,7 +3,7 @@
 from rclpy.node import Node
 from trajectory_msgs.msg import JointTrajectory
 
-from uq_perception.behaviour.youbot.kinematics import FINGER_JOINTS
+from uq_perception.robot.youbot.kinematics import FINGER_JOINTS
 from uq_perception.ros.drivers.names import ARM_TRAJECTORY, GRIPPER_TRAJECTORY
 from uq_perception.ros.sim.commands import Commands, RefusedError
 

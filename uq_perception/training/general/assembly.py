@@ -9,30 +9,30 @@ import numpy as np
 from torch import nn
 
 from uq_perception.arrays import Array, Image, Rng
-from uq_perception.bundle.manifest import (
+from uq_perception.engine.engine import Engine
+from uq_perception.fitting.certifying import certify
+from uq_perception.fitting.features import packed
+from uq_perception.fitting.learning import taught
+from uq_perception.fitting.reading import PhotoReader
+from uq_perception.fitting.sizes import without_odd_sizes
+from uq_perception.flag.examples import Examples, NearestExamples
+from uq_perception.flag.novelty import unit
+from uq_perception.geometry.box import Box
+from uq_perception.io.datasets.dataset import Dataset, readable
+from uq_perception.model.croppers.outline import outlines
+from uq_perception.model.croppers.window import CropSpec
+from uq_perception.model.manifest import (
     FORMAT_VERSION,
     CalibrationGoal,
     FinderSpec,
     Manifest,
     OutlinerSpec,
 )
-from uq_perception.bundle.store import MEMORY, Bundle
-from uq_perception.calibration.features import packed
-from uq_perception.data.dataset import Dataset, readable
-from uq_perception.engine.engine import Engine
+from uq_perception.model.store import MEMORY, Bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.synthesis.clutter import Clutter
-from uq_perception.teaching.certifying import certify
-from uq_perception.teaching.learning import taught
-from uq_perception.teaching.reading import PhotoReader
-from uq_perception.teaching.sizes import without_odd_sizes
 from uq_perception.training import export
 from uq_perception.training.general import features, finder, outliner
-from uq_perception.uncertainty.examples import Examples, NearestExamples
-from uq_perception.uncertainty.novelty import unit
-from uq_perception.vision.box import Box
-from uq_perception.vision.crop import CropSpec
-from uq_perception.vision.outline import outlines
 
 logger = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 
 from uq_perception.arrays import Array
+from uq_perception.geometry.resampling import PADDING
 from uq_perception.training.dinov2 import BACKBONE, PATCH, WIDTH, embedded, through
 from uq_perception.training.general.pyramid import IMAGENET
 from uq_perception.training.passes import BankedDropout
 from uq_perception.training.views import Normaliser, Viewer, channels_first
-from uq_perception.vision.crop import PADDING
 
 SIDE, PASSES, PASSES_PER_VIEW = 112, 8, 2
 _FLIPS = ((1, 1), (-1, -1), (-1, 1), (1, -1))

@@ -1,1 +1,0 @@
-"""The KUKA youBot arm."""

@@ -1,1 +1,0 @@
-"""The model bundle: one folder that holds all that a robot needs to know."""

@@ -1,1 +1,0 @@
-"""Fits thresholds to the outputs of the pipeline as it is deployed."""

@@ -1,1 +1,0 @@
-"""Labelled images on disk, read without torch."""

@@ -1,0 +1,1 @@
+"""From labelled images to examples, limits and a certificate. It needs no torch."""

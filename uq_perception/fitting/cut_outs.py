@@ -1,0 +1,74 @@
+"""A picture of one object that remembers where in it the object is, and at what scale.
+
+The note is a text chunk of the PNG, so it stays with the picture in whichever folder that goes.
+"""
+
+import io
+import math
+from pathlib import Path
+
+import PIL.Image
+from PIL.PngImagePlugin import PngInfo
+from pydantic import PositiveFloat, PositiveInt, ValidationError
+
+from uq_perception.arrays import Array, Image
+from uq_perception.errors import FrameError
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.tabletop import TableReading
+from uq_perception.io.images import opened
+from uq_perception.io.text import Schema
+from uq_perception.model.croppers.outline import outliner_window
+
+_KEY = "uq_perception"
+
+
+class Sighting(Schema):
+    """Where an object is in a picture, and what is known of its scale."""
+
+    box: Box
+    mm_per_pixel: PositiveFloat | None = None
+    camera: tuple[PositiveInt, PositiveInt] | None = None  # the width and height of the whole frame
+    sides_mm: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None  # as depth has them
+
+    @classmethod
+    def in_frame(
+        cls, image: Image, box: Box, reading: TableReading, frame_width_mm: float | None = None
+    ) -> "Sighting":
+        """Half an object says nothing of its class's size."""
+        if box.is_cut_off(image):
+            return cls(box=box)
+        height, width = image.shape[:2]
+        scale = (frame_width_mm or math.nan) / width
+        if reading.table:
+            scale = 1000 * reading.table.metres_per_pixel(box)
+        return cls(box=box, mm_per_pixel=scale if scale > 0 else None, camera=(width, height))
+
+    def with_sides(self, image: Image, reading: TableReading, rim: Array | None) -> "Sighting":
+        """Measured as the pipeline will measure them."""
+        place = reading.table.place(image, self.box, rim) if reading.table else None
+        if not place or place.is_covered or not min(place.size):
+            return self
+        return self.model_copy(update={"sides_mm": tuple(1000 * side for side in place.size)})
+
+
+def cut_out(image: Image, sighting: Sighting) -> bytes:
+    """A PNG of all that the outliner looks at, so that it gives the same crop as the frame."""
+    window = outliner_window(sighting.box).rounded().intersection(Box.of(image))
+    box = sighting.box._replace(x=sighting.box.x - window.x, y=sighting.box.y - window.y)
+    notes, file = PngInfo(), io.BytesIO()
+    note = sighting.model_copy(update={"box": box}).model_dump_json()
+    notes.add_text(_KEY, f"{int(window.width)}x{int(window.height)} {note}")
+    PIL.Image.fromarray(image[window.slices]).save(file, "PNG", pnginfo=notes)
+    return file.getvalue()
+
+
+def noted_sighting(path: Path) -> Sighting | None:
+    """None for an ordinary photo, and for a cut-out that was since cropped or resized."""
+    with opened(path) as picture:
+        size, _, note = str(picture.info.get(_KEY, "")).partition(" ")
+        if size != "{}x{}".format(*picture.size):
+            return None
+    try:
+        return Sighting.model_validate_json(note)
+    except ValidationError:
+        raise FrameError(f"{path}: its note is damaged; save it again as a JPEG") from None

@@ -1,0 +1,111 @@
+"""`teach`: from folders of photos to a bundle."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from uq_perception.errors import UQError, listed
+from uq_perception.fitting.learning import Taught, taught, without_classes
+from uq_perception.fitting.reading import PhotoReader, check_teachable
+from uq_perception.fitting.report import Report
+from uq_perception.fitting.sizes import without_odd_sizes
+from uq_perception.flag.examples import Examples
+from uq_perception.io.datasets.class_folders import NoClassError
+from uq_perception.io.datasets.dataset import DECOY, Dataset, Sample
+from uq_perception.io.datasets.loading import load_dataset, load_unlabelled
+from uq_perception.io.files import shipped
+from uq_perception.model.store import (
+    MEMORY,
+    SHIPPED_BUNDLES,
+    Bundle,
+    check_replaceable,
+    is_bundle,
+    load_bundle,
+)
+from uq_perception.perception.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+
+def teach_into(
+    out: Path,
+    data: Sequence[Path],
+    model: str | Path | None,
+    forget: Sequence[str],
+    frame_width_mm: float | None,
+    settings: Settings,
+) -> Report:
+    """Without `model` it goes on from `out` where that is a bundle, so no lesson is lost."""
+    if not data and not forget:
+        raise UQError("there is nothing to teach; give a folder of photos, or a class to forget")
+    if frame_width_mm is not None and not 0 < frame_width_mm < 1e5:
+        raise UQError(f"the frame's width must be a length in millimetres, not {frame_width_mm}")
+    if out.resolve() in {shipped(f"models/{name}").resolve() for name in SHIPPED_BUNDLES}:
+        raise UQError(f"{out} is a shipped bundle; choose a new folder")
+    check_replaceable(out)
+    if model is None and is_bundle(out):
+        logger.info("adding to %s; `--model general` would start afresh", out)
+        model = out.resolve()
+    bundle = load_bundle(model or "general")
+    check_teachable(bundle)
+    without_classes(Examples.unpacked(bundle.arrays(MEMORY), bundle.manifest.classes), forget)
+    result = teach(bundle, [_lesson_in(path) for path in data], settings, forget, frame_width_mm)
+    result.bundle.save(out)
+    return result.report
+
+
+def teach(
+    bundle: Bundle,
+    datasets: Sequence[Dataset],
+    settings: Settings,
+    forget: Sequence[str] = (),
+    frame_width_mm: float | None = None,
+) -> Taught:
+    if not datasets:
+        return taught(bundle, forget=forget)
+    reader, lessons = PhotoReader(bundle, settings), []
+    with closing(reader.engine):
+        for dataset in datasets:
+            parts = reader.read(_to_teach(dataset), dataset.has_scenes, frame_width_mm)
+            parts += reader.read(dataset.decoys, are_scenes=False)
+            if not parts:
+                raise UQError(f"{dataset.name} has no labelled image that can be read")
+            lessons.append(without_odd_sizes(Examples.joined(parts)))
+            _warn_of_names(
+                dataset, lessons[-1], [n for n in bundle.manifest.classes if n not in forget]
+            )
+    return taught(bundle, lessons, forget)
+
+
+def _lesson_in(path: Path) -> Dataset:
+    try:
+        return load_dataset(path)
+    except NoClassError:
+        if not (path / DECOY).is_dir():
+            raise
+        return Dataset(path.resolve().name, (), False, {}, load_unlabelled(path / DECOY))
+
+
+def _to_teach(dataset: Dataset) -> list[Sample]:
+    """Cross-validation needs no val split, so that is taught too."""
+    splits = dataset.splits
+    samples = [*splits.get("train", []), *splits.get("val", [])]
+    if samples and "test" in splits:
+        logger.info("the test split of %s is kept for measuring", dataset.name)
+    elif "test" in splits:
+        logger.warning("%s has only a test split, so that is taught", dataset.name)
+    return samples or splits.get("test", [])
+
+
+def _warn_of_names(dataset: Dataset, lesson: Examples, known: Sequence[str]) -> None:
+    if empty := [name for name in dataset.classes if name not in lesson.label]:
+        logger.warning("%s has no example of %s", dataset.name, listed(empty))
+    by_lower = {name.lower(): name for name in known}
+    for name in dataset.classes:
+        if name not in known and name.lower() in by_lower:
+            logger.warning(
+                "'%s' becomes a class beside '%s'; if they are one, spell them alike",
+                name,
+                by_lower[name.lower()],
+            )

@@ -1,0 +1,1 @@
+"""From passes to scores, and from scores to accepted or flagged."""

@@ -1,0 +1,106 @@
+"""Names an object by the examples that were taught, from its features alone.
+
+With d_c the distance to class c's nearest example, p(c) is proportional to d_c ** -SHARPNESS.
+Only ratios of distances count, so one sharpness serves a familiar camera and a strange one.
+Novelty is ln(d_known / d_decoys), as in `novelty`; a taught `_unknown` is one more decoy.
+
+The limit on novelty has to allow for a strange camera. In a familiar camera's frames, a class
+with many examples also has a limit on the `residual`, and novelty passes its own when that does.
+"""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from uq_perception.arrays import Array, Rows
+from uq_perception.flag.novelty import neighbour_distance, unit
+from uq_perception.flag.residual import residuals
+from uq_perception.io.datasets.dataset import DECOY
+
+SHARPNESS = 36
+_FARTHEST = 2.0  # of two unit vectors
+
+
+@dataclass(frozen=True)
+class Examples(Rows):
+    features: Array  # x views x width, each of length 1, in FP16
+    label: Array  # a class's name, or DECOY
+    photo: Array  # the digest of the image that it is in
+    key: Array  # the digest of that image and its box
+    millimetres: Array  # its diagonal, or NaN
+    frame_widths: Array  # the same, or NaN where it did not come in a camera's frame
+    camera: Array  # x 2: that frame's width and height, or zeros
+    sides_mm: Array  # x 3: its length, width and height as depth has them, or NaN
+
+    @classmethod
+    def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
+        no_depth = np.full((len(stored["examples.key"]), 3), np.nan)
+        stored = {"examples.sides_mm": no_depth, **stored}
+        columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
+        return cls(**columns | {"label": np.array([*classes, DECOY])[columns["label"]]})
+
+    def packed(self, classes: Sequence[str]) -> dict[str, Array]:
+        numbers = [-1 if name == DECOY else classes.index(name) for name in self.label]
+        columns = vars(self) | {"label": np.array(numbers, np.int32)}
+        stored = {f"examples.{name}": np.ascontiguousarray(x) for name, x in columns.items()}
+        return stored | {"class_count": np.array([len(classes)])}
+
+    def distances_from(self, features: Array) -> Array:
+        """Of each example, by its nearest view."""
+        return distances(unit(features[None]), self.features.astype(np.float32))[0]
+
+
+def distances(queries: Array, views: Array) -> Array:
+    """Queries x width and examples x views x width, to queries x examples."""
+    cosines = queries @ views.reshape(-1, views.shape[2]).T
+    by_view = cosines.reshape(len(queries), *views.shape[:2]).transpose(2, 0, 1)
+    best = functools.reduce(np.maximum, by_view)  # `max` is slow along so short an axis
+    return np.asarray(np.sqrt(np.maximum(2 - 2 * best, 1e-4)))
+
+
+class NearestExamples:
+    def __init__(
+        self,
+        examples: Examples,
+        decoys: Array,
+        classes: Sequence[str],
+        residual_limits: Sequence[Mapping[str, float]] = (),
+        novelty_limit: float = 0.0,
+    ) -> None:
+        """`residual_limits` has each camera's, by class."""
+        self._views, self._decoys = examples.features.astype(np.float32), unit(decoys)
+        self._members = [np.flatnonzero(examples.label == name) for name in classes]
+        self._members = [np.empty(0, int)] if DECOY in classes else self._members
+        self._refused, self._novelty_limit = np.flatnonzero(examples.label == DECOY), novelty_limit
+        tables = (*residual_limits, {})  # the last is for any other camera
+        self._limits = np.array([[table.get(name, np.inf) for name in classes] for table in tables])
+
+    def interpret(self, features: Array, cameras: Array | None = None) -> tuple[Array, Array]:
+        """Objects x passes x width, to each pass's probabilities and novelty."""
+        queries, shape = unit(features.reshape(-1, features.shape[-1])), features.shape[:2]
+        probabilities, novelty = self.judge(queries, self.distances(queries))
+        labels = probabilities.argmax(axis=1)
+        limits = self._limits[-1 if cameras is None else cameras.repeat(shape[1]), labels]
+        is_tested = np.isfinite(limits) & np.isfinite(novelty)
+        for label in np.unique(labels[is_tested]):
+            rows = is_tested & (labels == label)
+            members = self._views[self._members[label]].reshape(-1, queries.shape[1])
+            excess = np.log(residuals(queries[rows], members) / limits[rows])
+            novelty[rows] = np.maximum(novelty[rows], self._novelty_limit + excess)
+        return probabilities.reshape(*shape, -1), novelty.reshape(shape)
+
+    def distances(self, queries: Array) -> Array:
+        return distances(queries, self._views)
+
+    def judge(self, queries: Array, to_examples: Array) -> tuple[Array, Array]:
+        """Cross-validation puts the examples that it leaves out at an infinite distance."""
+        *by_class, refused = (
+            to_examples[:, rows].min(axis=1, initial=_FARTHEST)
+            for rows in (*self._members, self._refused)
+        )
+        nearest = np.min(by_class, axis=0)
+        weights = (nearest / np.array(by_class)).T ** SHARPNESS
+        to_decoys = np.minimum(neighbour_distance(queries, self._decoys), refused)
+        return weights / weights.sum(axis=1, keepdims=True), np.log(nearest / to_decoys)

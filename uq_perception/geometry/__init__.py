@@ -1,0 +1,1 @@
+"""Boxes, the lens, the table and transforms."""

@@ -1,0 +1,238 @@
+"""What stands on the table, and where: from depth, or from a known plane without it."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.camera import Camera, Plane, fit_plane, ray_grid
+from uq_perception.geometry.depth_parts import find_parts
+
+_WORKING_WIDTH = 320  # pixels of depth; finer costs time and adds only noise
+_MIN_AREA, _MIN_PIXELS = 80e-6, 24  # square metres; and pixels, since noise comes in specks
+_LABEL_MARGIN = 1.1  # the classifier is trained on boxes as loose as people draw them
+_MIN_POINTS, _MIN_MEASURED = 8, 0.35  # for a height: points, and their share of the object
+_ABOVE, _COVERED_RIM = 0.005, 0.1  # metres above its top, along this share of its outline
+_MIN_OF_OUTLINE, _MOSTLY_LEVEL = 0.15, 0.93  # shares of the pixels within an outline
+_UPPER, _SIDE_REACH = 0.35, 0.6  # of an object's height; the second is how far its sides can show
+_RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one object
+_SAME_ASPECT = 0.02
+_KERNEL = np.ones((3, 3), np.uint8)
+
+_NEAREST_TABLE, _FURTHEST_TABLE = 0.07, 2.0  # metres; outside, depth's unit is off by a factor
+ALIGN_DEPTH = "give depth that is aligned to colour (a RealSense needs align_depth.enable:=true)"
+
+
+@dataclass(frozen=True)
+class Placement:
+    position: Array  # the centre, in the image's frame
+    rotation: Array  # 3 x 3: x along the object, z up from the table
+    size: tuple[float, float, float]  # length, width, height; a height of 0 is unknown
+    is_covered: bool = False  # something higher lies against it, and may hide a part
+    is_flat: bool = False  # depth sees bare table there, as under a shadow
+
+    def moved(self, transform: Array) -> "Placement":
+        """In another frame, given this frame's 4 x 4 pose in it."""
+        turn, shift = transform[:3, :3], transform[:3, 3]
+        return replace(self, position=turn @ self.position + shift, rotation=turn @ self.rotation)
+
+
+class Tabletop:
+    """One frame's view of the table."""
+
+    def __init__(self, camera: Camera, plane: Plane, points: Array | None = None) -> None:
+        self.camera, self.plane, self._points = camera, plane, points
+        if points is not None:
+            self._factor = camera.width / points.shape[1]
+            self._heights = plane.height_of(points)
+            self._parts = find_parts(points, self._heights, plane.offset, camera.fx / self._factor)
+
+    @classmethod
+    def from_depth(cls, camera: Camera, depth: Array) -> "Tabletop | None":
+        """`depth` is aligned with the image, in metres, with NaN for holes."""
+        step = max(1, depth.shape[1] // _WORKING_WIDTH)
+        rays = ray_grid(camera.resized(*depth.shape[1::-1]))[::step, ::step]
+        points = rays * depth[::step, ::step, None]
+        plane = fit_plane(points[::3, ::3].reshape(-1, 3))
+        return cls(camera, plane, points) if plane else None
+
+    @property
+    def has_depth(self) -> bool:
+        return self._points is not None
+
+    def boxes(self) -> list[Box]:
+        """Whatever stands on the plane, largest first."""
+        pixel_area = (self._factor * self.plane.offset / self.camera.fx) ** 2
+        rows = sorted(self._parts.stats[1:].tolist(), key=lambda row: -row[cv2.CC_STAT_AREA])
+        return [
+            Box(*row[:4]).scaled(self._factor).grown(_LABEL_MARGIN)
+            for row in rows
+            if row[cv2.CC_STAT_AREA] >= max(_MIN_AREA / pixel_area, _MIN_PIXELS)
+        ]
+
+    def metres_per_pixel(self, box: Box) -> float:
+        """On the table under `box`; NaN above the horizon."""
+        return float(
+            self.plane.meet(self.camera.rays(np.array([box.centre])))[0, 2] / self.camera.fx
+        )
+
+    def place(self, image: Image, box: Box, rim: Array | None = None) -> Placement | None:
+        """None for an object that the frame cuts off: its centre is not known.
+
+        `rim` is its outline in pixels, where that is known.
+        """
+        if box.is_cut_off(image):
+            return None
+        is_flat = rim is not None and self.is_flat(rim)
+        measured = self._measured(box) if rim is None else self._measured_within(rim)
+        points, height, is_covered = measured or (
+            self.plane.meet(self.camera.rays(_outline_pixels(image, box) if rim is None else rim)),
+            0.0,
+            False,
+        )
+        if not np.isfinite(points).all():
+            return None
+        axes = self.plane.axes
+        flat = (points @ axes[:, :2] * 1000).astype(np.float32)
+        (x, y), (length, width), degrees = cv2.minAreaRect(flat)
+        if length < width:
+            length, width, degrees = width, length, degrees + 90
+        turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
+        position = axes @ [x / 1000, y / 1000, height / 2 - self.plane.offset]
+        size = length / 1000, width / 1000, height
+        return Placement(position, axes @ turn, size, is_covered, is_flat)
+
+    def is_flat(self, rim: Array) -> bool:
+        """Whether depth finds nearly all within this outline level with the table."""
+        if self._points is None:
+            return False
+        window, inside = self._inside(rim)
+        is_level = ~(self._parts.standing[window] | np.isnan(self._heights[window]))
+        return bool(inside.any() and is_level[inside].mean() > _MOSTLY_LEVEL)
+
+    def _inside(self, rim: Array) -> tuple[tuple[slice, slice], Array]:
+        """A window of the depth image, and which of its pixels lie within the outline."""
+        corners = np.round(rim / self._factor).astype(np.int32)
+        around = Box(*(corners.min(axis=0) - 4).tolist(), *(np.ptp(corners, axis=0) + 9).tolist())
+        around = around.intersection(Box.of(self._heights))
+        mask = np.zeros((int(around.height), int(around.width)), np.uint8)
+        cv2.fillPoly(mask, [corners - np.array(around[:2], np.int32)], 1)
+        return around.slices, mask > 0
+
+    def _measured_within(self, rim: Array) -> tuple[Array, float, bool] | None:
+        """As `_measured`. An outline keeps neighbours out, and spans the holes in depth."""
+        if self._points is None:
+            return None
+        window, inside = self._inside(rim)
+        heights, measured = self._heights[window], inside & self._parts.standing[window]
+        if measured.sum() < max(_MIN_POINTS, _MIN_OF_OUTLINE * inside.sum()):
+            return None
+        height = round(float(np.percentile(heights[measured], 92)), 6)
+        # Depth smears an edge down to the table, and loses whatever is thin.
+        upper = measured & (heights > _UPPER * height)
+        apart = cv2.distanceTransform((~upper).astype(np.uint8), cv2.DIST_L2, 3)
+        reach = _SIDE_REACH * height * self.camera.fx / self._factor / self.plane.offset + 2
+        core = cv2.erode(inside.astype(np.uint8), _KERNEL) > 0
+        lost = np.argwhere((core if core.any() else inside) & (apart > reach))[:, ::-1]
+        pixels = (lost + np.array([window[1].start, window[0].start])) * self._factor
+        points = [self._points[window][upper]]
+        points += [self.plane.meet(self.camera.rays(pixels))] if len(lost) else []
+        return np.vstack(points), height, _lies_against(inside.astype(np.uint8), heights, height)
+
+    def _measured(self, box: Box) -> tuple[Array, float, bool] | None:
+        """Of the part that fits the box best: its points, its height, and whether it is covered.
+
+        None where depth has measured too little of it to know its height.
+        """
+        if self._points is None:
+            return None
+        inner = box.scaled(1 / self._factor)
+        around = Box.around(*inner.centre, inner.width + 6, inner.height + 6)
+        window, parts = around.intersection(Box.of(self._heights)).slices, self._parts
+        counts = np.bincount(parts.labels[inner.slices].ravel(), minlength=2)
+        # Of two that share the box, the one that lies wholly inside it is meant.
+        areas = parts.stats[:, cv2.CC_STAT_AREA]
+        fits = {k: counts[k] ** 2 / areas[k] for k in np.flatnonzero(counts) if k}
+        if not fits:
+            return None
+        part = (parts.labels[window] == max(fits, key=fits.__getitem__)).astype(np.uint8)
+        measured, heights = (part > 0) & parts.standing[window], self._heights[window]
+        holes = np.isnan(self._heights[inner.grown(0.6).slices]).sum()
+        if measured.sum() < max(
+            _MIN_POINTS, _MIN_MEASURED * max(part.sum(), measured.sum() + holes)
+        ):
+            return None
+        height = round(float(np.percentile(heights[measured], 95)), 6)
+        shares_box = sum(fit > _RIVAL * max(fits.values()) for fit in fits.values()) > 1
+        is_covered = shares_box or _lies_against(part, heights, height)
+        return self._points[window][measured], height, bool(is_covered)
+
+
+@dataclass(frozen=True)
+class TableReading:
+    """The table in one frame; or, in `problem`, why depth or the camera's info was of no use."""
+
+    table: Tabletop | None = None
+    expects_depth: bool = False  # so that without it, the camera may be at any height
+    problem: str = ""
+
+    @classmethod
+    def of(
+        cls, image: Image, camera: Camera, depth: Array | None, plane: Plane | None = None
+    ) -> "TableReading":
+        """Depth wins over `plane`."""
+        (height, width), has_depth = image.shape[:2], depth is not None
+        if not _is_shaped_like(image, camera.width, camera.height):
+            problem = (
+                f"camera_info is for {camera.width}x{camera.height} and the image is "
+                f"{width}x{height}, so there are no poses; give this image's own camera_info"
+            )
+            return cls(None, has_depth or plane is not None, problem)
+        camera, problem = camera.resized(width, height), ""
+        if depth is not None and not _is_shaped_like(image, *depth.shape[1::-1]):
+            problem = (
+                f"the depth image is {depth.shape[1]}x{depth.shape[0]} and the colour image "
+                f"{width}x{height}; {ALIGN_DEPTH}"
+            )
+        elif depth is not None:
+            table = Tabletop.from_depth(camera, depth)
+            if table and _NEAREST_TABLE <= table.plane.offset <= _FURTHEST_TABLE:
+                return cls(table, expects_depth=True)
+            problem = "the depth image shows no table; is the camera too near, or blinded?"
+            if table:
+                problem = (
+                    f"depth puts the table {table.plane.offset:.3g} m below the camera; is its "
+                    "unit wrong? Publish integers in millimetres, or floats in metres"
+                )
+        return cls(Tabletop(camera, plane) if plane else None, has_depth, problem)
+
+    @property
+    def has_depth(self) -> bool:
+        return self.table is not None and self.table.has_depth
+
+
+NO_TABLE = TableReading()
+
+
+def _lies_against(part: Array, heights: Array, top: float) -> bool:
+    rim = heights[cv2.dilate(part, _KERNEL, iterations=3) > part]
+    return bool((rim > top + _ABOVE).sum() > _COVERED_RIM * len(rim))
+
+
+def _is_shaped_like(image: Image, width: int, height: int) -> bool:
+    return bool(abs(width / height * image.shape[0] / image.shape[1] - 1) <= _SAME_ASPECT)
+
+
+def _outline_pixels(image: Image, box: Box) -> Array:
+    """n x 2: the pixels in `box` that differ from its rim, or its corners where none stand out."""
+    region = cv2.blur(image[box.slices], (3, 3)).astype(np.int16)
+    rim = np.concatenate([region[0], region[-1], region[:, 0], region[:, -1]])
+    contrast = np.abs(region - np.median(rim, axis=0)).max(axis=2).astype(np.uint8)
+    _, mask = cv2.threshold(contrast, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
+    count, parts, stats, _ = cv2.connectedComponentsWithStats(mask)
+    if count < 2:
+        return np.array([[x, y] for x in (box.x, box.right) for y in (box.y, box.bottom)])
+    largest = parts == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
+    return np.asarray(np.argwhere(largest)[:, ::-1] + np.array([box.x, box.y]))

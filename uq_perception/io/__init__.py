@@ -1,0 +1,1 @@
+"""Users' files and recordings: reading them, and writing without loss."""

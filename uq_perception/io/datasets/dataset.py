@@ -1,0 +1,89 @@
+"""Labelled images, whatever layout they came from."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from uq_perception.arrays import Image
+from uq_perception.errors import FrameError, UQError
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.tabletop import NO_TABLE, TableReading
+from uq_perception.io.depth_files import read_depth
+from uq_perception.io.images import read_image
+
+logger = logging.getLogger(__name__)
+
+SPLIT_NAMES = {
+    "train": ("train", "training"),
+    "val": ("val", "valid", "validation"),
+    "test": ("test", "testing"),
+}
+DECOY = "_unknown"  # a class folder or a YOLO class of this name holds decoys, and is no class
+_WHOLE_IMAGE = Box(0, 0, 1, 1)
+
+
+@dataclass(frozen=True)
+class Annotation:
+    label: str
+    fractions: Box = _WHOLE_IMAGE  # of the image's width and height
+
+    def box(self, image: Image) -> Box:
+        height, width = image.shape[:2]
+        x, y, w, h = self.fractions
+        return Box(x * width, y * height, w * width, h * height)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    name: str
+    source: Path | Image  # benchmarks and the Python API hold their images in memory
+    annotations: tuple[Annotation, ...] = ()
+    depth: Path | None = None  # aligned, in millimetres
+    camera: Camera | None = None
+
+    def read(self) -> Image:
+        return read_image(self.source) if isinstance(self.source, Path) else self.source
+
+    def table_reading(self, image: Image) -> TableReading:
+        if self.camera is None:
+            return NO_TABLE
+        try:
+            depth = read_depth(self.depth) if self.depth else None
+        except FrameError as error:
+            logger.warning("no depth from %s", error)
+            depth = None
+        reading = TableReading.of(image, self.camera, depth)
+        if reading.problem:
+            logger.warning("%s: %s", self.name, reading.problem)
+        return replace(reading, expects_depth=self.depth is not None)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    classes: tuple[str, ...]
+    has_scenes: bool  # boxes in camera frames, as against one object to an image
+    splits: dict[str, list[Sample]]
+    decoys: list[Sample] = field(default_factory=list)
+
+    @property
+    def has_depth(self) -> bool:
+        return any(sample.depth for split in self.splits.values() for sample in split)
+
+    def for_measuring(self, split: str | None = None) -> list[Sample]:
+        """The named split, or else the first there is of test, val and train."""
+        for name in (split,) if split else ("test", "val", "train"):
+            if self.splits.get(name):
+                return self.splits[name]
+        raise UQError(f"{self.name} has no '{split}' split; it has {', '.join(self.splits)}")
+
+
+def readable(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Image]]:
+    """Each sample with its image. One that cannot be read is named, and the rest go on."""
+    for sample in samples:
+        try:
+            yield sample, sample.read()
+        except FrameError as error:
+            logger.warning("skipped %s", error)

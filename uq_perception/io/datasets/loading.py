@@ -1,0 +1,110 @@
+"""Tells a dataset's layout from its files, and says what it took it for."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from uq_perception.errors import UQError, listed
+from uq_perception.io.datasets.class_folders import read_class_folders
+from uq_perception.io.datasets.coco import is_coco, read_coco
+from uq_perception.io.datasets.darknet import is_label_file, is_names_file, read_darknet
+from uq_perception.io.datasets.dataset import Dataset, Sample
+from uq_perception.io.datasets.exports import text_or_nothing
+from uq_perception.io.datasets.voc import is_voc, read_voc
+from uq_perception.io.datasets.yolo import read_yolo
+from uq_perception.io.images import IMAGE_SUFFIXES, images_among, list_files, list_images
+
+logger = logging.getLogger(__name__)
+
+_CONFIG_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
+OTHER_LABELS = re.compile(r"(labels|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
+_CLASS_FOLDERS = "class folders"
+
+
+def load_dataset(path: Path) -> Dataset:
+    if not path.exists():
+        raise UQError(f"{path} does not exist; give a dataset's folder")
+    layout, read = _layout(path)
+    return announced(read(), path, layout)
+
+
+def announced(dataset: Dataset, source: object, layout: str) -> Dataset:
+    counts = [
+        f"{name} has {len(samples)} images"
+        + (f" with {sum(len(s.annotations) for s in samples)} boxes" if dataset.has_scenes else "")
+        for name, samples in dataset.splits.items()
+    ]
+    counts += [f"{len(dataset.decoys)} images are decoys"] if dataset.decoys else []
+    classes = f"{len(dataset.classes)} classes ({listed(dataset.classes, 20)})"
+    logger.info("%s is read as %s, with %s: %s", source, layout, classes, ", ".join(counts))
+    return dataset
+
+
+def holds_scenes(path: Path) -> bool:
+    return path.exists() and _layout(path)[0] != _CLASS_FOLDERS
+
+
+def load_unlabelled(folder: Path) -> list[Sample]:
+    """Images of things that are none of the classes."""
+    images = list_images(folder) if folder.is_dir() else []
+    if not images:
+        raise UQError(f"{folder} is not a folder with images in it")
+    logger.info("%s is read as %d images of unknown objects", folder, len(images))
+    return [Sample(str(image), image) for image in images]
+
+
+def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
+    """Its name, and its reader. Whatever has boxes is never taken for class folders."""
+    if path.is_file():
+        if path.suffix.lower() == ".json":
+            path = path.absolute()
+            is_apart = path.parent.name.lower() == "annotations"
+            root = path.parent.parent if is_apart else path.parent
+            return "COCO JSON", lambda: read_coco(root, [path], list_images(root))
+        if not (is_names_file(path) or path.suffix == ".data"):
+            return "YOLO", partial(read_yolo, path)
+        path = path.parent
+    for name in _CONFIG_NAMES:
+        if (path / name).exists():
+            return "YOLO", partial(read_yolo, path / name)
+    files = list_files(path, quietly=True)
+    stems = {file.stem for file in files if file.suffix.lower() in IMAGE_SUFFIXES}
+    texts = (file for file in files if file.stem in stems or not stems)
+    has_yolo = any(map(is_label_file, texts)) or any(path.glob("labels/**/*.txt"))
+    if config := _only_config(path, files, has_yolo):
+        return f"YOLO, by {config.relative_to(path)}", partial(read_yolo, config)
+
+    def with_images(read: Callable[..., Dataset], given: list[Path]) -> Callable[[], Dataset]:
+        return lambda: read(path, given, images_among(list_files(path)))
+
+    voc = list(filter(is_voc, files))
+    if has_yolo and any(map(is_names_file, files)):
+        in_yolo = {file.stem for file in files if file.suffix == ".txt"}
+        if only_voc := [file for file in voc if file.stem not in in_yolo]:
+            raise UQError(f"{path} mixes YOLO and Pascal VOC; save as YOLO: {listed(only_voc)}")
+        return "YOLO with a list of names", with_images(read_darknet, files)
+    if coco := list(filter(is_coco, files)):
+        return "COCO JSON", with_images(read_coco, coco)
+    if voc:
+        return "Pascal VOC", with_images(read_voc, voc)
+    if has_yolo:
+        return "YOLO", with_images(read_darknet, files)  # which asks for the names
+    if any(OTHER_LABELS.match(entry.name) for entry in (*path.glob("*"), *path.glob("*/_*.*"))):
+        raise UQError(f"{path} has labels in no form that we read; export YOLO, COCO or Pascal VOC")
+    return _CLASS_FOLDERS, partial(read_class_folders, path)
+
+
+def _only_config(root: Path, files: Sequence[Path], has_yolo: bool) -> Path | None:
+    """One of another name, or in the folder that an archive unpacked into."""
+    configs = [
+        file
+        for file in files
+        if file.suffix in (".yaml", ".yml") and root in (file.parent, file.parent.parent)
+        if "names" in (keys := re.findall(r"(?m)^(\w+)\s*:", text_or_nothing(file)))
+        if has_yolo or "train" in keys
+    ]
+    if len(configs) > 1:
+        raise UQError(f"{root} holds several datasets; give one of {listed(configs)}")
+    return configs[0] if configs else None

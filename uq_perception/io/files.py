@@ -1,0 +1,48 @@
+"""Writing files so that a crash loses nothing, and finding the files that ship with us."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from uq_perception.errors import UQError
+
+
+@contextmanager
+def atomic_file(path: Path, ending: str = "") -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only once it is written whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp{ending}")
+    try:
+        yield scratch
+        _flush(scratch)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def shipped(relative: str) -> Path:
+    """A file or folder of ours under models/, config/ or launch/, however we were installed."""
+    package = Path(__file__).resolve().parents[1]
+    prefixes = [*list(package.parents)[:5], Path(sys.prefix)]
+    prefixes += [Path(p) for p in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if p]
+    roots = [prefix / "share" / "uq_perception" for prefix in prefixes]
+    if (package.parent / "package.xml").exists():
+        roots.insert(0, package.parent)
+    for root in roots:
+        if (root / relative).exists():
+            return root / relative
+    raise UQError(f"{relative} is missing from this install; install uq_perception again")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "uq_perception"

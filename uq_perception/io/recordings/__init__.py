@@ -1,0 +1,1 @@
+"""Frames from bags, videos, folders and live topics, paired with their depth."""

@@ -1,0 +1,1 @@
+"""From an object in an image to the classifier's input."""

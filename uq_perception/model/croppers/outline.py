@@ -1,0 +1,155 @@
+"""An object's outline, and the crop that shows the object alone: upright, and of one size.
+
+Such a crop is the same whatever the table, the neighbours, the object's yaw and the box's margin.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.resampling import PADDING, resample
+
+_MARGIN = 1.3  # a box may have missed the tip of a tool
+_MOST_STRETCH = 2.0
+_LEAST_PART = 0.04  # of the largest part's area; less is a speck
+_LEAST_SHARE = 0.002  # of the window
+_ELONGATED = 1.6  # the ratio of an outline's two variances, above which they give it an axis
+_MIDDLE, _MOST_OF = 0.2, 0.55  # of the window's side, and of the picture's
+_FILL = 0.88  # of the crop's side, by the object's length
+_LIKELY = 0.3  # a little table in the crop does less harm than a missing part
+
+Outliner = Callable[[Array], Array]
+"""From windows (objects x side x side x 3) to each pixel's probability of being the object's."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    window: Box  # of the image, in whole pixels
+    mask: Array  # uint8, 0 or 1: the window stretched to a square, with the object's holes closed
+    is_found: bool = True  # or else the mask is only the box that was asked about
+
+    @cached_property
+    def points(self) -> Array:
+        """n x 2, in the image: the centres of the mask's rim."""
+        rims, _ = cv2.findContours(self.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        cells = np.concatenate(rims)[:, 0] + 0.5
+        return np.asarray(cells * self._step + self.window[:2], np.float32)
+
+    @property
+    def rim(self) -> Array | None:
+        return self.points if self.is_found else None
+
+    @property
+    def diagonal(self) -> float:
+        """Of its own upright box, so the same at any yaw."""
+        return math.hypot(*self.sides) if self.is_found else math.nan
+
+    @property
+    def box(self) -> Box:
+        return Box(*self.points.min(axis=0).tolist(), *np.ptp(self.points, axis=0).tolist())
+
+    @cached_property
+    def axes(self) -> Array:
+        """Two unit rows: along the object, and across it."""
+        moments, (step_x, step_y) = cv2.moments(self.mask, binaryImage=True), self._step
+        xx, yy = moments["mu20"] * step_x**2, moments["mu02"] * step_y**2
+        xy = moments["mu11"] * step_x * step_y
+        angle, apart = math.atan2(2 * xy, xx - yy) / 2, math.hypot(2 * xy, xx - yy)
+        if xx + yy + apart < _ELONGATED * (xx + yy - apart):
+            _, (length, width), degrees = cv2.minAreaRect(self.points)
+            angle = math.radians(degrees + 90 * (length < width))
+        return np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
+
+    @cached_property
+    def sides(self) -> Array:
+        """Its length and width, in the image's pixels."""
+        return np.asarray(np.ptp(self.points @ self.axes.T, axis=0) + self._step.mean())
+
+    def cut(self, image: Image, size: int) -> Image:
+        along = self.points @ self.axes.T
+        centre = (along.min(axis=0) + along.max(axis=0)) / 2 @ self.axes
+        scale = _FILL * size / self.sides.max()
+        linear = scale * self.axes
+
+        def warped(part: Array, **options: object) -> Array:
+            """`part` covers the window, at any resolution."""
+            step = np.array(self.window[2:]) / part.shape[1::-1]
+            shift = linear @ (self.window[:2] + step / 2 - centre) + (size - 1) / 2
+            return cv2.warpAffine(part, np.c_[linear * step, shift], (size, size), **options)
+
+        # Shrinking first averages, which a warp does not.
+        zoom = min(1.0, 1.3 * scale)
+        width, height = (max(1, round(side * zoom)) for side in self.window[2:])
+        pixels = warped(resample(image, self.window, width, height), borderValue=(PADDING,) * 3)
+        alpha = warped(cv2.dilate(self.mask, None).astype(np.float32))
+        alpha = cv2.GaussianBlur(alpha, (3, 3), 0)
+        return cv2.blendLinear(pixels, np.full_like(pixels, PADDING), alpha, 1 - alpha)
+
+    @property
+    def _step(self) -> Array:
+        return np.asarray(np.array(self.window[2:]) / self.mask.shape[::-1])
+
+
+def outlines(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) -> list[Outline]:
+    """A whole frame is outlined twice: first to see where in it the object is."""
+    if not boxes:
+        return []
+    found = _outlined(image, boxes, outliner, side)
+    for row, box in enumerate(boxes):
+        if box == Box.of(image) and found[row].is_found:
+            (closer,) = _outlined(
+                image, [_without_neighbours(found[row], image).box], outliner, side
+            )
+            found[row] = _without_neighbours(closer, image) if closer.is_found else found[row]
+    return found
+
+
+def outliner_window(box: Box) -> Box:
+    """What the outliner sees of the image, stretched to a square."""
+    least = max(box.width, box.height) / _MOST_STRETCH
+    return Box.around(*box.centre, max(box.width, least), max(box.height, least)).grown(_MARGIN)
+
+
+def filled(mask: Array) -> Array:
+    """With its holes closed: whether a bore shows table or more of the object is hard to see."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(np.zeros_like(mask), contours, -1, 1, cv2.FILLED)
+
+
+def _outlined(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) -> list[Outline]:
+    windows = [_at_least_a_pixel(outliner_window(box).rounded()) for box in boxes]
+    masks = outliner(np.stack([resample(image, window, side, side) for window in windows]))
+    return list(map(_outline, windows, masks))
+
+
+def _without_neighbours(outline: Outline, image: Image) -> Outline:
+    """A part that crosses the middle of a picture and spans most of it is the object by itself."""
+    _, parts = cv2.connectedComponents(outline.mask)
+    counts = np.bincount(parts[Box.of(parts).grown(_MIDDLE).slices].ravel(), minlength=2)
+    if not counts[1:].any():
+        return outline
+    middle = Outline(outline.window, (parts == 1 + counts[1:].argmax()).view(np.uint8))
+    return middle if max(middle.box[2:]) >= _MOST_OF * max(image.shape[:2]) else outline
+
+
+def _at_least_a_pixel(window: Box) -> Box:
+    return window._replace(width=max(window.width, 1), height=max(window.height, 1))
+
+
+def _outline(window: Box, probabilities: Array) -> Outline:
+    mask = np.zeros(probabilities.shape, np.uint8)
+    parts, _ = cv2.findContours(
+        (probabilities > _LIKELY).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    areas = [cv2.contourArea(part) for part in parts]
+    if max(areas, default=0) < _LEAST_SHARE * mask.size:
+        mask[Box.of(mask).grown(1 / _MARGIN).slices] = 1
+        return Outline(window, mask, is_found=False)
+    kept = [p for p, area in zip(parts, areas, strict=True) if area >= _LEAST_PART * max(areas)]
+    return Outline(window, cv2.drawContours(mask, kept, -1, 1, cv2.FILLED))

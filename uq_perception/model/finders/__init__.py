@@ -1,0 +1,1 @@
+"""From each kind of finder's maps to objects."""

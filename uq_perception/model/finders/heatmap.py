@@ -1,0 +1,56 @@
+"""Between boxes and the learned finder's maps (after CenterNet, Zhou et al., 2019).
+
+Each cell of the maps has a score, high at an object's centre, and a box of four corners.
+"""
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.geometry.box import Box
+
+_SAME_OBJECT_IOU = 0.35  # things that lie side by side overlap less
+_PART_OF_OBJECT = 0.6  # of a box's area, inside a better box of about its size
+_MAX_PEAKS = 256
+
+
+def encode(boxes: list[Box], rows: int, columns: int, stride: int) -> tuple[Array, Array, Array]:
+    """Scores, corners (4 x rows x columns), and how much each cell's corners count."""
+    y, x = (np.indices((rows, columns), np.float32) + 0.5) * stride
+    scores, weights = np.zeros((2, rows, columns), np.float32)
+    corners = np.zeros((4, rows, columns), np.float32)
+    for box in sorted(boxes, key=lambda box: -box.area):  # a small object wins a shared cell
+        spread_x, spread_y = (max(0.12 * side, 0.45 * stride) for side in box[2:])
+        distance = ((x - box.centre[0]) / spread_x) ** 2 + ((y - box.centre[1]) / spread_y) ** 2
+        bell = np.exp((distance.min() - distance) / 2)
+        owned = (bell > 0.1) & (bell >= scores)
+        corners[:, owned] = np.array([[box.x], [box.y], [box.right], [box.bottom]])
+        weights[owned] = bell[owned] / bell[owned].sum()
+        scores = np.maximum(scores, bell, dtype=np.float32)
+    return scores, corners, weights
+
+
+def peaks(scores: Array, min_score: float) -> Array:
+    highest_around = cv2.dilate(scores, np.ones((3, 3), np.uint8))
+    return np.asarray((scores >= min_score) & (scores == highest_around))
+
+
+def decode(scores: Array, corners: Array, min_score: float) -> list[Box]:
+    """One box for each peak, best first, averaged over the cells around the peak."""
+    is_peak = peaks(scores, min_score)
+    best_first = np.argwhere(is_peak)[np.argsort(-scores[is_peak], kind="stable")]
+    boxes: list[Box] = []
+    for row, column in best_first[:_MAX_PEAKS].tolist():
+        rows, columns = slice(max(row - 1, 0), row + 2), slice(max(column - 1, 0), column + 2)
+        weights = scores[rows, columns] ** 2
+        mean = (corners[:, rows, columns] * weights).sum(axis=(1, 2)) / weights.sum()
+        left, top, right, bottom = mean.tolist()
+        box = Box(left, top, right - left, bottom - top)
+        if np.isfinite(mean).all() and not any(repeats(box, better) for better in boxes):
+            boxes.append(box)
+    return boxes
+
+
+def repeats(box: Box, better: Box) -> bool:
+    inside = box.intersection(better).area > _PART_OF_OBJECT * box.area
+    return box.iou(better) > _SAME_OBJECT_IOU or (inside and box.area > 0.3 * better.area)

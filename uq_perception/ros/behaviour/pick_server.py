@@ -1,0 +1,169 @@
+"""Serves the `pick` action. It all runs on the node's one thread, so there are no locks."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.node import Node
+from rclpy.task import Future
+from std_srvs.srv import Trigger
+from uq_perception_msgs.action import Pick as PickAction
+from uq_perception_msgs.msg import ClassifiedObject, GraspDecision
+
+from uq_perception.errors import suggest
+from uq_perception.robot.arm import Arm, ArmFaultError
+from uq_perception.robot.gate import DecidedFrame
+from uq_perception.robot.grasp import GraspPlanner
+from uq_perception.robot.history import ObjectHistory
+from uq_perception.robot.pick import CANCELLED, DONE, Pick, Robot
+from uq_perception.robot.reasons import ACCEPTED
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.tray import usable_slots
+from uq_perception.robot.youbot import kinematics
+from uq_perception.ros.diagnostics import Health, steady_timer
+from uq_perception.ros.drivers.choice import DriverChoice
+from uq_perception.ros.drivers.joint_states import JointStateFeed
+from uq_perception.ros.optional import MissingPackageError, needing_packages
+from uq_perception.ros.parameters import Parameters
+
+_STEP_PERIOD = 0.02  # seconds
+_FROZEN_CLOCK = 30.0  # seconds of real time
+
+
+class PickServer:
+    def __init__(
+        self, node: Node, parameters: Parameters[BehaviourSettings], history: ObjectHistory
+    ) -> None:
+        self.is_busy = False
+        self._node, self._parameters = node, parameters
+        self._drivers = DriverChoice(node)
+        arm = Arm(kinematics, lambda: self._drivers.find(parameters.values))
+        self._robot = Robot(arm, history)
+        self._joint_states = JointStateFeed(node, arm)
+        self._transform_warnings: list[str] | None = None  # None before we listen
+        self._classes: Sequence[str] = ()
+        self._pick: Pick | None = None
+        node.create_service(Trigger, "~/empty_tray", self._empty_tray)
+        self._timer = steady_timer(node, _STEP_PERIOD, self._step)
+        self._timer.cancel()
+        self._server = ActionServer(
+            node,
+            PickAction,
+            "pick",
+            self._execute,
+            goal_callback=self._consider,
+            cancel_callback=lambda _goal: CancelResponse.ACCEPT,
+        )
+        if parameters.values.move_arm:
+            self._look_for_the_robot()
+
+    def see(self, decided: DecidedFrame, classes: Sequence[str]) -> None:
+        self._classes = classes
+        if self._pick:
+            self._pick.see(decided)
+
+    def adjustments(self) -> list[str]:
+        """What the driver's limits make of the poses and slots that were set."""
+        settings = self._parameters.values
+        return settings.pose_warnings() + usable_slots(GraspPlanner(kinematics, settings))[1]
+
+    def health(self) -> Health:
+        if not self._parameters.values.move_arm:
+            return Health([], [], {"driver": "none: move_arm is off"})
+        errors = [] if self.is_busy else self._look_for_the_robot()
+        facts = {"driver": self._drivers.chosen, "joint_states": self._joint_states.topic}
+        return Health(errors, self._transform_warnings or [], facts)
+
+    def close(self) -> None:
+        """A node that is stopped mid-pick leaves the arm holding."""
+        if self._pick:
+            self._pick.cancel()
+        self._drivers.close()
+        self._server.destroy()
+
+    def _look_for_the_robot(self) -> list[str]:
+        """What is missing. /tf is busy, so a node that moves no arm does not listen to it."""
+        if self._transform_warnings is None:
+            self._transform_warnings = []
+            try:
+                with needing_packages("placing poses through /tf"):
+                    from uq_perception.ros.transforms import TransformListener
+                TransformListener(self._node, self._robot.transforms)
+            except MissingPackageError as error:
+                self._transform_warnings = [str(error)]
+                self._node.get_logger().warning(str(error))
+        self._joint_states.search()
+        try:
+            self._drivers.find(self._parameters.values)
+        except ArmFaultError as error:
+            return [str(error)]
+        return [] if self._joint_states.topic else ["no joint_states topic has the arm's joints"]
+
+    def _consider(self, goal: PickAction.Goal) -> GoalResponse:
+        misspelt = [label for label in goal.labels if self._classes and label not in self._classes]
+        if not self._parameters.values.move_arm:
+            cause = "moving the arm is off; set move_arm:=true"
+        elif self.is_busy:
+            cause = "another pick is under way; cancel it first"
+        elif misspelt:
+            cause = f"no class '{misspelt[0]}'; {suggest(misspelt[0], self._classes)}"
+        else:
+            self._look_for_the_robot()
+            self.is_busy = True
+            return GoalResponse.ACCEPT
+        self._node.get_logger().warning(f"rejected a pick: {cause}")
+        return GoalResponse.REJECT
+
+    async def _execute(self, handle: Any) -> PickAction.Result:
+        goal, settings = handle.request, self._parameters.values
+        self._pick = pick = Pick(self._robot, settings, goal.labels, goal.max_objects)
+        self._handle, self._finished = handle, Future()
+        self._told: tuple[object, ...] = ()
+        self._last_tick = (0.0, time.monotonic())
+        self._timer.reset()
+        await self._finished
+        report = pick.report
+        self._node.get_logger().info(f"pick: {report.message} ({len(report.picked)} picked)")
+        {DONE: handle.succeed, CANCELLED: handle.canceled}.get(report.outcome, handle.abort)()
+        self.is_busy = False
+        return PickAction.Result(
+            picked=[
+                GraspDecision(object=o.message, grasp=True, reason=ACCEPTED) for o in report.picked
+            ],
+            skipped=[GraspDecision(object=o.message, reason=why) for o, why in report.skipped],
+            outcome=report.outcome,
+            message=report.message,
+        )
+
+    def _step(self) -> None:
+        if self._pick is None:
+            return
+        now, report = self._node.get_clock().now().nanoseconds / 1e9, self._pick.report
+        if now != self._last_tick[0]:
+            self._last_tick = now, time.monotonic()
+        if self._handle.is_cancel_requested:
+            self._pick.cancel()
+        elif time.monotonic() - self._last_tick[1] > _FROZEN_CLOCK:
+            self._pick.fault("the clock stands still; with use_sim_time, /clock must be published")
+        self._pick.step(now)
+        news = report.state, report.current, len(report.picked)
+        if report.outcome:
+            self._pick = None
+            self._timer.cancel()
+            self._finished.set_result(None)
+        elif news != self._told:
+            self._told = news
+            current = report.current.message if report.current else ClassifiedObject()
+            feedback = PickAction.Feedback(state=news[0], current=current, picked_count=news[2])
+            self._handle.publish_feedback(feedback)
+
+    def _empty_tray(
+        self, _request: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
+        response.success = not self.is_busy
+        if response.success:
+            self._robot.tray.slots_used, self._robot.tray.gripper_known = 0, True
+        else:
+            response.message = "a pick is under way; cancel it first"
+        return response

@@ -1,1 +1,0 @@
-"""What starts, feeds, records and scores the nodes, for `replay` and `sim`."""

@@ -1,0 +1,1 @@
+"""The `uq_perception` node."""

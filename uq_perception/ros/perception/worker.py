@@ -1,0 +1,204 @@
+"""Turns frames into results on a thread of its own, so that the node always answers."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rclpy.node import Node
+from std_msgs.msg import Header
+from uq_perception_msgs.msg import ClassifiedObjectArray
+
+from uq_perception.arrays import Image
+from uq_perception.errors import UQError
+from uq_perception.geometry.transforms import TransformError, TransformTree
+from uq_perception.io.recordings.frame import Frame
+from uq_perception.io.recordings.freeze import FreezeMonitor
+from uq_perception.io.recordings.live import LiveFrames
+from uq_perception.model.store import Bundle
+from uq_perception.perception.crop_store import CropStore
+from uq_perception.perception.detection import Detection
+from uq_perception.perception.inputs import given_boxes
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.stream import Stream
+from uq_perception.ros import messages
+from uq_perception.ros.parameters import Parameters
+from uq_perception.ros.perception.detect_service import DetectService
+from uq_perception.ros.perception.outputs import Outputs
+from uq_perception.ros.perception.parameters import PerceptionParameters
+
+_REMEMBER = 5.0  # seconds for which diagnostics show what went wrong with a frame
+_TRANSFORM_PATIENCE = 0.2  # seconds
+
+
+class Worker:
+    def __init__(
+        self,
+        node: Node,
+        perception: Perception,
+        parameters: Parameters[PerceptionParameters],
+        transforms: TransformTree,
+        requests: DetectService,
+    ) -> None:
+        self._node, self._parameters = node, parameters
+        self._transforms, self._requests = transforms, requests
+        self._stream, self._bundle = Stream(perception), perception.bundle
+        values = parameters.values
+        self._crops, self._crop_folder = None, ""
+        if values.crop_folder:
+            self._crops = CropStore(Path(values.crop_folder), values.crop_folder_mb * 1e6)
+            self._crop_folder = str(Path(values.crop_folder).expanduser().resolve())
+        self._outputs, self._freeze = Outputs(node), FreezeMonitor()
+        self._thread: threading.Thread | None = None
+        self._between_frames = threading.Condition()
+        self._is_swapping = False
+        self._accepted_in: Frame | None = None  # the last frame, if its result accepts anything
+        self._processed = self._refused = 0
+        self._inference_ms, self._drift = 0.0, str(self._stream.drift)
+        self._drifted = False
+        self._troubles: dict[str, tuple[float, str]] = {}  # by kind: when last, and what
+
+    def start(self, frames: LiveFrames) -> None:
+        self._stream.tracker.clear()
+        self._thread = threading.Thread(target=self._work, args=(frames,), daemon=True)
+        self._thread.start()
+
+    def join(self) -> None:
+        """After its frames are closed."""
+        if self._thread:
+            self._thread.join()
+        self._accepted_in = None
+
+    def swap(self, bundle: Bundle) -> None:
+        """The old bundle works on while the new one loads. No result of it follows this call."""
+        old = self._stream.perception
+        new = old.succeeded_by(bundle)
+        self._is_swapping = True
+        with self._between_frames:
+            self._stream, self._bundle = Stream(new, self._stream.tracker), bundle
+            if self._accepted_in:  # or that result would stand for as long as no frame comes
+                self._answer(self._accepted_in)
+            self._is_swapping = False
+            self._between_frames.notify()
+        if not new.engine.shares_graphs_with(old.engine):
+            old.close()
+
+    def close(self) -> None:
+        self._stream.perception.close()
+        self._outputs.close()
+
+    def trouble(self, kind: str) -> str:
+        when, text = self._troubles.get(kind, (0.0, ""))
+        return text if time.monotonic() - when < _REMEMBER else ""
+
+    def warnings(self) -> list[str]:
+        found = [self.trouble(kind) for kind in ("frame", "transform", "scale")]
+        if self._freeze.is_frozen(self._parameters.values.silence_timeout):
+            found.append("the camera is frozen: its stamps advance, and not one pixel changes")
+        if self._drifted:
+            found.append(f"drift: only {self._drift}; run `uq-perception capture` and `calibrate`")
+        if self._crops and self._crops.full:
+            found.append("crop_folder is full; sort or delete its crops")
+        return list(filter(None, found))
+
+    def facts(self) -> dict[str, object]:
+        engine, doubts = self._stream.perception.engine, self._stream.certificate_doubts
+        return {
+            "model_id": self._bundle.model_id,
+            "backend": f"{engine.backend.name} {engine.precision}",
+            "certified": not doubts,
+            "uncertified_because": "; ".join(doubts),
+            "frames_processed": self._processed,
+            "frames_refused": self._refused,
+            "inference_ms": round(self._inference_ms, 1),
+            "drift": self._drifted,
+            "familiar": self._drift,
+            "objects_topic": self._outputs.topic,
+            "crop_folder": self._crop_folder,
+        }
+
+    def _work(self, frames: LiveFrames) -> None:
+        while frame := frames.take():
+            if self._parameters.values.continuous or self._requests.wants(frame.time_ns):
+                with self._between_frames:
+                    # A lock alone would always fall to this thread again, at a busy camera.
+                    self._between_frames.wait_for(lambda: not self._is_swapping)
+                    self._answer(frame)
+
+    def _answer(self, frame: Frame) -> None:
+        header, target = frame.message.header, self._parameters.values.target_frame
+        result = ClassifiedObjectArray(
+            header=Header(stamp=header.stamp, frame_id=target or header.frame_id),
+            model_id=self._bundle.model_id,
+            class_names=list(self._bundle.manifest.classes),
+        )
+        try:
+            self._process(frame, result)
+        except Exception as error:  # whatever one frame does, the next must get its turn
+            self._refuse(result, str(error) if isinstance(error, UQError) else repr(error))
+        self._accepted_in = None if all(found.uncertain for found in result.objects) else frame
+
+    def _process(self, frame: Frame, result: ClassifiedObjectArray) -> None:
+        values = self._parameters.values
+        self._stream.tracker.note_time(frame.time_ns)
+        image = frame.decode()
+        self._freeze.observe(image, frame.time_ns)
+        start = time.perf_counter()
+        reading, boxes = frame.table_reading(image, values.plane), frame.given_boxes()
+        if reading.problem:
+            self._note("table", reading.problem)
+        detections = self._stream.process(
+            image, reading, values.reuse, None if boxes is None else given_boxes(boxes, image)
+        )
+        result.inference_ms = self._inference_ms = (time.perf_counter() - start) * 1000
+        placed = self._in_target_frame(detections, frame)
+        result.objects, result.frame_ok = list(map(messages.object_message, placed)), True
+        self._publish(result)
+        self._processed += 1
+        self._drifted, self._drift = self._stream.drift.drifted, str(self._stream.drift)
+        if self._stream.scale_problem:
+            self._note("scale", f"the scale is unknown: {self._stream.scale_problem}")
+        self._outputs.show(frame.message.header, image, detections)
+        self._save_crops(image)
+
+    def _in_target_frame(
+        self, detections: Sequence[Detection], frame: Frame
+    ) -> Sequence[Detection]:
+        target, source = self._parameters.values.target_frame, frame.message.header.frame_id
+        if not target or not any(found.placement for found in detections):
+            return detections
+        try:
+            pose = self._transforms.lookup(target, source, frame.time_ns / 1e9, _TRANSFORM_PATIENCE)
+        except TransformError as error:
+            self._note("transform", f"no poses in target_frame: {error}")
+            self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)
+            return [replace(found, placement=None) for found in detections]
+        return [replace(d, placement=d.placement and d.placement.moved(pose)) for d in detections]
+
+    def _publish(self, result: ClassifiedObjectArray) -> None:
+        self._outputs.publish(result)
+        self._requests.offer(result)
+
+    def _note(self, kind: str, text: str) -> None:
+        self._troubles[kind] = time.monotonic(), text
+
+    def _refuse(self, result: ClassifiedObjectArray, cause: str) -> None:
+        self._refused += 1
+        self._note("frame", f"refused a frame: {cause}")
+        self._stream.tracker.clear(keep_ids=True)
+        if self._node.context.ok():
+            self._node.get_logger().warning(f"refused a frame: {cause}", throttle_duration_sec=2)
+            if not result.frame_ok:
+                result.frame_error = cause
+                self._publish(result)
+
+    def _save_crops(self, image: Image) -> None:
+        for found in self._stream.newcomers:
+            try:
+                if self._crops and found.uncertain:
+                    self._crops.save(image, found, self._bundle.model_id)
+            except OSError as error:
+                self._node.get_logger().warning(
+                    f"cannot save a crop: {error}", throttle_duration_sec=60
+                )

@@ -1,1 +1,0 @@
-"""Scores, novelty and thresholds: NumPy functions over the engine's outputs."""

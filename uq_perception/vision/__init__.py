@@ -1,1 +1,0 @@
-"""Images, boxes, crops and geometry: NumPy and OpenCV, with no network."""
