@@ -1,10 +1,10 @@
 # What differs from the defaults in the simulator.
-uq_perception:
+/**/uq_perception:
   ros__parameters:
     model: sim
     finder: depth
 
-grasp_behaviour:
+/**/grasp_behaviour:
   ros__parameters:
     move_arm: true
     gripper_stroke: 0.035

@@ -1,7 +1,8 @@
 # Every parameter, with its default. Copy this file, change it, and give it as params_file.
 # Lengths are in metres, angles in radians and times in seconds.
+# `/**/` stands for any namespace.
 
-uq_perception:
+/**/uq_perception:
   ros__parameters:
     # These are read when the node is configured.
     model: stations          # a bundle's folder, or a shipped one: stations, general or sim
@@ -28,7 +29,7 @@ uq_perception:
     # This one is for a camera that looks straight down from 0.3 m. The default is none.
     # table_plane: [0.0, 0.0, -1.0, 0.3]
 
-grasp_behaviour:
+/**/grasp_behaviour:
   ros__parameters:
     # All can change at any time but during a pick.
     max_age: 0.5                 # an older image gives no grasp
@@ -36,23 +37,29 @@ grasp_behaviour:
     graspable_classes: ["*"]     # names or patterns
     never_grasp: ["CONTAINER*"]  # exceptions to those; [""] for none
 
-    move_arm: false              # accept pick goals; do the hand-eye check first (docs/picking.md)
-    driver: auto                 # youbot, ros2_control or topics; auto takes what is on the graph
+    move_arm: false              # accept pick goals; go through the checklist first (docs/picking.md)
+    driver: auto                 # youbot or ros2_control; auto takes what is on the graph
     arm_action: ""               # ros2_control's FollowJointTrajectory; empty to find it
-    gripper_action: ""           # and its GripperCommand
-    gripper_effort: 15.0         # GripperCommand's max_effort, in newtons
+    gripper_action: ""           # and its GripperCommand or ParallelGripperCommand
+    gripper_effort: 15.0         # the most that this gripper may use, in newtons
     arm_frame: arm_link_0        # the arm's base plate in /tf
-    joint_speed: 1.0             # the fastest joint's mean; its peak is half as much again
+    joint_speed: 0.5             # the fastest joint's mean; its peak is half as much again
+    joint_gains: [2.0, 2.0, 8.0, 8.0, 10.0]  # the youBot driver's trajectory_controller_P
     perception_timeout: 20.0     # how long a pick waits for results before it gives up
 
     # The camera's optical frame in the frame of link 5: x, y, z, qx, qy, qz, qw.
-    # It places poses whose frame /tf does not know.
+    # It places poses whose frame /tf does not know, once you have replaced this example with
+    # what `uq-perception hand-eye` measures.
     camera_mount: [0.06, 0.0, 0.0, -0.3536, 0.3536, -0.6124, 0.6124]
     gripper_offset: 0.096        # along link 5, to between the fingertips
     gripper_stroke: 0.0115       # of each finger; the stock gripper's
     gripper_gap: 0.0             # between the closed fingers
+    gripper_feedback: false      # true if the fingers' positions are measured, not counted
     finger_width: 0.016          # of a fingertip, to keep it clear of neighbours
     finger_thickness: 0.005
+    finger_length: 0.05          # from the palm to between the fingertips
+    palm_width: 0.032            # of the hand above them, to keep it clear of tall neighbours
+    palm_length: 0.084           # along the line on which they close
     min_grasp_height: 0.008      # above the table
     max_tilt: 0.14               # of the gripper from the vertical, at a grasp
     approach_height: 0.07        # above an object or a slot

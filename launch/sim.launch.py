@@ -24,9 +24,7 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "seed", default_value="-1", description="-1 is the demo's table."
             ),
-            DeclareLaunchArgument(
-                "driver", default_value="youbot+topics", description="The arm's."
-            ),
+            DeclareLaunchArgument("driver", default_value="youbot", description="The arm's."),
             DeclareLaunchArgument("params_file", default_value=config, description="Parameters."),
             IncludeLaunchDescription(robot, launch_arguments={"use_sim_time": "true"}.items()),
             OpaqueFunction(function=simulator),

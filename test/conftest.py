@@ -15,6 +15,8 @@ from samples import TINY_RECIPE, write_class_folders
 import uq_perception
 from uq_perception.cli.main import main
 
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as Humble always does
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -41,11 +43,12 @@ else:
 
 
 @pytest.fixture(autouse=True)
-def _own_surroundings(tmp_path, monkeypatch):
+def _own_surroundings(tmp_path, tmp_path_factory, monkeypatch):
     """Commands change the environment and the signal handlers, and write where they stand."""
     environment = dict(os.environ)
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
     monkeypatch.setattr("uq_perception.engine.tensorrt_backend.cache_folder", lambda: tmp_path)
     monkeypatch.chdir(tmp_path)
     yield

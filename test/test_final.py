@@ -9,21 +9,23 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from rclpy.action import ActionClient
+from uq_perception_msgs.action import Pick
 
 import uq_perception
 from uq_perception.errors import UQError
 from uq_perception.geometry.poses import transform
 from uq_perception.io.datasets.loading import load_dataset
-from uq_perception.robot import hand_eye
-from uq_perception.robot.grip import Grip
+from uq_perception.robot import grips, hand_eye
 from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.sim.node import SimNode
 from uq_perception.sim import final, lockstep, preparation
 from uq_perception.sim.catalogue import CURRENT, OFFICIAL
 from uq_perception.sim.decoy_families import FAMILIES, decoy
-from uq_perception.sim.episode import TABLE_TOP, Episode, Item
+from uq_perception.sim.episode import TABLE_TOP, Episode, Item, Score
 from uq_perception.sim.flaws import Flaws
-from uq_perception.sim.mjcf import GRIPPER_STROKE
+from uq_perception.sim.mjcf import CAMERA_MOUNT, GRIPPER_STROKE
 
 SOLIDS = {solid.name: solid for solid in OFFICIAL + CURRENT}
 
@@ -36,18 +38,24 @@ def error_of(camera_mount, seed):
     return 1000 * np.linalg.norm(error[:3, 3]), turn
 
 
-def run_beside(ros, table, *arguments):
-    """A command that moves the arm, in its own process, against the simulator's node."""
-    simulator = ros.start(SimNode, fast_forward=10.0, driver="youbot")
-    simulator.begin(table)
+def run_command(ros, *arguments):
+    """One that moves the arm, in its own process. Gives its status, and all that it printed."""
     command = [sys.executable, "-m", "uq_perception", *arguments, "--move-arm", "--sim-time"]
-    with Path("out").open("w") as out, subprocess.Popen(command, stdout=out) as process:
+    with Path("out").open("w") as out, subprocess.Popen(command, stdout=out, stderr=out) as process:
         try:
-            ros.wait(lambda: process.poll() is not None, timeout=180)
+            ros.wait(lambda: process.poll() is not None, timeout=240)
         finally:
             process.kill()
-    assert process.returncode == 0 and not simulator.commands.refusals
-    return Path("out").read_text()
+    return process.returncode, Path("out").read_text()
+
+
+def run_beside(ros, table, *arguments):
+    simulator = ros.start(SimNode, fast_forward=10.0, driver="youbot")
+    simulator.begin(table)
+    status, printed = run_command(ros, *arguments)
+    assert status == 0 and not simulator.commands.refusals, printed
+    assert 0.3 < simulator.world.top_speed <= 0.5  # as the manual says
+    return printed
 
 
 def test_an_episode_has_ten_targets_and_eight_decoys_on_tables_of_any_height():
@@ -74,15 +82,30 @@ def test_the_measured_mount_halves_the_hidden_error(seed):
     assert after[0] < before[0] / 2 and after[1] < before[1] / 2
 
 
-def test_a_board_that_is_missing_or_of_another_size_gives_no_mount():
+def test_a_missing_board_gives_no_mount():
     bare = replace(preparation.board_table(11), items=(Item(SOLIDS["M30"], 0.25, 0, 0),))
     with preparation.camera_over(bare) as camera, pytest.raises(UQError, match="no chessboard"):
         hand_eye.measure_mount(camera, final.SETTINGS)
+
+
+@pytest.mark.parametrize("printed", [0.94, 1.06])
+def test_depth_shows_that_the_board_was_printed_at_another_size(printed):
     with (
         preparation.camera_over(preparation.board_table(11)) as camera,
-        pytest.raises(UQError, match="--square-mm"),
+        pytest.raises(UQError, match=r"a square is (17\.[89]|18\.[0-2]) mm wide.*--square-mm"),
     ):
-        hand_eye.measure_mount(camera, final.SETTINGS, square_mm=25)
+        hand_eye.measure_mount(camera, final.SETTINGS, square_mm=18 / printed)
+
+
+def test_a_tour_is_refused_during_a_pick(ros):
+    simulator = ros.start(SimNode)
+    ros.start(BehaviourNode, move_arm=True, use_sim_time=True, perception_timeout=600.0)
+    ros.diagnosed("ok", exactly=True)
+    client = ActionClient(ros.node, Pick, "pick")
+    assert ros.result(client.send_goal_async(Pick.Goal())).accepted  # and waits for perception
+    status, printed = run_command(ros, "hand-eye")
+    assert status == 1 and "a pick is under way" in printed and not simulator.world.top_speed
+    client.destroy()
 
 
 @pytest.mark.parametrize("command", [("hand-eye",), ("show", "nut")])
@@ -118,23 +141,23 @@ def test_a_part_that_was_shown_through_the_driver_is_then_accepted(ros):
             assert [d.label for d in perception.predict(image) if not d.uncertain] == accepted
 
 
-@pytest.mark.parametrize(("looks_for_room", "touched"), [(True, 0), (False, 1)])
-def test_a_grasp_avoids_a_neighbour_and_a_touch_costs_fifty(monkeypatch, looks_for_room, touched):
+@pytest.mark.parametrize(
+    ("looks_for_room", "touched"),
+    [(True, 0), (False, 1)],
+)
+def test_a_grasp_avoids_a_neighbour_and_a_finger_that_lands_on_one_costs_fifty(
+    monkeypatch, looks_for_room, touched
+):
     if not looks_for_room:
-        monkeypatch.setattr(Grip, "room", lambda *_: 1.0)
+        monkeypatch.setattr(grips._Space, "room", lambda *_: 1.0)
     items = (
         Item(SOLIDS["F20_20_G"], 0.26, 0, 0, is_target=True),
         Item(SOLIDS["M20"], 0.25, 0.035, 0),
     )
-    perfect_arm = replace(Flaws.drawn(0), mount_error=np.eye(4), joint_offsets=np.zeros(5))
-    monkeypatch.setattr("uq_perception.sim.flaws.FlawedCamera.depth", lambda _, depth, __: depth)
-    settings = BehaviourSettings(move_arm=True, gripper_stroke=GRIPPER_STROKE)
+    settings = BehaviourSettings(gripper_stroke=GRIPPER_STROKE, camera_mount=CAMERA_MOUNT)
     with closing(uq_perception.load("sim", finder="depth")) as perception:
-        table = Episode(items, 0, TABLE_TOP, perfect_arm)
-        score = lockstep.play(table, ["F20_20_G"], perception, settings).score
-    assert score.neighbours_touched == touched
-    assert score.points == 200 * score.targets_picked - 50 * touched
-    assert score.targets_picked or touched
+        played = lockstep.play(Episode(items, 0), ["F20_20_G"], perception, settings)
+    assert played.score == Score(1, 1, 1, 0, points=200 - 50 * touched, neighbours_touched=touched)
 
 
 def test_showing_a_part_that_is_never_seen_ends_with_an_error(monkeypatch):

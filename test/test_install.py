@@ -53,7 +53,9 @@ def test_the_model_argument_wins_over_any_section_of_the_file(ros, tiny, own):
     )
     perception, _ = launching.robot_nodes(GIVEN | {"model": "it's 2024"})
     Path("clean").mkdir()
-    arguments = with_clean_files(["--ros-args", *perception["ros_arguments"]], Path("clean"))
+    arguments = with_clean_files(
+        ["--ros-args", *perception["ros_arguments"]], ["uq_perception"], Path("clean")
+    )
     node = ros.start(PerceptionNode, arguments)
     values = [node.get_parameter(name).value for name in ("model", "finder", "reuse")]
     assert values == ["it's 2024", "whole-frame", False]

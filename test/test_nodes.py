@@ -11,6 +11,8 @@ import cv2
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from samples import COLOURS, shape_image
@@ -26,7 +28,7 @@ from uq_perception.model.store import load_bundle
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.messages import image_message, time_message
-from uq_perception.ros.parameter_files import rewrite
+from uq_perception.ros.parameter_files import with_clean_files
 from uq_perception.ros.perception.node import PerceptionNode
 from uq_perception.ros.perception.parameters import PerceptionParameters
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
@@ -97,9 +99,9 @@ def test_drift_is_diagnosed_and_flagged_crops_are_saved(ros, perception):
     assert ros.diagnosed("drift") and list(Path("crops/_unsorted").glob("*.png"))
 
 
-def test_a_frozen_camera_is_diagnosed_and_a_noisy_still_one_is_not(ros, perception):
+def test_a_camera_that_freezes_is_refused_and_a_noiseless_one_is_only_diagnosed(ros, perception):
     _, results = perception(silence_timeout=0.5)
-    camera, rng, noise = ros.speak(Image, "image"), np.random.default_rng(0), [3]
+    camera, rng, noise = ros.speak(Image, "image"), np.random.default_rng(0), [1]
 
     def shoot():
         camera.publish(
@@ -107,10 +109,13 @@ def test_a_frozen_camera_is_diagnosed_and_a_noisy_still_one_is_not(ros, percepti
         )
 
     ros.node.create_timer(0.05, shoot)
-    ros.wait(lambda: len(results) > 20)
-    assert "frozen" not in ros.diagnosed("").message
+    assert ros.diagnosed("the camera is frozen") and all(result.frame_ok for result in results)
+    assert results[-1].changed_at == results[0].header.stamp
+    noise[0], count = 3, len(results)
+    ros.wait(lambda: len(results) > count + 20)
+    assert "frozen" not in ros.diagnosed("").message and results[-1].frame_ok
     noise[0] = 1
-    assert ros.diagnosed("the camera is frozen")
+    assert ros.wait(lambda: "frozen" in results[-1].frame_error, timeout=3)
 
 
 def test_diagnostics_say_why_it_is_not_certified(ros, perception):
@@ -204,19 +209,22 @@ def test_bad_parameters_are_refused_with_the_range(ros):
     [("uq_perception", PerceptionParameters), ("grasp_behaviour", BehaviourSettings)],
 )
 def test_the_yaml_lists_every_parameter_with_its_default(node, schema):
-    listed = read_yaml(shipped("config/uq_perception.yaml"))[node]["ros__parameters"]
+    listed = read_yaml(shipped("config/uq_perception.yaml"))[f"/**/{node}"]["ros__parameters"]
     assert schema(**listed) == schema()
     assert set(schema.model_fields) - set(listed) <= {"table_plane"}  # which is there as a comment
     assert all(field.description for field in schema.model_fields.values())
+
+
+def started_with(ros, file, *arguments):
+    given = ["--ros-args", "--params-file", str(file), *arguments]
+    return ros.start(BehaviourNode, with_clean_files(given, ["grasp_behaviour"], Path()))
 
 
 def test_a_parameter_file_as_people_save_it(ros):
     text = "grasp_behaviour:\r\n\tros__parameters:\r\n"
     text += "\t\tsecond_looks: [0, 0.5]\r\n\t\tnever_grasp: []\r\n"
     Path("mine.yaml").write_bytes(text.encode("utf-8-sig"))
-    rewrite(Path("mine.yaml"), Path("clean.yaml"))
-    node = BehaviourNode(cli_args=["--ros-args", "--params-file", "clean.yaml"])
-    ros.executor.add_node(node)
+    node = started_with(ros, "mine.yaml")
     assert [node.get_parameter(name).value for name in ("second_looks", "never_grasp")] == [
         [0, 0.5],
         [],
@@ -227,7 +235,48 @@ def test_a_parameter_file_as_people_save_it(ros):
     ):
         Path("mine.yaml").write_text(text.replace(right, wrong))
         with pytest.raises(UQError, match=f"did you mean '{right}'"):
-            rewrite(Path("mine.yaml"), Path("clean.yaml"))
+            started_with(ros, "mine.yaml")
+
+
+@pytest.mark.parametrize("namespace", ["/", "/left", "/cell/youbot"])
+def test_the_shipped_files_work_in_any_namespace(ros, namespace):
+    node = started_with(ros, shipped("config/sim.yaml"), "-r", f"__ns:={namespace}")
+    assert node.get_parameter("gripper_stroke").value == 0.035
+
+
+@pytest.mark.parametrize(
+    ("sections", "remap", "max_age"),
+    [
+        (["/left/grasp_behaviour", "/right/grasp_behaviour"], "__ns:=/right", 2),
+        (["/**/grasp_behaviour", "/**"], "__ns:=/right", 1),
+        (["picker"], "grasp_behaviour:__node:=picker", 1),
+        (["uq_perception"], "a:=b", 0.5),  # a file for the other node alone
+        (["grasp_behaviour"], "__ns:=/left", None),
+        (["/**", "grasp_behaviour"], "__ns:=/left", None),
+        (["/**/grasp_behaviour", "/**/uq_perception"], "__node:=picker", None),
+        (["my_robot"], "a:=b", None),
+    ],
+)
+def test_a_file_whose_sections_miss_the_node_is_refused(ros, sections, remap, max_age):
+    lines = (
+        f"{name}:\n  ros__parameters: {{max_age: {n}}}\n" for n, name in enumerate(sections, 1)
+    )
+    Path("mine.yaml").write_text("".join(lines))
+    if max_age:
+        assert started_with(ros, "mine.yaml", "-r", remap).get_parameter("max_age").value == max_age
+    else:
+        with pytest.raises(UQError, match="has no section for the node /"):
+            started_with(ros, "mine.yaml", "-r", remap)
+
+
+def test_a_transition_that_the_state_lacks_fails_and_the_node_goes_on(ros, perception):
+    _, results = perception()
+    client = ros.node.create_client(ChangeState, "uq_perception/change_state")
+    ros.wait(client.service_is_ready)
+    for number in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE, 99):
+        request = ChangeState.Request(transition=Transition(id=number))
+        assert not ros.result(client.call_async(request)).success
+    assert ros.ask(ros.speak(Image, "image"), image_message(ros.header(), GREY), results).frame_ok
 
 
 def test_the_behaviour_fails_closed(ros, capfd):

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import cv2
 import depth_finder
 import given_boxes
 import numpy as np
@@ -13,7 +14,7 @@ from samples import camera_info, write_messages
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
-from uq_perception_msgs.msg import ClassifiedObjectArray
+from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
 from uq_perception_msgs.srv import Detect
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
@@ -24,10 +25,14 @@ from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.poses import transform
 from uq_perception.geometry.transforms import TooEarlyError, TransformError, TransformTree
 from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.robot.youbot.kinematics import forward
+from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.perception.node import PerceptionNode
+from uq_perception.ros.results import detection_of
 from uq_perception.ros.transforms import QOS
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.episode import TABLE_TOP
+from uq_perception.sim.mjcf import CAMERA, CAMERA_MOUNT
 
 KINECT = Camera(640, 480, 525.0, 525.0, 319.5, 239.5)
 
@@ -136,6 +141,36 @@ def test_both_generations_of_realsense_names_give_accepted_objects_in_3d(
     assert ros.facts(ros.diagnosed("ok", exactly=True))["certified"] == "True"
 
 
+def test_results_carry_outlines_footprints_and_grasps(ros, camera, rendered):
+    shoot = camera()
+    ros.start(BehaviourNode, gripper_stroke=0.035, max_age=60.0)
+    decisions = ros.listen(GraspDecisionArray, "grasp_decisions")
+    first, second = shoot(), shoot()
+    assert [found.scored_at for found in second.objects] == [first.header.stamp] * 5
+    assert len(first.view.points) >= 4
+    to_arm = forward(rendered.joints) @ transform(*CAMERA_MOUNT)
+    items = {item.solid.name: item for item in rendered.episode.items}
+    for decision in ros.wait(lambda: decisions)[0].decisions:
+        found = detection_of(decision.object)
+        assert cv2.pointPolygonTest(np.float32(found.outline), found.box.centre, False) > 0
+        assert bool(found.failed_tests) == found.uncertain != decision.has_grasp
+        if decision.has_grasp:
+            item, p = items[found.label], decision.grasp_pose.position
+            corners = found.footprint.moved(to_arm).corners
+            assert corners[:, 2] == pytest.approx(TABLE_TOP, abs=0.002)
+            assert cv2.pointPolygonTest(np.float32(corners[:, :2]), (item.x, item.y), True) > -0.001
+            assert (to_arm @ [p.x, p.y, p.z, 1])[:2] == pytest.approx([item.x, item.y], abs=0.006)
+            assert decision.opening == pytest.approx(item.solid.bounds[1][1] + 0.016, abs=0.006)
+
+
+def test_what_the_finder_misses_is_still_on_the_table(ros, camera):
+    shoot, detector = camera(finder="external"), ros.speak(Detection2DArray, "detections")
+    header = ros.header()
+    shoot(header, wait=False)
+    result = ros.ask(detector, Detection2DArray(header=header), shoot.results)
+    assert not result.objects and len(result.unclaimed) == 5
+
+
 def test_missing_and_unaligned_depth_are_diagnosed_with_the_cure(ros, camera):
     shoot = camera(model="stations", finder="learned")
     assert not any(found.has_pose for found in shoot(depth_frame="depth_optical").objects)
@@ -191,8 +226,14 @@ def test_detect_answers_from_a_later_frame_and_the_node_idles_in_between(ros, ca
     assert not answer.done() and not shoot.results
     new = shoot().header
     assert ros.result(answer).success and answer.result().result.header == new
+    answer = client.call_async(Detect.Request(timeout=20.0, labels=["M30"]))
+    ros.pause(0.3)
+    assert len(shoot().objects) == 5
+    assert {found.label for found in ros.result(answer).result.objects} == {"M30"}
+    misspelt = ros.result(client.call_async(Detect.Request(labels=["m30"])))
+    assert not misspelt.success and "did you mean 'M30'" in misspelt.message
     late = ros.result(client.call_async(Detect.Request(timeout=0.2)))
-    assert not late.success and "no frame" in late.message and len(shoot.results) == 1
+    assert not late.success and "no frame" in late.message and len(shoot.results) == 2
 
 
 def test_without_vision_msgs_only_its_features_are_off(ros, tiny, monkeypatch, warnings_logged):

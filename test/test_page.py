@@ -17,7 +17,8 @@ from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
 from uq_perception.io.images import write_image
-from uq_perception.ros.messages import detection_of, image_message
+from uq_perception.ros.messages import image_message
+from uq_perception.ros.results import detection_of
 from uq_perception.ros.tools.processes import NodeProcess
 from uq_perception.sim.mjcf import CAMERA
 

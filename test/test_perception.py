@@ -65,7 +65,7 @@ def test_a_plane_gives_poses_without_depth(sim_model, rendered, table):
     flat = Tabletop(CAMERA, Plane.of(0, 0, 2, -2 * table.table.plane.offset))
     accepted = (found for found in sim_model.detect(rendered.image, table) if not found.uncertain)
     (screw,) = (found for found in accepted if found.label == "M20_100")
-    distance, turn, _ = errors_of(flat.place(rendered.image, screw.box), rendered)
+    distance, turn, _ = errors_of(flat.locate(rendered.image, screw.box)[0], rendered)
     assert distance < 0.015 and turn < 0.2
 
 

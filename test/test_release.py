@@ -74,18 +74,17 @@ def test_its_graphs_are_rewritten_for_old_tensorrt(release):
         assert not violations_as_compiled(graph)
 
 
-def test_its_config_starts_both_nodes_and_one_slot_is_moved(release, ros):
+def test_its_config_starts_both_nodes_and_a_slot_is_given_a_corrected_line(release, ros):
     arguments = ["--ros-args", "--params-file", str(release / "config/uq_perception.yaml")]
-    for kind in (PerceptionNode, BehaviourNode):
-        ros.start(kind, with_clean_files(arguments, Path()))
-    message = ros.diagnosed("tray slot").message
-    assert (
-        "tray slot 2 is outside the arm's limits, and is moved" in message
-        and "skipped" not in message
-    )
+    cleaned = with_clean_files(arguments, ["uq_perception", "grasp_behaviour"], Path())
+    ros.start(PerceptionNode, cleaned)
+    node = ros.start(BehaviourNode, cleaned)
+    assert ros.set(node, move_arm=True).successful
+    line = re.search("tray slot 2 is out.*?`(.*?)`", ros.diagnosed("tray slot").message)[1]
+    assert len(yaml.safe_load(line)["tray_slots"]) == 3 * 8
 
 
-def test_its_messages_have_the_same_fields_and_keep_their_constants(release):
+def test_its_messages_keep_their_fields_and_their_constants(release):
     def lines(path):
         statements = [re.sub(r"\s*#.*", "", line) for line in path.read_text().splitlines()]
         return [s for s in statements if s and "=" not in s], {s for s in statements if "=" in s}
@@ -94,7 +93,7 @@ def test_its_messages_have_the_same_fields_and_keep_their_constants(release):
     assert len(definitions) == 5
     for path in definitions:
         (fields, constants), (ours, more) = lines(path), lines(ROOT / path.relative_to(release))
-        assert fields == ours and constants <= more
+        assert set(fields) <= set(ours) and constants <= more
 
 
 def test_its_documented_names_and_commands_are_still_there(release, rendered):

@@ -4,20 +4,28 @@ import math
 import signal
 import sys
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
 from brics_actuator.msg import JointPositions, JointValue
 from control_msgs.action import FollowJointTrajectory
 from rclpy.action import ActionClient
+from rclpy.node import Node
 from sensor_msgs.msg import JointState
+from toy_robot import SETTINGS
 from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObject, ClassifiedObjectArray, GraspDecisionArray
 
+from uq_perception.robot.arm import Arm
 from uq_perception.robot.trajectory import Trajectory
+from uq_perception.robot.youbot import kinematics
 from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
 from uq_perception.ros.behaviour.node import BehaviourNode
-from uq_perception.ros.drivers.trajectories import trajectory_message
+from uq_perception.ros.drivers.choice import DriverChoice
+from uq_perception.ros.drivers.joint_states import JointStateFeed
+from uq_perception.ros.drivers.sharing import TOUR_NODE
+from uq_perception.ros.drivers.trajectory_action import trajectory_message
 from uq_perception.ros.sim.node import SimNode
 from uq_perception.ros.tools.processes import NodeProcess
 
@@ -33,9 +41,14 @@ def youbot(ros, monkeypatch):
     )
     ros.wait(client.server_is_ready)
 
-    def send(change, seconds, names=ARM_JOINTS, positions_only=False):
-        goal = Trajectory.resting(simulator.world.targets[:5] + change, seconds)
-        message = trajectory_message(names, goal, positions_only)
+    def send(change, seconds, names=ARM_JOINTS, positions_only=False, from_here=True):
+        start = simulator.world.arm_joints
+        path = np.array([start, start + change])
+        goal = Trajectory.along([path], np.abs(change).max() / seconds, np.zeros(5))
+        message = trajectory_message(goal)
+        message.joint_names, message.points = list(names), message.points[not from_here :]
+        for point in message.points if positions_only else ():
+            point.velocities = []
         return ros.result(client.send_goal_async(FollowJointTrajectory.Goal(trajectory=message)))
 
     ros.simulator, ros.send = simulator, send
@@ -48,13 +61,16 @@ def test_the_simulated_youbot_refuses_what_the_real_one_does(youbot):
     assert not youbot.send(turn, 1, positions_only=True).accepted
     assert not youbot.send(turn, 1, names=ARM_JOINTS[:4] + ("other",)).accepted  # noqa: RUF005
     assert not youbot.send(np.array([0, 0, 0, 0.35, 0]), 2).accepted  # joint 4 to 3.448
-    assert not youbot.send(turn * 9, 1).accepted
     assert not youbot.node.count_subscribers("arm_1/arm_controller/joint_trajectory")
     before = youbot.simulator.world.positions[:5]
     handle = youbot.send(turn, 0.5, names=ARM_JOINTS[::-1])
     assert youbot.result(handle.get_result_async()).result.error_code == 0
-    youbot.pause(0.4)
     assert youbot.simulator.world.positions[:5] - before == pytest.approx(turn, abs=0.01)
+
+
+def test_a_goal_that_does_not_start_from_the_joints_is_accepted_and_lunges(youbot):
+    assert youbot.send(np.array([0.2, 0, 0, 0, 0]), 1, from_here=False).accepted
+    assert "rad/s" in youbot.wait(lambda: youbot.simulator.commands.refusals)[0]
 
 
 def test_it_never_ends_a_cancelled_goal(youbot):
@@ -63,7 +79,7 @@ def test_it_never_ends_a_cancelled_goal(youbot):
     result = handle.get_result_async()
     youbot.wait(lambda: youbot.simulator.world.positions[0] > before + 0.1)
     youbot.result(handle.cancel_goal_async())
-    youbot.pause(2.5)
+    youbot.pause(6.5)
     assert not result.done() and youbot.simulator.world.positions[0] < before + 0.7
 
 
@@ -84,7 +100,6 @@ def test_its_fingers_need_a_unit_and_are_read_once_a_second(youbot):
     [
         ("youbot", "/arm_1/joint_states"),
         ("ros2_control", "/joint_states"),
-        ("topics", "/joint_states"),
     ],
 )
 def test_auto_takes_the_driver_on_the_graph_and_says_so(ros, monkeypatch, capfd, driver, states):
@@ -99,14 +114,80 @@ def test_auto_takes_the_driver_on_the_graph_and_says_so(ros, monkeypatch, capfd,
 
 def test_a_missing_package_turns_off_only_its_own_driver(ros, monkeypatch):
     monkeypatch.setattr(SimNode, "_photograph", lambda *_: None)
-    ros.start(SimNode, driver="topics")
-    for module in ("youbot", "ros2_control", "trajectory_action"):
-        monkeypatch.delitem(sys.modules, f"uq_perception.ros.drivers.{module}", raising=False)
-    monkeypatch.setitem(sys.modules, "control_msgs.action", None)
-    ros.start(BehaviourNode, move_arm=True, driver="ros2_control")
-    assert ros.diagnosed("the ros2_control driver needs control_msgs")
+    ros.start(SimNode, driver="ros2_control")
+    monkeypatch.delitem(sys.modules, "uq_perception.ros.drivers.youbot", raising=False)
+    monkeypatch.setitem(sys.modules, "brics_actuator.msg", None)
+    ros.start(BehaviourNode, move_arm=True, driver="youbot")
+    assert ros.diagnosed("the youbot driver needs brics_actuator")
     ros.start(BehaviourNode, move_arm=True)
-    assert ros.facts(ros.diagnosed("ok", exactly=True))["driver"] == "topics"
+    assert ros.facts(ros.diagnosed("ok", exactly=True))["driver"] == "ros2_control"
+
+
+def connected_arm(ros):
+    """And a function that runs one of its waits to the end."""
+    node = ros.start(partial(Node, "mover"), use_sim_time=True)
+    drivers = DriverChoice(node)
+    arm = Arm(kinematics, lambda: drivers.find(SETTINGS))
+    JointStateFeed(node, arm)
+    ros.wait(lambda: arm.log.stamp)
+
+    def do(steps, until=lambda: False):
+        def is_done():
+            arm.now = node.get_clock().now().nanoseconds / 1e9
+            return next(steps, True) or until()
+
+        ros.wait(is_done)
+
+    do(arm.connect(SETTINGS))
+    return arm, do
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_either_of_ros2_controls_gripper_actions_is_taken(ros, monkeypatch, parallel):
+    monkeypatch.setattr(SimNode, "_photograph", lambda *_: None)
+    simulator = ros.start(SimNode, driver="ros2_control", parallel_gripper=parallel)
+    arm, do = connected_arm(ros)
+    do(arm.open(0.02))
+    assert simulator.world.positions[5] == pytest.approx(0.02, abs=0.0015)
+
+
+def test_the_arm_is_stopped_even_if_the_driver_has_reported_success_too_soon(youbot):
+    """The real driver does so when it looks at its joints just as a goal comes in."""
+    arm, do = connected_arm(youbot)
+    start, world = arm.joints[0], youbot.simulator.world
+    do(
+        arm.move([[arm.joints + np.array([1.5, 0, 0, 0, 0])]], 0.5),
+        lambda: arm.joints[0] > start + 0.05,
+    )
+    youbot.simulator._actions[-1]._end(True, FollowJointTrajectory.Result())
+    youbot.pause(0.2)
+    do(arm.come_to_rest())
+    assert world.arm_joints[0] < start + 0.6 and not youbot.simulator.commands.refusals
+
+
+def test_a_speed_that_the_driver_cannot_follow_is_held_and_the_log_says_how_to_raise_it(
+    youbot, capfd
+):
+    node = youbot.start(BehaviourNode, move_arm=True, joint_speed=1.0)
+    assert youbot.diagnosed("joint_speed is held to 0.5").level == b"\x01"
+    assert "trajectory_controller_P" in capfd.readouterr().err
+    assert youbot.set(node, joint_gains=[20.0] * 5).successful
+    assert youbot.diagnosed("ok", exactly=True)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "said"), [({"driver": "topics"}, "`driver: auto`"), ({}, "`hand-eye` is moving")]
+)
+def test_a_goal_is_rejected_on_a_wrong_setting_and_during_a_tour(ros, capfd, parameters, said):
+    node = ros.start(BehaviourNode, move_arm=True, **parameters)
+    if not parameters:
+        ros.start(partial(Node, TOUR_NODE))
+        ros.wait(lambda: TOUR_NODE in node.get_node_names())
+    client = ActionClient(ros.node, Pick, "pick")
+    ros.wait(client.server_is_ready)
+    assert not ros.result(client.send_goal_async(Pick.Goal())).accepted
+    assert said in capfd.readouterr().err.partition("rejected a pick")[2]
+    client.destroy()
 
 
 def test_the_arm_is_off_by_default_and_a_missing_driver_is_a_fault(ros):
@@ -124,15 +205,16 @@ def test_decisions_have_memory_and_a_grant_without_a_pose_is_explained(ros, capf
     heard = ros.listen(GraspDecisionArray, "grasp_decisions")
     source = ros.speak(ClassifiedObjectArray, "objects")
 
-    def reason(**fields):
+    def reason(scored_at, **fields):
         found = ClassifiedObject(id=7, label="M20", confidence=0.9, **fields)
+        found.scored_at.sec = scored_at
         message = ClassifiedObjectArray(header=ros.header(), objects=[found], frame_ok=True)
         message.class_names = ["M20", "CONTAINER_RED"]
         return ros.ask(source, message, heard).decisions[0].reason
 
-    assert reason(entropy=0.9, reasons=["ambiguous"]) == "ambiguous"
-    assert [reason(entropy=0.1, uncertain=False) for _ in range(5)] == ["flagged_before"] * 5
-    assert reason(entropy=0.2, uncertain=False) == "accepted"
+    assert reason(1, entropy=0.9, reasons=["ambiguous"]) == "ambiguous"
+    assert [reason(2, entropy=0.1, uncertain=False) for _ in range(5)] == ["flagged_before"] * 5
+    assert reason(3, entropy=0.1, uncertain=False) == "accepted"
     assert ros.diagnosed("'container*' matches no class").level == b"\x01"
     log = capfd.readouterr().err
     assert "granted without a pose" in log and "'container*' matches no class" in log

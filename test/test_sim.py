@@ -84,7 +84,6 @@ def test_perception_killed_mid_pick(robot):
     [
         "youbot",
         pytest.param("ros2_control", marks=pytest.mark.slow),
-        pytest.param("topics", marks=pytest.mark.slow),
     ],
     indirect=True,
 )
@@ -93,10 +92,11 @@ def test_through_each_driver_a_cancel_holds_the_arm_and_the_next_goal_ends_the_p
     robot.wait(lambda: "placing" in robot.states, timeout=60)
     goal.cancel_goal_async()
     assert robot.episode_runner.outcome(goal).outcome == "cancelled"
-    robot.wait(lambda: robot.simulator.world.is_still)
+    robot.wait(lambda: robot.simulator.world.arm_is_still)
     stopped = robot.simulator.world.positions
     robot.pause(1)
     assert np.abs(robot.simulator.world.positions - stopped).max() < 0.002
     assert robot.simulator.world.score().targets_picked == 0 and stopped[5] > 0.015  # still held
     result = robot.episode_runner.outcome(robot.episode_runner.send(["M30"], max_objects=1))
-    assert result.outcome == "done" and robot.simulator.world.score().targets_picked == 1
+    assert result.outcome == "done", result.message
+    assert robot.simulator.world.score().targets_picked == 1

@@ -64,7 +64,7 @@ def _bundle_and_backends(model: str | None) -> Iterator[Finding]:
 
 def _ros(topics: dict[str, str], timeout: float) -> Iterator[Finding]:
     try:
-        for node in ("behaviour_node", "perception_node"):
+        for node in ("behaviour.node", "perception.node"):
             importlib.import_module(f"uq_perception.ros.{node}")
         from uq_perception.ros.tools.probe import inspect_camera
     except ImportError as error:

@@ -14,6 +14,7 @@ from uq_perception.errors import UQError, suggest
 COMMANDS = {
     "predict": "classify the objects in images, folders, videos or bags",
     "replay": "play a bag, a video or a folder through both nodes",
+    "migrate": "copy a bag of version 0.1, so that its results play with today's types",
     "run": "start nodes where there is no `ros2 launch`",
     "sim": "pick in closed loop, in the simulator",
     "capture": "save frames from a topic or a bag, with proposed labels to correct",

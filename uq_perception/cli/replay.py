@@ -68,7 +68,7 @@ def run(options: Namespace) -> int:
 
 
 def _print_frame(source: str, error: str, decisions: list[Any], as_json: bool) -> None:
-    from uq_perception.ros.messages import decision_as_dict, describe
+    from uq_perception.ros.results import decision_as_dict, describe
 
     if as_json:
         objects = list(map(decision_as_dict, decisions))

@@ -8,9 +8,9 @@ from pathlib import Path
 from uq_perception.ros.parameter_files import with_clean_files
 
 _NODES = {
-    "perception": ("perception.node", "PerceptionNode"),
-    "behaviour": ("behaviour.node", "BehaviourNode"),
-    "sim": ("sim.node", "SimNode"),
+    "perception": ("perception.node", "PerceptionNode", "uq_perception"),
+    "behaviour": ("behaviour.node", "BehaviourNode", "grasp_behaviour"),
+    "sim": ("sim.node", "SimNode", "simulator"),
 }
 
 
@@ -24,7 +24,8 @@ def run(options: Namespace) -> None:
     from uq_perception.ros.stale_ports import PortGuard
 
     with tempfile.TemporaryDirectory() as folder:
-        arguments = with_clean_files(["--ros-args", *options.ros_args], Path(folder))
+        names = [_NODES[node][2] for node in options.nodes]
+        arguments = with_clean_files(["--ros-args", *options.ros_args], names, Path(folder))
         with (
             suppress(KeyboardInterrupt),
             running(arguments) as executor,
@@ -32,7 +33,7 @@ def run(options: Namespace) -> None:
         ):
             logging.getLogger("uq_perception").handlers = [RosLogHandler()]
             for name in dict.fromkeys(options.nodes):
-                module, kind = _NODES[name]
+                module, kind, _ = _NODES[name]
                 executor.add_node(
                     getattr(importlib.import_module(f"uq_perception.ros.{module}"), kind)()
                 )

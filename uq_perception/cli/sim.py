@@ -13,6 +13,7 @@ from uq_perception.flag.flag import UNKNOWN
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.robot.pick import DONE
+from uq_perception.robot.settings import DRIVERS
 from uq_perception.sim.catalogue import CURRENT
 from uq_perception.sim.decoy_families import FAMILIES
 from uq_perception.sim.episode import Goal, Played, Score, demo_episode, random_episode
@@ -46,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--driver",
-        choices=("youbot", "ros2_control", "topics"),
+        choices=DRIVERS,
         default="youbot",
         help="whose protocol the simulated arm speaks (default: youbot)",
     )
@@ -82,10 +83,7 @@ def run(options: Namespace) -> None:
                 flush=True,
             )
     if options.json:
-        counts = {
-            k: v for k, v in vars(total).items() if options.final or k != "neighbours_touched"
-        }
-        shared.print_json({"episodes": options.episodes, **counts, "outcomes": outcomes})
+        shared.print_json({"episodes": options.episodes, **vars(total), "outcomes": outcomes})
         return
     if options.episodes > 1 or options.final:
         print(f"In all: {_line(total)}.")

@@ -45,7 +45,7 @@ class Sighting(Schema):
 
     def with_sides(self, image: Image, reading: TableReading, rim: Array | None) -> "Sighting":
         """Measured as the pipeline will measure them."""
-        place = reading.table.place(image, self.box, rim) if reading.table else None
+        place = reading.table.locate(image, self.box, rim)[0] if reading.table else None
         if not place or place.is_covered or not min(place.size):
             return self
         return self.model_copy(update={"sides_mm": tuple(1000 * side for side in place.size)})

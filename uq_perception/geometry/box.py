@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from uq_perception.arrays import Array
 
 MATCH_IOU = 0.5
@@ -36,6 +38,12 @@ class Box(NamedTuple):
     @property
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def corners(self) -> Array:
+        """4 x 2, clockwise from the top left."""
+        left, top, right, bottom = self.x, self.y, self.right, self.bottom
+        return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float)
 
     @property
     def area(self) -> float:

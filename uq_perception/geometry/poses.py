@@ -22,6 +22,10 @@ def from_quaternion(x: float, y: float, z: float, w: float) -> Array:
 
 def transform(x: float, y: float, z: float, *quaternion: float) -> Array:
     """4 x 4, from a position and a quaternion's x, y, z, w."""
+    return pose_of(from_quaternion(*quaternion), np.array([x, y, z]))
+
+
+def pose_of(rotation: Array, position: Array) -> Array:
     matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = from_quaternion(*quaternion), (x, y, z)
+    matrix[:3, :3], matrix[:3, 3] = rotation, position.ravel()
     return matrix

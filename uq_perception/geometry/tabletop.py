@@ -1,5 +1,6 @@
 """What stands on the table, and where: from depth, or from a known plane without it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -9,6 +10,7 @@ from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Camera, Plane, fit_plane, ray_grid
 from uq_perception.geometry.depth_parts import find_parts
+from uq_perception.geometry.footprints import Footprint, Overview, on_table, view_of
 
 _WORKING_WIDTH = 320  # pixels of depth; finer costs time and adds only noise
 _MIN_AREA, _MIN_PIXELS = 80e-6, 24  # square metres; and pixels, since noise comes in specks
@@ -31,7 +33,6 @@ class Placement:
     rotation: Array  # 3 x 3: x along the object, z up from the table
     size: tuple[float, float, float]  # length, width, height; a height of 0 is unknown
     is_covered: bool = False  # something higher lies against it, and may hide a part
-    is_flat: bool = False  # depth sees bare table there, as under a shadow
 
     def moved(self, transform: Array) -> "Placement":
         """In another frame, given this frame's 4 x 4 pose in it."""
@@ -62,14 +63,19 @@ class Tabletop:
     def has_depth(self) -> bool:
         return self._points is not None
 
+    @property
+    def _fewest_pixels(self) -> float:
+        """Of depth, for something to be an object."""
+        pixel_area = (self._factor * self.plane.offset / self.camera.fx) ** 2
+        return max(_MIN_AREA / pixel_area, _MIN_PIXELS)
+
     def boxes(self) -> list[Box]:
         """Whatever stands on the plane, largest first."""
-        pixel_area = (self._factor * self.plane.offset / self.camera.fx) ** 2
         rows = sorted(self._parts.stats[1:].tolist(), key=lambda row: -row[cv2.CC_STAT_AREA])
         return [
             Box(*row[:4]).scaled(self._factor).grown(_LABEL_MARGIN)
             for row in rows
-            if row[cv2.CC_STAT_AREA] >= max(_MIN_AREA / pixel_area, _MIN_PIXELS)
+            if row[cv2.CC_STAT_AREA] >= self._fewest_pixels
         ]
 
     def metres_per_pixel(self, box: Box) -> float:
@@ -78,20 +84,46 @@ class Tabletop:
             self.plane.meet(self.camera.rays(np.array([box.centre])))[0, 2] / self.camera.fx
         )
 
-    def place(self, image: Image, box: Box, rim: Array | None = None) -> Placement | None:
-        """None for an object that the frame cuts off: its centre is not known.
+    def locate(
+        self, image: Image, box: Box, rim: Array | None = None
+    ) -> tuple[Placement | None, Footprint | None]:
+        """An object that the frame cuts off has only a footprint: its centre is not known.
 
         `rim` is its outline in pixels, where that is known.
         """
-        if box.is_cut_off(image):
-            return None
-        is_flat = rim is not None and self.is_flat(rim)
         measured = self._measured(box) if rim is None else self._measured_within(rim)
-        points, height, is_covered = measured or (
-            self.plane.meet(self.camera.rays(_outline_pixels(image, box) if rim is None else rim)),
-            0.0,
-            False,
-        )
+        if measured:
+            footprint: Footprint | None = Footprint.under(measured[0], self.plane, measured[1])
+        else:
+            corners = on_table(box.corners if rim is None else rim, self.camera, self.plane)
+            footprint = Footprint(corners, 0.0) if len(corners) else None
+        if box.is_cut_off(image):
+            return None, footprint
+        if not measured:
+            pixels = _outline_pixels(image, box) if rim is None else rim
+            measured = self.plane.meet(self.camera.rays(pixels)), 0.0, False
+        return self._placement(*measured), footprint
+
+    def overview(self, rims: Sequence[Array]) -> Overview:
+        """`rims` are the outlines of the objects that were found."""
+        view = view_of(self.camera, self.plane)
+        if self._points is None:
+            return Overview(view)
+        claimed = np.zeros(self._heights.shape, np.uint8)
+        for rim in rims:
+            cv2.fillPoly(claimed, [np.round(rim / self._factor).astype(np.int32)], 1)
+        left = self._parts.standing & (cv2.dilate(claimed, _KERNEL, iterations=2) == 0)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(left.astype(np.uint8))
+        unclaimed = []
+        for label in 1 + np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= self._fewest_pixels):
+            window = Box(*stats[label, :4].tolist()).slices
+            heights, own = self._heights[window], labels[window] == label
+            height = float(np.percentile(heights[own], 95))
+            points = self._points[window][own & (heights > _UPPER * height)]
+            unclaimed.append(Footprint.under(points, self.plane, height))
+        return Overview(view, tuple(unclaimed))
+
+    def _placement(self, points: Array, height: float, is_covered: bool) -> Placement | None:
         if not np.isfinite(points).all():
             return None
         axes = self.plane.axes
@@ -102,7 +134,7 @@ class Tabletop:
         turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
         position = axes @ [x / 1000, y / 1000, height / 2 - self.plane.offset]
         size = length / 1000, width / 1000, height
-        return Placement(position, axes @ turn, size, is_covered, is_flat)
+        return Placement(position, axes @ turn, size, is_covered)
 
     def is_flat(self, rim: Array) -> bool:
         """Whether depth finds nearly all within this outline level with the table."""
@@ -233,6 +265,6 @@ def _outline_pixels(image: Image, box: Box) -> Array:
     _, mask = cv2.threshold(contrast, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     count, parts, stats, _ = cv2.connectedComponentsWithStats(mask)
     if count < 2:
-        return np.array([[x, y] for x in (box.x, box.right) for y in (box.y, box.bottom)])
+        return box.corners
     largest = parts == 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
     return np.asarray(np.argwhere(largest)[:, ::-1] + np.array([box.x, box.y]))

@@ -1,13 +1,22 @@
 """One object in one image."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array
 from uq_perception.flag.flag import FailedTest
 from uq_perception.geometry.box import Box
+from uq_perception.geometry.footprints import Footprint
 from uq_perception.geometry.poses import to_quaternion
 from uq_perception.geometry.tabletop import Placement
+
+Outline = tuple[tuple[float, float], ...]
+
+_OUTLINE_TOLERANCE = 0.7  # pixels
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,10 @@ class Detection:
     passes_used: int
     id: int = 0
     placement: Placement | None = None
-    failed_tests: tuple[FailedTest, ...] = ()  # behind `reasons`; the message has no such field
+    failed_tests: tuple[FailedTest, ...] = ()  # behind `reasons`
+    outline: Outline = field(default=(), repr=False)  # x and y, in the image's pixels
+    footprint: Footprint | None = field(default=None, repr=False, compare=False)
+    scored_at: int = field(default=0, compare=False)  # in a stream: that image's stamp, in ns
 
     @property
     def uncertain(self) -> bool:
@@ -39,10 +51,20 @@ class Detection:
         """Why it is flagged, as in `novelty 0.31 > -0.25`; empty if it is not."""
         return ", ".join(map(str, self.failed_tests))
 
+    def moved(self, pose: Array | None) -> "Detection":
+        """In another frame, given this frame's 4 x 4 pose in it. Without one, it has no place."""
+        if pose is None:
+            return replace(self, placement=None, footprint=None)
+        placement = self.placement and self.placement.moved(pose)
+        return replace(
+            self, placement=placement, footprint=self.footprint and self.footprint.moved(pose)
+        )
+
     def as_dict(self) -> dict[str, Any]:
         """For JSON, which has no NaN: those numbers are None."""
         content: dict[str, Any] = {
             "box": [round(value) for value in self.box],
+            "outline": [[round(x, 1), round(y, 1)] for x, y in self.outline],
             "label": self.label,
             **{name: _for_json(getattr(self, name)) for name in SCORE_FIELDS},
             "passes_used": self.passes_used,
@@ -60,6 +82,14 @@ class Detection:
                 "size": list(map(_for_json, self.placement.size)),
             }
         return content
+
+
+def simplified_outline(box: Box, rim: Array | None) -> Outline:
+    """The box stands in where the model gives no outline."""
+    points = box.corners
+    if rim is not None:
+        points = cv2.approxPolyDP(rim.astype(np.float32), _OUTLINE_TOLERANCE, closed=True)[:, 0]
+    return tuple((x, y) for x, y in points.tolist())
 
 
 def _for_json(value: float) -> float | None:

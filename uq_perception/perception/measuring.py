@@ -9,6 +9,7 @@ from uq_perception.arrays import Array, Image
 from uq_perception.flag.measures import Measures
 from uq_perception.flag.quality import at_least_median, blur, glare, glare_on_cut_out
 from uq_perception.geometry.box import Box
+from uq_perception.geometry.footprints import Footprint
 from uq_perception.geometry.tabletop import Placement, TableReading
 from uq_perception.model.croppers.outline import Outliner, outlines
 from uq_perception.model.croppers.window import crop
@@ -19,6 +20,7 @@ class Measured(NamedTuple):
     crops: Array
     measures: Measures
     placements: list[Placement | None]
+    footprints: list[Footprint | None]
 
 
 class Look(NamedTuple):
@@ -63,7 +65,8 @@ def measure(
         [ruler.measure(box, image, reading, one.diagonal) for box, one in pairs],
         (count, 2),
     )
-    placements = [table.place(image, box, one.rim) if table else None for box, one in pairs]
+    located = [table.locate(image, box, one.rim) if table else (None, None) for box, one in pairs]
+    placements = [placement for placement, _ in located]
     cut_off = np.array(
         [
             box != Box.of(image) and (box.is_cut_off(image) or bool(place and place.is_covered))
@@ -90,4 +93,4 @@ def measure(
             [-1 if box == Box.of(image) else ruler.camera_of(image) for box in boxes], int
         ),
     )
-    return Measured(crops, measures, placements)
+    return Measured(crops, measures, placements, [footprint for _, footprint in located])

@@ -12,15 +12,15 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.engine.engine import Engine
-from uq_perception.flag.flag import UNKNOWN
 from uq_perception.flag.measures import Measures
 from uq_perception.flag.scores import Scores, scaled
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.tabletop import NO_TABLE, Placement, TableReading
+from uq_perception.geometry.footprints import Overview
+from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.images import as_rgb
 from uq_perception.model.store import Bundle
 from uq_perception.perception.certificate import doubts_about_setup
-from uq_perception.perception.detection import Detection
+from uq_perception.perception.detection import Detection, simplified_outline
 from uq_perception.perception.finders import Finder, LearnedFinder, check_count, make_finder
 from uq_perception.perception.inputs import given_boxes, given_reading
 from uq_perception.perception.measuring import Look, Measured, look, measure
@@ -110,6 +110,11 @@ class Perception:
         check_count(len(boxes))
         return boxes
 
+    def overview(self, reading: TableReading, found: Sequence[Detection]) -> Overview | None:
+        """A mere box claims nothing, since it may hold a second object."""
+        rims = [np.array(one.outline) for one in found if self.bundle.manifest.outliner]
+        return reading.table.overview(rims) if reading.table else None
+
     def look(self, image: Image, boxes: Sequence[Box]) -> list[Look]:
         return look(image, boxes, self.bundle.manifest, self.engine.outline)
 
@@ -130,10 +135,10 @@ class Perception:
         with self._stage("classify"):
             scores = (score or self.scorer.scores)(measured.crops, measured.measures)
         with self._stage("report"):
-            return self._detections(boxes, measured, scores)
+            return self._detections(boxes, looks, measured, scores)
 
     def _detections(
-        self, boxes: Sequence[Box], measured: Measured, scores: Scores
+        self, boxes: Sequence[Box], looks: Sequence[Look], measured: Measured, scores: Scores
     ) -> list[Detection]:
         verdicts = self.scorer.flag.verdicts(scores)
         scaled_entropy = scaled(scores.entropy, *self.scorer.thresholds.score_ranges["entropy"])
@@ -151,7 +156,9 @@ class Perception:
                 novelty=float(scores.novelty[row]),
                 aleatoric=float(scores.aleatoric[row]),
                 passes_used=int(scores.passes[row]),
-                placement=_unless_shadow(measured.placements[row], verdicts[row].reasons),
+                placement=measured.placements[row],
+                footprint=measured.footprints[row],
+                outline=simplified_outline(box, looks[row].rim),
                 failed_tests=verdicts[row].failed,
             )
             for row, box in enumerate(boxes)
@@ -168,11 +175,6 @@ class Perception:
         start = time.perf_counter()
         yield
         self.stage_ms[name] = (time.perf_counter() - start) * 1000
-
-
-def _unless_shadow(place: Placement | None, reasons: Sequence[str]) -> Placement | None:
-    """What is unknown and has no height gets no pose, or the arm would avoid its own shadow."""
-    return None if place and place.is_flat and UNKNOWN in reasons else place
 
 
 def with_given_boxes(found: list[Detection], given: Sequence[Box] | None) -> list[Detection]:

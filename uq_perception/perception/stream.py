@@ -54,7 +54,10 @@ class Stream:
         score = partial(self._scores, tracks, image)
         found = self.perception.assess(image, boxes, reading, score, looks)
         found = with_given_boxes(found, given)
-        detections = [replace(d, id=track.id) for d, track in zip(found, tracks, strict=True)]
+        detections = [
+            replace(d, id=track.id, scored_at=track.scored_at)
+            for d, track in zip(found, tracks, strict=True)
+        ]
         self.newcomers = [d for d, track in zip(detections, tracks, strict=True) if track.is_new]
         self.drift.observe(newcomer.novelty for newcomer in self.newcomers)
         for detection, track in zip(detections, tracks, strict=True):
@@ -70,7 +73,7 @@ class Stream:
     def _renew(self, tracks: Sequence[Track], image: Image) -> None:
         looks = self.perception.look(image, [track.box for track in tracks])
         for track, look in zip(tracks, looks, strict=True):
-            track.renew(image, look)
+            track.renew(image, look, self.tracker.stamp_ns)
 
     def _frame_problem(self, image: Image, reading: TableReading) -> str:
         ruler = self.perception.bundle.manifest.ruler

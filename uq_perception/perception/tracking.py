@@ -50,6 +50,7 @@ class Track:
     size: float = math.nan  # when `passes` were run
     look: Look | None = None  # likewise
     passes: dict[int, PassOutputs] = field(default_factory=dict)  # by the first pass of each stage
+    scored_at: int = 0  # likewise: the image's stamp, in nanoseconds
     reuses: int = 0
     _scored: _Scored | None = None
     _retrials: int = 0
@@ -79,10 +80,10 @@ class Track:
             return math.isnan(size) and math.isnan(self.size)
         return abs(self.size - size) <= _STILL_SIZE * size
 
-    def renew(self, image: Image, look: Look) -> None:
+    def renew(self, image: Image, look: Look, stamp_ns: int) -> None:
         in_frame = _cells_in_frame(image, self.box)
         self._scored = _Scored(self.box, self.appearance, in_frame, self.box.is_cut_off(image))
-        self.look, self.passes, self.reuses = look, {}, 0
+        self.look, self.passes, self.scored_at, self.reuses = look, {}, stamp_ns, 0
         self._retrials = max(0, self._retrials - 1)
 
     def follow(self, shift: Array) -> None:
@@ -106,7 +107,7 @@ class Track:
 class Tracker:
     def __init__(self) -> None:
         self._tracks: list[Track] = []
-        self._ids, self._last_stamp_ns = itertools.count(1), 0
+        self._ids, self.stamp_ns = itertools.count(1), 0
 
     def clear(self, keep_ids: bool = False) -> None:
         """Forget all passes, and unless told otherwise all tracks. No id is given out twice."""
@@ -117,10 +118,10 @@ class Tracker:
 
     def note_time(self, time_ns: int) -> None:
         """A late or unstamped frame keeps the ids, and so what the gate remembers of them."""
-        step = time_ns - self._last_stamp_ns
+        step = time_ns - self.stamp_ns
         if not 0 <= step <= _MAX_GAP_NS:
             self.clear(keep_ids=not time_ns or step > -_MAX_GAP_NS)
-        self._last_stamp_ns = time_ns or self._last_stamp_ns
+        self.stamp_ns = time_ns or self.stamp_ns
 
     def follow(self, shift: Array) -> None:
         """The whole picture has moved by so many pixels."""

@@ -3,28 +3,26 @@
 Only joint states count as proof: drivers report success without arriving.
 """
 
-from collections import deque
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from uq_perception.arrays import Array
+from uq_perception.robot.following import Following
+from uq_perception.robot.joints import JointLog
 from uq_perception.robot.kinematics import Kinematics
-from uq_perception.robot.trajectory import POINT_PERIOD, Trajectory
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.trajectory import Trajectory
 
 T = TypeVar("T")
 Steps = Generator[None, None, T]
 
-_HISTORY = 1000  # joint states
 _DRIVER_PATIENCE = 3.0  # seconds
 _SILENCE = 1.0  # seconds without a joint state
 _FRESH = 0.2  # seconds for which a joint state says where the arm is
-_LAG = 0.7  # seconds by which the arm may trail its trajectory
-_PATH_TOLERANCE, _GOAL_TOLERANCE = 0.25, 0.01  # radians
+_GOAL_TOLERANCE, _CREEP, _FAR_OUTSIDE = 0.01, 0.0008, 0.25  # radians
 _GOAL_PATIENCE = 2.0  # seconds
-_HOLD_SPEED = 1.0  # radians a second
-_FINGER_SPEED = 0.05  # metres a second
 _FINGER_TOLERANCE, _FINGERS_STILL = 0.001, 0.0002  # metres
 _FINGER_REPEAT = 1.25  # seconds; the youBot's driver repeats a reading for up to one
 _FINGER_PATIENCE = 8.0  # seconds
@@ -38,63 +36,45 @@ class ArmDriver(Protocol):
     """One way to command an arm. No call waits."""
 
     failure: str  # set when a command is refused
+    has_answered: bool  # the last trajectory is under way
+    uses_gains: bool  # a joint's speed is its entry in `joint_gains` times its error
 
     def follow(self, trajectory: Trajectory) -> None: ...
 
-    def stop(self, hold: Trajectory) -> None:
-        """Cancel the trajectory, or where that cannot be done, replace it with `hold`."""
+    def stop(self, hold: Callable[[], Trajectory | None]) -> None:
+        """Cancel the trajectory, or if that is refused, replace it with what `hold` then gives."""
 
-    def move_fingers(self, position: float, seconds: float) -> None: ...
+    def move_fingers(self, position: float) -> None: ...
 
 
 class Arm:
     def __init__(self, kinematics: Kinematics, find_driver: Callable[[], ArmDriver]) -> None:
         """`find_driver` raises ArmFaultError while there is none."""
         self.kinematics, self.now = kinematics, 0.0
-        self.finger_position = 0.0  # of each finger, from closed
+        self.log = JointLog(kinematics)
         self._find_driver = find_driver
         self._driver: ArmDriver
-        self._history: deque[tuple[float, Array]] = deque(maxlen=_HISTORY)
-        self._fingers_stamp = 0.0
-        self._motion: tuple[float, Trajectory] | None = None  # under way, and since when
+        self._following = Following(None, len(kinematics.ARM_JOINTS))
+        self._stroke = 0.0
+        self._is_moving = False
         self._opening: float | None = None  # commanded, but not yet seen
-
-    def observe(self, stamp: float, positions: Mapping[str, float]) -> None:
-        """Drivers send the arm, the fingers and the wheels together or apart."""
-        arm = np.array([positions.get(name, np.nan) for name in self.kinematics.ARM_JOINTS])
-        if np.isfinite(arm).all():
-            if self._history and stamp < self._history[-1][0]:
-                self._history.clear()
-            self._history.append((stamp, arm))
-        # A gripper with one motor may report one finger.
-        fingers = [positions[name] for name in self.kinematics.FINGER_JOINTS if name in positions]
-        if fingers and np.isfinite(fingers).all():
-            self.finger_position, self._fingers_stamp = float(np.mean(fingers)), stamp
 
     @property
     def joints(self) -> Array:
-        return self._history[-1][1]
+        return self.log.newest
 
     @property
-    def holds_something(self) -> bool:
-        """For a gripper that was told to close."""
-        return self.finger_position > _FINGER_TOLERANCE
+    def lags(self) -> Array:
+        return self._following.lags
 
-    def is_ajar(self, stroke: float) -> bool:
-        return self.holds_something and self.finger_position < stroke - _FINGER_TOLERANCE
+    @property
+    def feels_something(self) -> bool:
+        """For a gripper that was told to close. One that only counts its steps never does."""
+        return self.log.fingers > _FINGER_TOLERANCE
 
-    def joints_at(self, stamp: float) -> Array | None:
-        """None until a joint state from after `stamp` has come."""
-        later = None
-        for time, joints in reversed(self._history):
-            if time == stamp:
-                return joints
-            if time < stamp:
-                if later is None:
-                    return None
-                return np.asarray(joints + (later[1] - joints) * (stamp - time) / (later[0] - time))
-            later = time, joints
-        return None
+    @property
+    def is_ajar(self) -> bool:
+        return self.feels_something and self.log.fingers < self._stroke - _FINGER_TOLERANCE
 
     def tick(self) -> Steps[None]:
         """Wait for the next step. Silence must last two, since the clock may just be first in."""
@@ -107,9 +87,9 @@ class Arm:
         if self._is_silent():
             raise ArmFaultError("no current joint_states for the arm and its fingers")
 
-    def connect(self, stroke: float) -> Steps[None]:
+    def connect(self, settings: BehaviourSettings) -> Steps[None]:
         """Find the driver, and wait until what an earlier goal set in motion has come to rest."""
-        deadline = self.now + _DRIVER_PATIENCE
+        deadline, self._stroke = self.now + _DRIVER_PATIENCE, settings.gripper_stroke
         while True:
             try:
                 self._driver = self._find_driver()
@@ -120,60 +100,74 @@ class Arm:
                 if self.now > deadline:
                     raise
             yield
-        before, since = self.joints, self.now
-        while self._history[-1][0] < since + _FRESH:
-            yield from self.tick()
-            if np.abs(self.joints - before).max() > _GOAL_TOLERANCE / 2:
-                before, since = self.joints, self._history[-1][0]
-            if self.now > deadline + _GOAL_PATIENCE:
-                raise ArmFaultError("the arm does not come to rest; is something else moving it?")
+        gains = settings.joint_gains if self._driver.uses_gains else None
+        if gains != self._following.gains:
+            self._following = Following(gains, len(self.joints))
+        yield from self.come_to_rest()
         if self._opening is not None:  # the readings may be from before it was commanded
-            self.start_opening(min(self._opening, stroke))
+            self.start_opening(self._opening)
             yield from self._await_still_fingers("the gripper does not open")
             yield from self.open(self._opening)
 
-    def move(self, legs: Sequence[Sequence[Array]], speed: float) -> Steps[None]:
-        """Through each leg's waypoints, coming to rest between legs."""
-        trajectory = self._plan(legs, speed)
-        if trajectory is None:
-            return
-        start, (times, positions, *_) = self.now, trajectory
-        self._motion = start, trajectory
-        self._driver.follow(trajectory)
-        while self._motion:
+    def come_to_rest(self) -> Steps[None]:
+        self.hold()
+        start = self.now
+        while self.log.stamp < start + _FRESH or not self.log.was_still(self.log.stamp):
             yield from self.tick()
-            elapsed = self._history[-1][0] - start
-            errors = np.abs(positions - self.joints).max(axis=1)
-            recent = (times >= min(elapsed - _LAG, times[-1])) & (times <= elapsed + _LAG)
-            off_path = recent.any() and errors[recent].min() > _PATH_TOLERANCE
-            if elapsed >= times[-1] and errors[-1] < _GOAL_TOLERANCE:
-                self._motion = None
-            elif off_path or self.now > start + times[-1] + _GOAL_PATIENCE:
-                raise ArmFaultError("the arm does not follow its trajectory")
+            if self.now > start + _DRIVER_PATIENCE:
+                raise ArmFaultError("the arm does not come to rest; is something else moving it?")
+
+    def settle(self) -> Steps[None]:
+        """A lagging joint creeps up to its target, and would spoil a picture."""
+        deadline = self.now + _GOAL_PATIENCE
+        while self.now < deadline and not self.log.was_still(self.log.stamp, _CREEP):
+            yield from self.tick()
+
+    def usable_speed(self, wanted: float) -> float:
+        return self._following.speed(wanted)
+
+    def move(self, legs: Sequence[Sequence[Array]], speed: float) -> Steps[None]:
+        """Through each leg's waypoints, slowing to rest between legs."""
+        while self.now - self.log.stamp > _FRESH:  # the trajectory starts from these joints
+            yield from self.tick()
+        paths = self._paths(legs)
+        if not paths:
+            return
+        trajectory = Trajectory.along(paths, self.usable_speed(speed), self.lags)
+        sent = answered = max(self.now, self.log.stamp)
+        self._is_moving, has_answered = True, False
+        self._driver.follow(trajectory)
+        while self._is_moving:
+            yield from self.tick()
+            if not has_answered:
+                answered, has_answered = max(self.now, self.log.stamp), self._driver.has_answered
+            least, most = self.log.stamp - answered, self.log.stamp - sent
+            is_there = np.abs(paths[-1][-1] - self.joints).max() < _GOAL_TOLERANCE
+            if is_there and most >= trajectory.duration:
+                self._is_moving = False
+            elif self.now > sent + trajectory.duration + _GOAL_PATIENCE or (
+                self._following.has_strayed(trajectory, least, most, self.joints)
+            ):
+                hint = ", or joint_gains is too high" if self._driver.uses_gains else ""
+                raise ArmFaultError(f"the arm does not follow its trajectory; it is blocked{hint}")
+        stamps, joints = self.log.since(sent)
+        self._following.learn(trajectory, stamps - sent, joints)
 
     def hold(self) -> None:
         """Stop where it is. The gripper is left alone, so that nothing is dropped."""
-        if self._motion is None:
-            return
-        (start, trajectory), self._motion = self._motion, None
-        is_fresh = abs(self.now - self._history[-1][0]) < _FRESH
-        target = self.kinematics.clipped(
-            self.joints if is_fresh else trajectory.at(self.now - start)
-        )
-        # Wherever on its path the arm really is, there is time to get from there to the target.
-        farthest = np.abs(np.vstack([trajectory.positions, self.joints]) - target).max()
-        seconds = max(farthest / _HOLD_SPEED, 3 * POINT_PERIOD)
-        self._driver.stop(Trajectory.resting(target, seconds))
+        if self._is_moving:
+            self._is_moving = False
+            self._driver.stop(self._holding)
 
     def start_opening(self, position: float) -> None:
         """Each finger to `position`. The next `connect` waits for it, if nothing else has."""
-        self._opening = position
-        self._move_fingers(position)
+        self._opening = min(position, self._stroke)  # the driver refuses even a rounding error more
+        self._driver.move_fingers(self._opening)
 
     def open(self, position: float) -> Steps[None]:
         start = self.now
         self.start_opening(position)
-        while abs(self.finger_position - position) > _FINGER_TOLERANCE:
+        while abs(self.log.fingers - min(position, self._stroke)) > _FINGER_TOLERANCE:
             if self.now > start + _FINGER_PATIENCE:
                 raise ArmFaultError("the gripper does not open; check gripper_stroke")
             yield from self.tick()
@@ -181,43 +175,39 @@ class Arm:
 
     def close(self) -> Steps[None]:
         """Until the fingers stop, on an object or on each other."""
-        before = self.finger_position
-        self._move_fingers(0.0)
+        before = self.log.fingers
+        self._driver.move_fingers(0.0)
         yield from self._await_still_fingers("the gripper does not stop closing")
-        if before - self.finger_position < _FINGERS_STILL:
+        if before - self.log.fingers < _FINGERS_STILL:
             raise ArmFaultError("the gripper does not close")
 
-    def _plan(self, legs: Sequence[Sequence[Array]], speed: float) -> Trajectory | None:
-        start = self.kinematics.clipped(self.joints)
-        outside = float(np.abs(start - self.joints).max())
-        if outside > _PATH_TOLERANCE:
+    def _holding(self) -> Trajectory | None:
+        """A target at old joints would pull the arm back at any speed."""
+        is_fresh = abs(self.now - self.log.stamp) < _FRESH
+        return Trajectory.holding(self.joints) if is_fresh and not self._is_moving else None
+
+    def _paths(self, legs: Sequence[Sequence[Array]]) -> list[Array]:
+        """From the measured joints, even where calibration has left them on the end stops."""
+        start, paths = self.joints, []
+        if np.abs(self.kinematics.clipped(start) - start).max() > _FAR_OUTSIDE:
             raise ArmFaultError("the joints are far outside their limits; calibrate the arm")
-        parts = []
         for leg in legs:
             path = np.array([start, *map(self.kinematics.clipped, leg)])
             if np.abs(path - start).max() >= _GOAL_TOLERANCE:
-                parts.append(Trajectory.eased(path, speed))
+                paths.append(path)
                 start = path[-1]
-        if parts and outside:  # as after calibration, which leaves the arm on its end stops
-            seconds = max(2 * outside / speed, POINT_PERIOD)
-            parts.insert(0, Trajectory.resting(self.kinematics.clipped(self.joints), seconds))
-        return Trajectory.joined(parts) if parts else None
+        return paths
 
     def _await_still_fingers(self, complaint: str) -> Steps[None]:
         """Until a value has outlasted the driver's repeats, so that two readings agree."""
-        start, position, since = self.now, self.finger_position, self.now + _FINGER_REPEAT
-        while self._fingers_stamp < since + _FINGER_REPEAT:
+        start, position, since = self.now, self.log.fingers, self.now + _FINGER_REPEAT
+        while self.log.fingers_stamp < since + _FINGER_REPEAT:
             if self.now > start + _FINGER_PATIENCE:
                 raise ArmFaultError(complaint)
             yield from self.tick()
-            if abs(self.finger_position - position) > _FINGERS_STILL:
-                position, since = self.finger_position, self._fingers_stamp
-
-    def _move_fingers(self, position: float) -> None:
-        # The reading may be old, so allow for the longer of the ways from it and from closed.
-        distance = max(abs(self.finger_position - position), position)
-        self._driver.move_fingers(position, max(distance / _FINGER_SPEED, POINT_PERIOD))
+            if abs(self.log.fingers - position) > _FINGERS_STILL:
+                position, since = self.log.fingers, self.log.fingers_stamp
 
     def _is_silent(self) -> bool:
-        stamps = self._fingers_stamp, self._history[-1][0] if self._history else 0.0
+        stamps = self.log.fingers_stamp, self.log.stamp
         return any(not stamp or abs(self.now - stamp) > _SILENCE for stamp in stamps)

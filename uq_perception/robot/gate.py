@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from uq_perception.errors import suggest
 from uq_perception.flag.flag import DOUBTS, INVALID, UNKNOWN
-from uq_perception.robot.history import ObjectHistory
 from uq_perception.robot.observations import Observation, ObservedFrame
 from uq_perception.robot.reasons import (
     ACCEPTED,
@@ -20,41 +19,46 @@ from uq_perception.robot.reasons import (
     STALE,
 )
 from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.votes import VotesById
 
 
 class DecidedFrame(NamedTuple):
     frame: ObservedFrame
     problem: str | None  # why nothing in it may be grasped
-    reasons: list[str]  # for each object; only ACCEPTED means grasp
+    verdicts: list[str]  # on each object, were the frame in order
+
+    @property
+    def reasons(self) -> list[str]:
+        """For each object. Only ACCEPTED means grasp."""
+        return [self.problem or verdict for verdict in self.verdicts]
 
 
 class Gate:
     def __init__(self) -> None:
-        self.history = ObjectHistory()
+        self._votes = VotesById()
         self._newest_stamp = 0.0
         self._model_id = ""
 
     def decide(self, frame: ObservedFrame, now: float, settings: BehaviourSettings) -> DecidedFrame:
         clock_went_back = self._newest_stamp > now + settings.max_future
         if clock_went_back or frame.model_id != self._model_id:
-            self.history.forget_frames()
-            self._newest_stamp, self._model_id = 0.0, frame.model_id
+            self._votes, self._newest_stamp, self._model_id = VotesById(), 0.0, frame.model_id
         problem = stamp_problem(frame.stamp, now, settings) if frame.ok else INVALID
         if not problem and frame.stamp < self._newest_stamp:
             problem = STALE
         if not problem:
             self._newest_stamp = frame.stamp
         flags = [_flag_of(found) for found in frame.objects]
-        reasons = []
+        verdicts = []
         for found, flag, votes in zip(
-            frame.objects, flags, self.history.votes_of(frame.objects, now), strict=True
+            frame.objects, flags, self._votes.of(frame.objects, now), strict=True
         ):
             if flag or not problem:  # a late frame can raise a doubt, but cannot settle one
-                votes.cast(found.score, in_favour=not flag)
-            memory = ACCEPTED if votes.lead > 0 else FLAGGED_BEFORE
+                votes.cast(found.scored_at, in_favour=not flag)
+            memory = ACCEPTED if votes.lead > 0 or not votes.by_voter else FLAGGED_BEFORE
             allowed = is_graspable(found.label, settings)
-            reasons.append(problem or flag or (memory if allowed else NOT_GRASPABLE))
-        return DecidedFrame(frame, problem, reasons)
+            verdicts.append(flag or (memory if allowed else NOT_GRASPABLE))
+        return DecidedFrame(frame, problem, verdicts)
 
 
 def stamp_problem(stamp: float, now: float, settings: BehaviourSettings) -> str | None:

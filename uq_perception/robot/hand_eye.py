@@ -1,6 +1,7 @@
 """Measures `camera_mount` from looks at a chessboard that lies still on the table."""
 
 import io
+import logging
 from typing import NamedTuple
 
 import cv2
@@ -9,16 +10,19 @@ import PIL.Image
 
 from uq_perception.arrays import Array
 from uq_perception.errors import UQError
-from uq_perception.geometry.poses import to_quaternion, transform
+from uq_perception.geometry.poses import pose_of, to_quaternion, transform
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.tour import Photograph, Shot, poses_around
 from uq_perception.robot.youbot.kinematics import forward
+
+logger = logging.getLogger(__name__)
 
 SQUARES = (8, 7)
 SQUARE_MM = 18.0
 _CORNERS = (SQUARES[0] - 1, SQUARES[1] - 1)
 _FEWEST_LOOKS, _SAME_HEADING = 6, 0.9
 _MOST_SCATTER = 0.004  # metres: half of what the fingers open beyond an object
+_MOST_SCALE_ERROR = 0.02  # a RealSense's depth is about as good
 _PIXELS_A_MM = 10
 _STEPS, _NUDGES = 8, 1e-6 * np.eye(12)
 
@@ -53,6 +57,7 @@ def measure_mount(
             "the first look pose shows no chessboard; lay the one that `hand-eye --board` writes "
             "flat on the table, wholly in view"
         )
+    _check_scale(first, board, square_mm)
     shots = [first, *map(photograph, poses_around(board[:3, 3], first.joints, settings))]
     seen = [(forward(shot.joints), _board_pose(shot, corners)) for shot in shots]
     pairs = _agreeing([(hand, pose) for hand, pose in seen if pose is not None], settings)
@@ -83,6 +88,22 @@ def measure_mount(
     return MeasuredMount(tuple(round(value, 5) for value in values), len(pairs), scatter, before)
 
 
+def _check_scale(shot: Shot, board: Array, square_mm: float) -> None:
+    """A board that was printed at another size fits the looks well, and gives a wrong mount."""
+    table = shot.reading.table
+    if not (table and shot.reading.has_depth):
+        logger.warning(
+            "there is no depth to check the board by; is a square %g mm wide?", square_mm
+        )
+        return
+    scale = table.plane.meet(board[None, :3, 3])[0, 2] / board[2, 3]
+    if not abs(scale - 1) <= _MOST_SCALE_ERROR:
+        raise UQError(
+            f"by depth, a square is {scale * square_mm:.1f} mm wide and not {square_mm:g}; lay the "
+            "board flat on the table, measure a square, and give it as --square-mm"
+        )
+
+
 def _board_pose(shot: Shot, corners: Array) -> Array | None:
     """4 x 4, in the camera's frame."""
     grey = cv2.cvtColor(shot.image, cv2.COLOR_RGB2GRAY)
@@ -109,7 +130,7 @@ def _agreeing(
 
 
 def _pose(turn: Array, shift: Array) -> Array:
-    return np.vstack([np.c_[cv2.Rodrigues(turn)[0], shift], [0, 0, 0, 1]])
+    return pose_of(cv2.Rodrigues(turn)[0], shift)
 
 
 def _refined(mount: Array, hands: Array, boards: Array, corners: Array) -> Array:

@@ -3,10 +3,6 @@
 from typing import Protocol
 
 from uq_perception.arrays import Array
-from uq_perception.geometry.poses import transform
-from uq_perception.robot.youbot.kinematics import forward
-
-__all__ = ["Kinematics", "forward", "transform"]  # users' hand-eye checks import the last two
 
 
 class Kinematics(Protocol):
@@ -33,6 +29,9 @@ class Kinematics(Protocol):
 
     def facing(self, joints: Array, bearing: float) -> Array:
         """The same pose, turned about the base as far towards `bearing` as it goes."""
+
+    def aimed(self, joints: Array, mount: Array, spot: Array) -> Array:
+        """A pose near `joints`, from which a camera at `mount` in the last link faces `spot`."""
 
     def tucked(self, joints: Array, carry_pose: Array) -> Array:
         """`carry_pose`, facing as `joints` does and with the gripper turned as there."""

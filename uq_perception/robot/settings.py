@@ -2,14 +2,16 @@
 
 import math
 import re
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from uq_perception.arrays import Array
 from uq_perception.io.text import Schema
-from uq_perception.robot.youbot.kinematics import END_STOPS, clipped, from_upright
+from uq_perception.robot.youbot.kinematics import END_STOPS, STOCK_GAINS, from_upright
+
+DRIVERS = ("youbot", "ros2_control")  # in the order in which `auto` tries them
 
 
 def _poses(*upright_degrees: tuple[float, ...]) -> tuple[float, ...]:
@@ -29,6 +31,7 @@ _CLASS_HEIGHTS = (
     *("Housing=0.025", "Motor2=0.042", "Spacer=0.03", "Screwdriver=0.02", "Wrench=0.006"),
     *("Drill=0.013", "AllenKey=0.008"),
 )
+_EXAMPLE_MOUNT = (0.06, 0.0, 0.0, -0.3536, 0.3536, -0.6124, 0.6124)
 _MAX_DISTANCE, _MAX_TURN, _MAX_HEIGHT = 1.0, 3.15, 0.5
 
 
@@ -43,23 +46,32 @@ class BehaviourSettings(Schema):
     never_grasp: tuple[str, ...] = _parameter(("CONTAINER*",), "Exceptions to graspable_classes.")
 
     move_arm: bool = _parameter(False, "Accept pick goals and command the arm.")
-    driver: Literal["auto", "youbot", "ros2_control", "topics"] = _parameter(
-        "auto", "How to command the arm; auto takes what is on the graph."
+    driver: str = _parameter(
+        "auto", "How to command the arm: youbot or ros2_control; auto takes what is on the graph."
     )
     arm_action: str = _parameter("", "ros2_control's FollowJointTrajectory; empty to find it.")
-    gripper_action: str = _parameter("", "ros2_control's GripperCommand; empty to find it.")
-    gripper_effort: float = _parameter(15.0, "GripperCommand's max_effort, in newtons.", 0, 1000)
+    gripper_action: str = _parameter("", "ros2_control's gripper action; empty to find it.")
+    gripper_effort: float = _parameter(15.0, "The most that it may use, in newtons.", 0, 1000)
     arm_frame: str = _parameter("arm_link_0", "The frame of the arm's base plate in /tf.")
-    joint_speed: float = _parameter(1.0, "The mean speed of the fastest joint.", 0.05, 1.0)
+    joint_speed: float = _parameter(0.5, "The mean speed of the fastest joint.", 0.05, 1.0)
+    joint_gains: tuple[float, ...] = _parameter(
+        STOCK_GAINS, "Each joint's trajectory_controller_P in the youBot driver's configuration."
+    )
     camera_mount: tuple[float, ...] = _parameter(
-        (0.06, 0.0, 0.0, -0.3536, 0.3536, -0.6124, 0.6124),
-        "The camera's optical frame in link 5: x, y, z, qx, qy, qz, qw.",
+        _EXAMPLE_MOUNT,
+        "The camera's optical frame in link 5: x, y, z, qx, qy, qz, qw. The default only aims it.",
     )
     gripper_offset: float = _parameter(0.096, "From link 5 to between the fingertips.", 0, 0.3)
     gripper_stroke: float = _parameter(0.0115, "How far each finger moves.", 0.001, 0.1)
     gripper_gap: float = _parameter(0.0, "Between the fingers when they are closed.", 0, 0.1)
+    gripper_feedback: bool = _parameter(False, "The fingers' positions are measured, not counted.")
     finger_width: float = _parameter(0.016, "Of a fingertip, along the object.", 0, 0.1)
     finger_thickness: float = _parameter(0.005, "Of a fingertip, where it closes.", 0, 0.1)
+    finger_length: float = _parameter(0.05, "From the palm to between the fingertips.", 0.01, 0.3)
+    palm_width: float = _parameter(
+        0.032, "Of the hand above the fingers, along the object.", 0, 0.3
+    )
+    palm_length: float = _parameter(0.084, "The same, along the line on which they close.", 0, 0.3)
     min_grasp_height: float = _parameter(0.008, "Of the gripper, above the table.", 0, 0.1)
     class_heights: tuple[str, ...] = _parameter(
         _CLASS_HEIGHTS, "CLASS=METRES each: for a grasp where depth gives no height."
@@ -88,6 +100,20 @@ class BehaviourSettings(Schema):
                 "must be five joint positions a pose, inside the youBot's limits: 0.02 to 5.83, "
                 "0.02 to 2.61, -5.02 to -0.03, 0.03 to 3.42 and 0.12 to 5.63"
             )
+        return values
+
+    @field_validator("driver")
+    @classmethod
+    def _check_driver(cls, name: str) -> str:
+        if name not in ("auto", *DRIVERS, "topics"):  # a file with the last still loads
+            raise ValueError(f"must be auto, {' or '.join(DRIVERS)}")
+        return name
+
+    @field_validator("joint_gains")
+    @classmethod
+    def _check_gains(cls, values: tuple[float, ...]) -> tuple[float, ...]:
+        if len(values) != len(STOCK_GAINS) or not 1 <= min(values) <= max(values) <= 100:
+            raise ValueError("must be five numbers, each from 1 to 100")
         return values
 
     @field_validator("camera_mount")
@@ -128,25 +154,24 @@ class BehaviourSettings(Schema):
 
     @property
     def looks(self) -> Array:
-        return clipped(np.reshape(self.look_poses, (-1, 5)))
+        return np.reshape(self.look_poses, (-1, 5))
 
     @property
     def carry(self) -> Array:
-        return clipped(np.array(self.carry_pose[:5]))
+        return np.array(self.carry_pose[:5])
 
     @property
-    def slots(self) -> Array:
-        return np.reshape(self.tray_slots, (-1, 3))
+    def slots(self) -> list[tuple[float, ...]]:
+        return [self.tray_slots[at : at + 3] for at in range(0, len(self.tray_slots), 3)]
 
-    def pose_warnings(self) -> list[str]:
-        """One for each pose that the end stops allow, but the driver does not."""
-        return [
-            f"{name}: pose {number} is outside the driver's limits, and is moved to "
-            f"{clipped(pose).round(3).tolist()}"
-            for name in ("look_poses", "carry_pose")
-            for number, pose in enumerate(np.reshape(getattr(self, name), (-1, 5)), start=1)
-            if (clipped(pose) != pose).any()
-        ]
+    @property
+    def widest_opening(self) -> float:
+        return self.gripper_gap + 2 * self.gripper_stroke
+
+    @property
+    def has_mount(self) -> bool:
+        """The example that copies of the shipped file hold is the mount of nobody's camera."""
+        return self.camera_mount != _EXAMPLE_MOUNT
 
 
 def _height(entry: str) -> float:

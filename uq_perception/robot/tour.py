@@ -18,7 +18,6 @@ _CHANGES = (
     *((0.2, -0.2, 0.45), (0.2, -0.2, -0.45), (-0.25, 0.3, -0.4), (-0.25, 0.3, 0.4)),
     *((0.35, -0.4, 0.2), (0.35, -0.4, -0.2), (0.0, 0.1, -0.55), (0.0, 0.1, 0.55)),
 )
-_AIMING_JOINTS = [0, 2, 3]
 _LEAST_HEIGHT = 0.18  # metres, of the gripper above the spot
 _OFF_AXIS = 0.2  # the tangent of the angle by which the spot may miss the image's centre
 
@@ -39,20 +38,16 @@ def poses_around(spot: Array, first: Array, settings: BehaviourSettings) -> list
     mount = transform(*settings.camera_mount)
     target = kinematics.forward(first) @ mount @ [*spot, 1]
 
-    def miss(joints: Array) -> Array:
-        seen = np.linalg.solve(kinematics.forward(joints) @ mount, target)
-        return np.asarray(seen[:2] / seen[2])
-
     def tip_height(joints: Array) -> float:
         return float((kinematics.forward(joints) @ [0, 0, settings.gripper_offset, 1])[2])
 
-    poses, nudges = [], 1e-4 * np.eye(len(first))[_AIMING_JOINTS]
+    poses = []
     for shoulder, elbow, roll in _CHANGES:
-        joints = first + np.array([0, shoulder, elbow, 0, roll])
-        for _ in range(5):  # Newton's method
-            slopes = np.column_stack([miss(joints + nudge) - miss(joints) for nudge in nudges])
-            joints = kinematics.clipped(joints - np.linalg.pinv(slopes) @ miss(joints) @ nudges)
+        joints = kinematics.aimed(
+            first + np.array([0, shoulder, elbow, 0, roll]), mount, target[:3]
+        )
+        seen = np.linalg.solve(kinematics.forward(joints) @ mount, target)
         is_high = tip_height(joints) > target[2] + _LEAST_HEIGHT
-        if is_high and np.abs(miss(joints)).max() < _OFF_AXIS:
+        if is_high and np.abs(seen[:2] / seen[2]).max() < _OFF_AXIS:
             poses.append(joints)
     return poses

@@ -1,50 +1,59 @@
-"""What the robot carries, and where on the tray it can put things."""
+"""What the robot carries. It outlasts a goal, and with a file, the node."""
 
-import math
-from dataclasses import dataclass
+import json
+from pathlib import Path
 
-import numpy as np
-
-from uq_perception.arrays import Array
-from uq_perception.robot.grasp import Grasp, GraspPlanner
+from uq_perception.io.files import atomic_file
+from uq_perception.robot.arm import ArmFaultError
+from uq_perception.robot.grasp import Grasp
 from uq_perception.robot.observations import Observation
 
-_NUDGE, _MAX_NUDGES = 0.002, 10  # metres; a slot moved further would crowd its neighbours
-_GRASP_HEIGHTS = (0.008, 0.03)  # metres: those of the lowest and the highest usual object
+_CURE = "empty the gripper and the tray, and call ~/empty_tray"
 
 
-@dataclass
-class TrayState:
-    """It outlasts a goal."""
+class Tray:
+    """Each change is written down before the arm makes it, so a kill errs towards a full tray."""
 
-    slots_used: int = 0
-    in_hand: tuple[Observation, Grasp] | None = None
-    gripper_known: bool = False  # false until we know that it holds nothing but `in_hand`
+    def __init__(self, file: Path | None = None) -> None:
+        self.slots_used = 0
+        self.in_hand: tuple[Observation, Grasp] | None = None
+        self._file, self._doubt, self._is_gripper_known = file, "", False
+        if file and file.exists():
+            self._recall(file)
 
+    def check(self, is_ajar: bool) -> None:
+        """Raises unless it is known what the robot carries."""
+        if is_ajar and not self._is_gripper_known:
+            self._doubt = "the gripper is neither shut nor fully open, so it may hold something"
+        if self._doubt:
+            raise ArmFaultError(f"{self._doubt}; {_CURE}")
+        self._is_gripper_known = True
+        self.write(is_gripping=self.in_hand is not None)
 
-def usable_slots(planner: GraspPlanner) -> tuple[list[Array], list[str]]:
-    """The slots in reach, and a warning for each that had to be moved or left out."""
-    slots, warnings = [], []
-    for number, slot in enumerate(planner.settings.slots, start=1):
-        near = next((place for place in _around(slot) if _is_in_reach(place, planner)), None)
-        if near is None:
-            warnings.append(f"tray slot {number} is out of reach and is skipped; see tray_slots")
-            continue
-        if moved := np.linalg.norm(near - slot):
-            warnings.append(
-                f"tray slot {number} is outside the arm's limits, and is moved by "
-                f"{moved * 1000:.0f} mm to {near.round(3).tolist()}; put that in tray_slots"
-            )
-        slots.append(near)
-    return slots, warnings
+    def empty(self) -> None:
+        self.slots_used, self.in_hand, self._doubt, self._is_gripper_known = 0, None, "", True
+        self.write(is_gripping=False)
 
+    def write(self, is_gripping: bool) -> None:
+        if self._file is None:
+            return
+        try:
+            with atomic_file(self._file) as scratch:
+                state = {"slots_used": self.slots_used, "is_gripping": is_gripping}
+                scratch.write_text(json.dumps(state), "utf-8")
+        except OSError as error:
+            raise ArmFaultError(
+                f"cannot note the tray's state in {self._file}: {error.strerror}; set ROS_HOME to "
+                "a folder that can be written"
+            ) from None
 
-def _around(slot: Array) -> list[Array]:
-    """The slot, and then places on the tray ever further from it."""
-    headings = np.arange(8) * math.pi / 4
-    directions = np.column_stack([np.cos(headings), np.sin(headings), np.zeros(8)])
-    return [slot, *(slot + n * _NUDGE * d for n in range(1, _MAX_NUDGES + 1) for d in directions)]
-
-
-def _is_in_reach(slot: Array, planner: GraspPlanner) -> bool:
-    return all(planner.release(slot, height) for height in _GRASP_HEIGHTS)
+    def _recall(self, file: Path) -> None:
+        try:
+            state = json.loads(file.read_bytes())
+            self.slots_used, self._is_gripper_known = int(state["slots_used"]), True
+            if state["is_gripping"]:
+                self._doubt = (
+                    "the node was stopped during a grasp, so the gripper may hold something"
+                )
+        except (OSError, ValueError, KeyError, TypeError):
+            self._doubt = f"{file} cannot be read, so it is not known what the tray holds"

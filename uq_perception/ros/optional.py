@@ -9,7 +9,7 @@ from uq_perception.errors import UQError
 OPTIONAL_PACKAGES = {
     "tf2_msgs": "using /tf",
     "vision_msgs": "the exchange of detections",
-    "control_msgs": "every driver but `topics`",
+    "control_msgs": "moving the arm",
     "brics_actuator": "the youbot driver",
 }
 

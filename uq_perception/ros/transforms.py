@@ -9,6 +9,8 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
+from uq_perception.arrays import Array
+from uq_perception.geometry.poses import to_quaternion
 from uq_perception.geometry.transforms import TransformError, TransformTree
 from uq_perception.io.recordings.pairing import stamp_ns
 from uq_perception.ros.messages import time_message
@@ -44,6 +46,18 @@ class TransformListener:
                 )
             except TransformError as error:
                 self._node.get_logger().warning(f"{topic}: {error}", throttle_duration_sec=30)
+
+
+class TransformBroadcaster:
+    def __init__(self, node: Node) -> None:
+        self._publisher = node.create_publisher(TFMessage, "/tf", QOS["/tf"])
+
+    def send(self, parent: str, child: str, time_ns: int, pose: Array) -> None:
+        link = TransformStamped(child_frame_id=child)
+        link.header.stamp, link.header.frame_id = time_message(time_ns), parent
+        p, q = link.transform.translation, link.transform.rotation
+        (p.x, p.y, p.z), (q.x, q.y, q.z, q.w) = pose[:3, 3].tolist(), to_quaternion(pose[:3, :3])
+        self._publisher.publish(TFMessage(transforms=[link]))
 
 
 def transforms_from_bag(messages: Sequence[Any]) -> TFMessage:

@@ -152,7 +152,6 @@ CURRENT = (
         "AllenKey",
         (rod(-97.5, 97.5, 8, STEEL), box((8, 33, 8), STEEL, (-93.5, 16.5, 0))),
         shiny=True,
-        is_angled=True,
     ),
 )
 

@@ -50,7 +50,7 @@ def render_dataset(folder: Path, tables: int, seed: int) -> None:
             camera = kinematics.forward(joints) @ transform(*settings.camera_mount)
             boxes = []
             for box in table.boxes():
-                placement = table.place(image, box.rounded().intersection(Box.of(image)))
+                placement, _ = table.locate(image, box.rounded().intersection(Box.of(image)))
                 if placement:
                     name = _name_at(camera @ [*placement.position, 1], world.episode)
                     boxes += [(CLASSES.index(name), box)] if name else []

@@ -36,7 +36,7 @@ class Episode:
     items: tuple[Item, ...]
     look: int  # seeds the surface and the light
     table_top: float = TABLE_TOP
-    flaws: Flaws | None = None  # None for a perfect robot, whose touches are not counted either
+    flaws: Flaws | None = None  # None for a perfect robot
 
     @property
     def labels(self) -> list[str]:

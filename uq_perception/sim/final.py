@@ -29,7 +29,6 @@ _TRAY_BEARINGS = np.radians([160, -160, 135])  # the rulebook lets a robot carry
 SETTINGS = BehaviourSettings(
     move_arm=True,
     gripper_stroke=GRIPPER_STROKE,
-    min_grasp_height=0.009,
     look_poses=tuple(
         from_upright(np.radians([(bearing, 10, 20, 89, 0) for bearing in (0, 32, -32)]))
         .round(3)

@@ -3,14 +3,14 @@
 The pipeline, the gate and the pick sequence are those of the nodes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
 import numpy as np
 
+from uq_perception.errors import FrameError
 from uq_perception.geometry.tabletop import TableReading
 from uq_perception.io.ros_images import in_metres
-from uq_perception.perception.detection import SCORE_FIELDS, Detection
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.stream import Stream
 from uq_perception.robot.arm import Arm
@@ -20,7 +20,7 @@ from uq_perception.robot.pick import LOOKING, TRAY_FULL, Pick, Robot
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.trajectory import Trajectory
 from uq_perception.robot.youbot import kinematics
-from uq_perception.sim.controller import interpolated, violation
+from uq_perception.sim.controller import YouBotController, leaves_limits
 from uq_perception.sim.episode import Episode, Played
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import JOINTS, World
@@ -30,77 +30,70 @@ _SETTLE, _PERCEPTION_TIME = 0.15, 0.2  # seconds after a move; and from a pictur
 
 
 class _Driver:
+    """The youBot's: it reports the steps that the fingers' motors have counted."""
+
+    has_answered = uses_gains = True
+
     def __init__(self, world: World) -> None:
         self.failure, self._world = "", world
 
     def follow(self, trajectory: Trajectory) -> None:
-        times, points, *rates = trajectory
-        start = self._world.targets[: len(kinematics.ARM_JOINTS)]
-        fine, path = interpolated(start, times, points, (rates[0], rates[1]))
-        self.failure = violation(points, fine, path) or ""
-        if not self.failure:
-            self._world.follow(kinematics.ARM_JOINTS, fine, path)
+        if leaves_limits(trajectory.positions, self._world.arm_joints):
+            self.failure = "a position is outside the joint's limits"
+        else:
+            self._world.follow(trajectory)
 
-    def stop(self, hold: Trajectory) -> None:
-        self._world.stop(kinematics.ARM_JOINTS)
+    def stop(self, hold: Callable[[], Trajectory | None]) -> None:
+        self._world.controller.cancel()
 
-    def move_fingers(self, position: float, seconds: float) -> None:
+    def move_fingers(self, position: float) -> None:
         self._world.move_fingers(kinematics.FINGER_JOINTS, position)
+
+    def joint_states(self) -> dict[str, float]:
+        if self._world.top_speed > kinematics.MAX_SPEED:
+            self.failure = f"a joint was commanded {self._world.top_speed:.1f} rad/s"
+        return dict(zip(JOINTS, [*self._world.arm_joints, *self._world.finger_steps], strict=True))
 
 
 def play(
     table: Episode, labels: Sequence[str], perception: Perception, settings: BehaviourSettings
 ) -> Played:
     """A full tray is unloaded, and the goal is sent again."""
-    with closing(World(table)) as world:
+    with closing(World(table, YouBotController(settings.joint_gains))) as world:
         gate, stream, driver = Gate(), Stream(perception), _Driver(world)
-        robot = Robot(Arm(kinematics, lambda: driver), gate.history)
+        robot = Robot(Arm(kinematics, lambda: driver))
         while True:
-            pick = Pick(robot, settings, labels)
-            _run(pick, robot.arm, world, stream, gate, settings)
-            if (report := pick.report).outcome != TRAY_FULL:
-                skipped = [(found.label, reason) for found, reason in report.skipped]
-                return Played(world.score(), report.outcome, report.message, skipped)
+            pick, on_its_way, last_moved = Pick(robot, settings, labels), None, world.time
+            while not pick.progress.outcome:
+                world.advance(_TICK)
+                now = _START + world.time
+                robot.arm.log.observe(now, driver.joint_states())
+                if on_its_way and now >= on_its_way.stamp + _PERCEPTION_TIME:
+                    pick.see(gate.decide(on_its_way, now, settings))
+                    on_its_way = None
+                pick.step(now)
+                if not world.arm_is_still or pick.progress.state != LOOKING:
+                    last_moved = world.time
+                # Other pictures would take time to draw, and the pick would pass over them.
+                if not on_its_way and (pick.is_watching or world.time >= last_moved + _SETTLE):
+                    on_its_way = _perceived(world, stream, now)
+            if (progress := pick.progress).outcome != TRAY_FULL:
+                skipped = [(found.label, reason) for found, reason in progress.skipped]
+                return Played(world.score(), progress.outcome, progress.message, skipped)
             world.unload_tray()
-            robot.tray.slots_used = 0
-
-
-def _run(
-    pick: Pick, arm: Arm, world: World, stream: Stream, gate: Gate, settings: BehaviourSettings
-) -> None:
-    on_its_way, last_moved = None, _START + world.time
-    while not pick.report.outcome:
-        world.advance(_TICK)
-        now = _START + world.time
-        arm.observe(now, dict(zip(JOINTS, world.positions.tolist(), strict=True)))
-        if on_its_way and now >= on_its_way.stamp + _PERCEPTION_TIME:
-            pick.see(gate.decide(on_its_way, now, settings))
-            on_its_way = None
-        pick.step(now)
-        if world.is_commanded or pick.report.state != LOOKING:
-            last_moved = now
-        elif not on_its_way and now >= last_moved + _SETTLE and not pick.report.outcome:
-            on_its_way = _perceived(world, stream, now)
+            robot.tray.empty()
 
 
 def _perceived(world: World, stream: Stream, stamp: float) -> ObservedFrame:
     image, depth = world.photograph()
     stream.tracker.note_time(round(stamp * 1e9))
-    found = stream.process(image, TableReading.of(image, CAMERA, in_metres(depth)), reuse=True)
-    return ObservedFrame(stamp, "camera", True, tuple(map(_observation, found)))
-
-
-def _observation(found: Detection) -> Observation:
-    place, scores = found.placement, [getattr(found, name) for name in SCORE_FIELDS]
-    return Observation(
-        found.id,
-        found.label,
-        found.confidence,
-        found.entropy,
-        found.uncertain,
-        found.reasons,
-        np.array([*scores, *found.probabilities]).tobytes(),
-        np.vstack([np.c_[place.rotation, place.position], [0, 0, 0, 1]]) if place else None,
-        place.size if place else (0.0, 0.0, 0.0),
-        found,
+    reading = TableReading.of(image, CAMERA, in_metres(depth))
+    try:
+        found = stream.process(image, reading, reuse=True)
+    except FrameError:
+        return ObservedFrame(stamp, "camera", False, (), camera=np.eye(4))
+    objects, overview = (
+        tuple(map(Observation.of, found)),
+        stream.perception.overview(reading, found),
     )
+    return ObservedFrame(stamp, "camera", True, objects, overview=overview, camera=np.eye(4))

@@ -1,6 +1,7 @@
 """Writes an episode as a MuJoCo model. The origin is the arm's base plate."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,17 +9,18 @@ import numpy as np
 from uq_perception.arrays import Image, Rng
 from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.poses import to_quaternion, transform
-from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.episode import FLOOR, Episode, Item
 from uq_perception.sim.flaws import Flaws
-from uq_perception.sim.solids import Part, mesh_of
+from uq_perception.sim.solids import Part, Solid, mesh_of
 from uq_perception.synthesis import textures
 
 TRAY_TOP = -0.02
 GRIPPER_STROKE = 0.035
+CAMERA_MOUNT = (0.06, 0.0, 0.0, -0.353553, 0.353553, -0.612372, 0.612372)
 CAMERA = Camera(640, 480, 460.0, 460.0, 319.5, 239.5)
 
+_RINGS_A_PIECE = 5  # of a loft, which is touched as a chain of convex pieces
 _MESHED = ("turned", "loft")
 _ORANGE, _DARK = 'rgba=".95 .42 .05 1"', 'rgba=".13 .13 .14 1"'
 _SURFACES = (  # darkest and lightest colour, and how far the grain is drawn out
@@ -35,9 +37,8 @@ def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
     rng = np.random.default_rng(episode.look)
     surface = cv2.imencode(".png", _surface(episode.look, rng)[..., ::-1])[1].tobytes()
     light = rng.uniform(0.4, 0.65) * rng.uniform(0.92, 1, 3)
-    meshes = {
-        part: None for item in episode.items for part in item.solid.parts if part.shape in _MESHED
-    }
+    parts = [part for item in episode.items for part in item.solid.parts if part.shape in _MESHED]
+    meshes = dict.fromkeys([*parts, *(piece for part in parts for piece in _pieces(part))])
     names = {part: f"mesh{index}" for index, part in enumerate(meshes)}
     items = (_item(row, item, names, episode.table_top) for row, item in enumerate(episode.items))
     xml = f"""
@@ -54,7 +55,10 @@ def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
   <default>
     <geom contype="0" conaffinity="0" density="0"/>
     <default class="solid">
-      <geom contype="1" conaffinity="1" condim="4" friction="1.2 0.02 0.001" solref="0.01 1"/>
+      <geom conaffinity="1" condim="4" friction="1.2 0.02 0.001" solref="0.01 1"/>
+      <default class="rest"><geom contype="1" conaffinity="0" group="3"/></default>
+      <default class="body"><geom contype="2" conaffinity="2" group="3"/></default>
+      <default class="hand"><geom contype="3" conaffinity="0"/></default>
     </default>
   </default>
   <asset>
@@ -116,7 +120,7 @@ def _platform() -> str:
 
 
 def _arm(flaws: Flaws | None) -> str:
-    mount, offsets = transform(*BehaviourSettings().camera_mount), kinematics.OFFSETS
+    mount, offsets = transform(*CAMERA_MOUNT), kinematics.OFFSETS
     if flaws:
         mount, offsets = mount @ flaws.mount_error, offsets + flaws.joint_offsets
     x, y, z, w = to_quaternion(mount[:3, :3] * [1, -1, -1])  # MuJoCo's cameras look along -z
@@ -129,7 +133,8 @@ def _arm(flaws: Flaws | None) -> str:
         hinge.format(0.032, 0.04) + limb.format(0.028, 0.155),
         hinge.format(0.029, 0.035) + limb.format(0.025, 0.135),
         hinge.format(0.026, 0.031) + limb.format(0.023, 0.1),
-        f"""<geom type="box" size=".016 .042 .023" pos="0 0 .023" {_DARK}/>
+        f"""<geom name="palm" class="hand" type="box"
+              size=".016 .042 .023" pos="0 0 .023" {_DARK}/>
         <body {place} gravcomp="1">
           <camera name="wrist" fovy="{field_of_view:.4f}"/>
           <geom type="box" size=".045 .012 .012" pos="0 0 .014" rgba=".75 .76 .78 1"/>
@@ -153,7 +158,8 @@ def _finger(name: str, side: int) -> str:
     return f"""<body pos="0 0 0.046" gravcomp="1">
       <joint name="{name}" type="slide" axis="0 {side} 0" range="-0.001 {GRIPPER_STROKE + 0.001}"
              armature="0.5" damping="20"/>
-      <geom name="{name}" class="solid" contype="2" type="box" size=".008 .0025 .0275" mass="0.03"
+      <geom name="{name}" class="hand" type="box"
+            size=".008 .0025 .0275" mass="0.03"
             pos="0 {side * 0.0025} .0275" rgba=".8 .8 .82 1"/>
     </body>"""
 
@@ -170,8 +176,25 @@ def _mesh(name: str, part: Part) -> str:
     )
 
 
+def _contact_shapes(part: Part, solid: Solid, meshes: dict[Part, str]) -> list[str]:
+    """MuJoCo's are convex. All but a loft's have the part's outline and the solid's height."""
+    centre, (*_, height) = solid.bounds
+    position, size = np.divide(part.centre, 1000) - centre, np.divide(part.size, 2000)
+    if part.shape == "loft":
+        return [f'type="mesh" mesh="{meshes[p]}" pos="{_text(position)}"' for p in _pieces(part)]
+    position[2], size[2] = 0, height / 2
+    is_round = part.shape == "turned" and not part.lying and part.sides > 4
+    kind, size = ("cylinder", size[1:]) if is_round else ("box", size)
+    return [f'type="{kind}" size="{_text(size)}" pos="{_text(position)}"']
+
+
+def _pieces(part: Part) -> list[Part]:
+    starts = range(0, len(part.rings) - 1, _RINGS_A_PIECE)
+    return [replace(part, rings=part.rings[at : at + _RINGS_A_PIECE + 1]) for at in starts]
+
+
 def _item(index: int, item: Item, meshes: dict[Part, str], table_top: float) -> str:
-    """Its parts are what the camera sees. For contact it is the box around them."""
+    """The hand meets its parts. It rests on the box around them, so that it does not roll."""
     centre, size = item.solid.bounds
     material = "shiny" if item.solid.shiny else "matt"
     geoms = []
@@ -182,22 +205,12 @@ def _item(index: int, item: Item, meshes: dict[Part, str], table_top: float) -> 
         position = _text(np.array(part.centre) / 1000 - centre)
         colour = _text([*part.colour, 1])
         geoms.append(f'<geom {shape} pos="{position}" material="{material}" rgba="{colour}"/>')
-    upright_disc = all(
-        p.shape == "turned" and not p.lying and p.sides > 4 for p in item.solid.parts
-    )
-    contact = (
-        f'type="cylinder" size="{_text(size[1:] / 2)}"'
-        if upright_disc
-        else f'type="box" size="{_text(size / 2)}"'
-    )
-    contacts = [contact]
-    if item.solid.is_angled:
-        contacts = [
-            f'type="box" size="{_text(np.divide(part.size, 2000))}" '
-            f'pos="{_text(np.divide(part.centre, 1000) - centre)}"'
-            for part in item.solid.parts
-        ]
-    geoms += [f'<geom class="solid" {one} density="1500" group="3"/>' for one in contacts]
+    geoms += [
+        f'<geom class="body" {shape}/>'
+        for part in item.solid.parts
+        for shape in _contact_shapes(part, item.solid, meshes)
+    ]
+    geoms.append(f'<geom class="rest" type="box" size="{_text(size / 2)}" density="1500"/>')
     return f"""<body name="item{index}" euler="0 0 {item.yaw}"
           pos="{_text([item.x, item.y, table_top + size[2] / 2])}">
       <freejoint/>{"".join(geoms)}

@@ -33,7 +33,6 @@ class Solid:
     name: str
     parts: tuple[Part, ...]
     shiny: bool = False
-    is_angled: bool = False  # so that each part needs a box of its own for contact
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:

@@ -14,42 +14,49 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.robot.settings import BehaviourSettings
-from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS
+from uq_perception.robot.trajectory import Trajectory
+from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS, MAX_SPEED
 from uq_perception.sim import mjcf
+from uq_perception.sim.controller import Controller, YouBotController
 from uq_perception.sim.episode import Episode, Score, score_item, score_touches
 from uq_perception.sim.flaws import FlawedCamera
+from uq_perception.sim.touches import Touches
 
 JOINTS = ARM_JOINTS + FINGER_JOINTS
+_ARM, _FINGERS = slice(len(ARM_JOINTS)), slice(len(ARM_JOINTS), len(JOINTS))
 
 _CONTROL_PERIOD = 0.02  # seconds
-_STILL = 0.01  # radians, or metres, a second
+_STILL = 0.003  # radians a second
 _DEPTH_NOISE = 0.0006  # metres
 _DEPTH_HOLES = 0.01  # of the pixels
 _NOISE_FIELDS = 3
 _SPECKLE = np.ones((5, 5), np.uint8)
 _SHADOW_DEPTH = 0.25
 _FINGER_SPEED = 0.05  # metres a second
+_SQUEEZE = 0.0075  # metres of a finger's spring, past which its motor stalls
 _STORE = (-2.0, 0.0, 0.0)  # where unloaded objects are put, on the floor
 
 
 class World:
-    def __init__(self, episode: Episode) -> None:
-        self.episode = episode
+    def __init__(self, episode: Episode, controller: Controller | None = None) -> None:
+        """Without a `controller`, the arm is a stock youBot's."""
+        self.episode, self.controller = episode, controller or YouBotController()
+        self.top_speed = 0.0  # that the controller has commanded of any joint
+        self.finger_steps = np.zeros(len(FINGER_JOINTS))  # metres, as their motors count them
         self._model = mujoco.MjModel.from_xml_string(*mjcf.build_model(episode))
         self._data = mujoco.MjData(self._model)
         self._renderer = mujoco.Renderer(self._model, mjcf.CAMERA.height, mjcf.CAMERA.width)
         self._rng = np.random.default_rng(episode.look)
         shape = (_NOISE_FIELDS, mjcf.CAMERA.height, mjcf.CAMERA.width)
         self._noise = self._rng.standard_normal(shape, np.float32)
-        self._motions: dict[int, tuple[Array, Array]] = {}  # by joint: times and positions
-        self._grasped: set[int] = set()
+        self._finger_targets, self._speed = self.finger_steps.copy(), 0.0
+        self._touches = Touches()
         self._items = [self._model.body(f"item{i}").geomadr[0] for i in range(len(episode.items))]
         self._owners = np.arange(self._model.ngeom)  # an item is known by its first geom
         for first in self._items:
             self._owners[self._model.geom_bodyid == self._model.geom_bodyid[first]] = first
         self._fingers = [self._model.geom(name).id for name in FINGER_JOINTS]
-        self._touched: set[int] = set()  # on the table, by a finger or by what they held
-        self._neighbours: set[int] = set()  # those that another object's grasp touched
+        self._palm = self._model.geom("palm").id
         self._unloaded: set[int] = set()
         self._camera = episode.flaws and FlawedCamera(episode.flaws, self._rng)
         lag = round(episode.flaws.latency / _CONTROL_PERIOD) if episode.flaws else 0
@@ -66,17 +73,21 @@ class World:
         return np.array(self._data.qpos[: len(JOINTS)])
 
     @property
-    def targets(self) -> Array:
-        """Where the controllers hold JOINTS just now."""
-        return np.array(self._data.ctrl)
+    def arm_joints(self) -> Array:
+        return self.positions[_ARM]
 
     @property
-    def is_commanded(self) -> bool:
-        return bool(self._motions)
+    def arm_is_still(self) -> bool:
+        return max(self._speed, np.abs(self._data.qvel[_ARM]).max()) < _STILL
 
     @property
-    def is_still(self) -> bool:
-        return not self._motions and np.abs(self._data.qvel[: len(ARM_JOINTS)]).max() < _STILL
+    def fingers_are_busy(self) -> bool:
+        return bool((self.finger_steps != self._finger_targets).any())
+
+    @property
+    def is_closing(self) -> bool:
+        """Or closed."""
+        return not self._finger_targets.any()
 
     def teleport(self, joints: Array) -> None:
         self._data.qpos[: len(joints)] = self._data.ctrl[: len(joints)] = joints
@@ -84,16 +95,11 @@ class World:
         self._past.clear()
         self._remember()
 
-    def follow(self, joints: Sequence[str], times: Array, path: Array) -> None:
-        """In place of any earlier motion of these joints. `times` run from 0, which is now."""
-        for name, positions in zip(joints, path.T, strict=True):
-            self._motions[JOINTS.index(name)] = self.time + times, positions
+    def follow(self, trajectory: Trajectory) -> None:
+        self.controller.follow(trajectory, self.time, self._data.ctrl[_ARM].copy())
 
     def move_fingers(self, names: Sequence[str], position: float) -> None:
-        for name in names:
-            start = self.targets[JOINTS.index(name)]
-            times = np.array([0, abs(position - start) / _FINGER_SPEED + 1e-3])
-            self.follow([name], times, np.array([[start], [position]]))
+        self._finger_targets[list(map(FINGER_JOINTS.index, names))] = position
 
     def unload_tray(self) -> None:
         for geom in self._touching(self._model.geom("tray").id) & set(self._items):
@@ -101,26 +107,15 @@ class World:
             joint = self._data.joint(self._model.body_jntadr[self._model.geom_bodyid[geom]])
             joint.qpos[:3] = np.add(_STORE, (0, 0.3 * len(self._unloaded), 0))
 
-    def stop(self, joints: Sequence[str]) -> None:
-        for name in joints:
-            self._motions.pop(JOINTS.index(name), None)
-
-    def is_following(self, joints: Sequence[str]) -> bool:
-        return any(JOINTS.index(name) in self._motions for name in joints)
-
     def advance(self, seconds: float) -> None:
         for _ in range(round(seconds / _CONTROL_PERIOD)):
-            for joint, (times, positions) in list(self._motions.items()):
-                self._data.ctrl[joint] = np.interp(self.time + _CONTROL_PERIOD, times, positions)
-                if self.time >= times[-1]:
-                    del self._motions[joint]
+            self._drive_arm()
+            self._drive_fingers()
             mujoco.mj_step(
                 self._model, self._data, round(_CONTROL_PERIOD / self._model.opt.timestep)
             )
             self._remember()
-        left, right = (self._touching(finger) & set(self._items) for finger in self._fingers)
-        self._grasped |= left & right
-        self._note_touches(left | right, held=left & right)
+            self._note_touches()
 
     def photograph(self) -> tuple[Image, Array]:
         """From the wrist: RGB, and depth as uint16 millimetres with 0 for a hole."""
@@ -149,10 +144,10 @@ class World:
     def score(self) -> Score:
         on_table, on_tray = (self._touching(self._model.geom(n).id) for n in ("table", "tray"))
         on_tray |= self._unloaded
-        total = score_touches(len(self._neighbours) if self.episode.flaws else 0)
+        total = score_touches(self._touches.count)
         for geom, item in zip(self._items, self.episode.items, strict=True):
             lost = geom not in on_table | on_tray
-            total += score_item(item, geom in self._grasped, geom in on_tray, lost)
+            total += score_item(item, geom in self._touches.grasped, geom in on_tray, lost)
         return total
 
     def close(self) -> None:
@@ -182,15 +177,31 @@ class World:
         speed = float(np.abs(self._data.qvel[: len(ARM_JOINTS)]).max())
         self._past.append((self._data.qpos.copy(), speed))
 
-    def _note_touches(self, by_fingers: set[int], held: set[int]) -> None:
-        """Whatever was touched before a grasp, or during it, and is not what it holds."""
-        if not by_fingers:
+    def _drive_arm(self) -> None:
+        setpoint = self._data.ctrl[_ARM]
+        speeds = self.controller.speeds(self.time, _CONTROL_PERIOD, self._data.qpos[_ARM], setpoint)
+        self._speed = float(np.abs(speeds).max())
+        self.top_speed = max(self.top_speed, self._speed)
+        setpoint += speeds.clip(-MAX_SPEED, MAX_SPEED) * _CONTROL_PERIOD
+
+    def _drive_fingers(self) -> None:
+        """The youBot's are steppers: where they stall, they lose steps and count on."""
+        most, before = _FINGER_SPEED * _CONTROL_PERIOD, self.finger_steps
+        self.finger_steps = self._finger_targets.clip(before - most, before + most)
+        if not isinstance(self.controller, YouBotController):
+            self._data.ctrl[_FINGERS] = self.finger_steps
             return
-        touched = by_fingers.union(*map(self._touching, held))
-        self._touched |= touched & self._touching(self._model.geom("table").id)
-        if held:
-            self._neighbours |= self._touched - held
-            self._touched = set()
+        stalled = np.maximum(self._data.qpos[_FINGERS] - _SQUEEZE, 0)
+        setpoint = self._data.ctrl[_FINGERS] + self.finger_steps - before
+        self._data.ctrl[_FINGERS] = setpoint.clip(stalled, mjcf.GRIPPER_STROKE)
+
+    def _note_touches(self) -> None:
+        left, right, palm = (
+            self._touching(geom).intersection(self._items) for geom in (*self._fingers, self._palm)
+        )
+        met = left | right | palm
+        contacts = met.union(*map(self._touching, met)).intersection(self._items)
+        self._touches.note(contacts, left & right, self.is_closing)
 
     def _touching(self, geom: int) -> set[int]:
         pairs = self._owners[self._data.contact.geom]

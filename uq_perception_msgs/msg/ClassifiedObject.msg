@@ -28,3 +28,8 @@ sensor_msgs/RegionOfInterest roi  # in the image's own pixels
 bool has_pose               # whether `pose` and `size` are filled in
 geometry_msgs/Pose pose     # the centre, in metres in the header's frame; x along the object, z up from the table
 geometry_msgs/Vector3 size  # length, width and height in metres; a height of 0 is unknown
+
+geometry_msgs/Polygon outline      # in the image's own pixels; the box, if the model gives no outline
+Footprint footprint                # also for an object that is flagged, flat or cut off
+FailedTest[] failed_tests          # those behind `reasons`
+builtin_interfaces/Time scored_at  # the stamp of the image that its scores come from

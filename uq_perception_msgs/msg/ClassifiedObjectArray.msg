@@ -7,3 +7,8 @@ string frame_error          # why the frame was refused; empty when `frame_ok`
 string model_id             # identifies the bundle's weights and thresholds
 string[] class_names        # the order of each object's `probabilities`
 float32 inference_ms        # from decoded image to flags, in milliseconds
+
+builtin_interfaces/Time changed_at  # the stamp of the first image with these very pixels
+geometry_msgs/Pose camera_pose      # of the image's optical frame, in the header's frame
+geometry_msgs/Polygon view          # the part of the table that the image shows; empty if unknown
+Footprint[] unclaimed               # what depth shows on the table outside every object's outline

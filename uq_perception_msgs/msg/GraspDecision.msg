@@ -18,8 +18,14 @@ string REASON_NO_HEIGHT="no_height"          # pick only: neither depth nor `cla
 string REASON_UNREACHABLE="unreachable"      # pick only: outside the arm's reach
 string REASON_TOO_WIDE="too_wide"            # pick only: wider than the open gripper
 string REASON_CROWDED="crowded"              # pick only: every grasp would touch a neighbour
+string REASON_UNSEEN="unseen"                # pick only: a finger would come down where no look could see
+string REASON_CHANGED="changed"              # pick only: it was flagged or gone each time the arm reached for it
 string REASON_GRASP_FAILED="grasp_failed"    # pick only: the gripper came up empty
 
 ClassifiedObject object  # as perception published it
 bool grasp false         # true: it is what its label says, and may be grasped; check `object.has_pose`
 string reason            # one of the constants above
+
+bool has_grasp                 # it is granted, and this image shows room for the fingers
+geometry_msgs/Pose grasp_pose  # between the fingertips, in the header's frame; they close along y, and z is up
+float32 opening                # between the fingers as they come down, in metres

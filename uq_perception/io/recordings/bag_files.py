@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rosbags import rosbag1, rosbag2
+from rosbags.interfaces import Connection
 from rosbags.typesys import Stores, get_typestore
 
 from uq_perception.errors import UQError, listed
@@ -51,8 +52,9 @@ class BagFiles:
 
     def __init__(self, path: Path) -> None:
         self.topics: dict[str, str] = {}
-        self._is_ros1 = path.suffix == ".bag" and not path.is_dir()
-        self._store = get_typestore(Stores.ROS1_NOETIC if self._is_ros1 else Stores.ROS2_HUMBLE)
+        self.connections: dict[str, Connection] = {}  # by topic, from the parts that are whole
+        self.is_ros1 = path.suffix == ".bag" and not path.is_dir()
+        self._store = get_typestore(Stores.ROS1_NOETIC if self.is_ros1 else Stores.ROS2_HUMBLE)
         self._is_whole: dict[Path, bool] = {}
         damaged, cause = [], "it has no .mcap or .db3 file"
         parts = _parts(path) if path.is_dir() else [path]
@@ -61,6 +63,7 @@ class BagFiles:
             try:
                 with self._reader(file) as reader:
                     self.topics |= {c.topic: c.msgtype for c in reader.connections}
+                    self.connections |= {c.topic: c for c in reader.connections}
                 self._is_whole[file] = True
             except Exception as error:  # a damaged index can make the reader raise anything
                 self.topics |= {record.topic: record.type for record in scan(file)}
@@ -75,17 +78,22 @@ class BagFiles:
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[Record, Any]]:
         """The message is None where it cannot be deserialised."""
-        read = self._store.deserialize_ros1 if self._is_ros1 else self._store.deserialize_cdr
+        read = self._store.deserialize_ros1 if self.is_ros1 else self._store.deserialize_cdr
+        for record in self.records(topics):
+            try:
+                message = read(record.data, record.type)
+            except Exception:  # its generated code raises whatever a bad length leads to
+                message = None
+            yield record, message
+
+    def records(self, topics: Collection[str]) -> Iterator[Record]:
         for file in self._is_whole if topics else ():
             for record in self._records(file, topics):
-                data = record.data
-                try:
-                    if not self._is_ros1 and data[: len(_ZSTD)] == _ZSTD:
-                        data = zstd.ZstdDecompressor().decompress(data, MAX_RECORD_BYTES)
-                    message = read(data, record.type)
-                except Exception:  # its generated code raises whatever a bad length leads to
-                    message = None
-                yield record, message
+                if not self.is_ros1 and record.data[: len(_ZSTD)] == _ZSTD:
+                    with suppress(zstd.ZstdError):  # the damage shows when it is deserialised
+                        data = zstd.ZstdDecompressor().decompress(record.data, MAX_RECORD_BYTES)
+                        record = record._replace(data=data)
+                yield record
 
     def _records(self, file: Path, topics: Collection[str]) -> Iterator[Record]:
         if not self._is_whole[file]:
@@ -101,7 +109,7 @@ class BagFiles:
             logger.warning("%s is damaged, and ends early: %s", file, error)
 
     def _reader(self, file: Path) -> Any:
-        return rosbag1.Reader(file) if self._is_ros1 else rosbag2.Reader(file)
+        return rosbag1.Reader(file) if self.is_ros1 else rosbag2.Reader(file)
 
     def _unpacked(self, part: Path) -> Path:
         folder = tempfile.mkdtemp(prefix="uq_perception_")

@@ -7,7 +7,12 @@ SAME_MOMENT_NS = 20_000_000  # a camera stamps its colour and its depth this nea
 
 
 def stamp_ns(header: Any) -> int:
-    return int(header.stamp.sec) * 10**9 + int(header.stamp.nanosec)
+    return nanoseconds(header.stamp)
+
+
+def nanoseconds(time: Any) -> int:
+    """Of a Time or a Duration message."""
+    return int(time.sec) * 10**9 + int(time.nanosec)
 
 
 class Companions:

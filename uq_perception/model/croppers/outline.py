@@ -13,6 +13,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box
+from uq_perception.geometry.polygons import one_polygon
 from uq_perception.geometry.resampling import PADDING, resample
 
 _MARGIN = 1.3  # a box may have missed the tip of a tool
@@ -38,7 +39,7 @@ class Outline:
     def points(self) -> Array:
         """n x 2, in the image: the centres of the mask's rim."""
         rims, _ = cv2.findContours(self.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        cells = np.concatenate(rims)[:, 0] + 0.5
+        cells = one_polygon(rims) + 0.5
         return np.asarray(cells * self._step + self.window[:2], np.float32)
 
     @property

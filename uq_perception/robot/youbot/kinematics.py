@@ -24,11 +24,13 @@ OFFSETS = np.radians([170, -65, 146, -102.5, 167.5])
 LOWER = np.array([0.0101, 0.0101, -5.0265, 0.0222, 0.1107])
 UPPER = np.array([5.840, 2.6179, -0.0158, 3.429, 5.641])
 MAX_SPEED = math.radians(90)
+STOCK_GAINS = (2.0, 2.0, 8.0, 8.0, 10.0)  # a second: of the driver's trajectory controller
 END_STOPS = np.radians([[0, 0, -297, 0, 0], [338, 155, 0, 205, 335]])
 
 _MARGIN = 0.005  # radians inside the limits, for the driver's interpolation between points
 _MAX_LIFTING_TILT = math.radians(40)
 _TILT_STEP = math.radians(1)
+_AIMING_JOINTS = [0, 2, 3]
 
 
 def from_upright(angles: Sequence[float] | Array) -> Array:
@@ -60,6 +62,20 @@ def bearing_of(position: Array) -> float:
 
 def facing(joints: Array, bearing: float) -> Array:
     return clipped(np.array([OFFSETS[0] - bearing, *joints[1:]]))
+
+
+def aimed(joints: Array, mount: Array, spot: Array) -> Array:
+    """By Newton's method, as far as the limits let it."""
+
+    def miss(joints: Array) -> Array:
+        seen = np.linalg.solve(forward(joints) @ mount, [*spot, 1])
+        return np.asarray(seen[:2] / seen[2])
+
+    nudges = 1e-4 * np.eye(len(joints))[_AIMING_JOINTS]
+    for _ in range(5):
+        slopes = np.column_stack([miss(joints + nudge) - miss(joints) for nudge in nudges])
+        joints = clipped(joints - np.linalg.pinv(slopes) @ miss(joints) @ nudges)
+    return joints
 
 
 def tucked(joints: Array, carry_pose: Array) -> Array:

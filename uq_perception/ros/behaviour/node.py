@@ -8,12 +8,13 @@ from rclpy.node import Node
 from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecision, GraspDecisionArray
 
 from uq_perception.robot.gate import DecidedFrame, Gate, idle_patterns, stamp_problem
+from uq_perception.robot.grips import grip_from_frame
 from uq_perception.robot.reasons import ACCEPTED, BAD_STAMP, STALE
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.ros.behaviour.pick_server import PickServer
 from uq_perception.ros.diagnostics import Health, publish_diagnostics, steady_timer
-from uq_perception.ros.messages import observed_frame
 from uq_perception.ros.parameters import Parameters
+from uq_perception.ros.results import observed_frame, pose_message
 
 _WATCH_PERIOD = 0.05  # seconds
 _OTHER_CLOCK = 10.0  # seconds; a stamp this far off is not from a slow pipeline
@@ -26,7 +27,7 @@ class BehaviourNode(Node):  # type: ignore[misc]
         super().__init__("grasp_behaviour", **options)
         self._settings = Parameters(self, BehaviourSettings, self._locked)
         self._gate = Gate()
-        self._picker = PickServer(self, self._settings, self._gate.history)
+        self._picker = PickServer(self, self._settings)
         self._decisions = self.create_publisher(GraspDecisionArray, "grasp_decisions", 10)
         self.create_subscription(ClassifiedObjectArray, "objects", self._decide, 10)
         self._granted: tuple[float, float] | None = None  # a standing grasp's stamp and arrival
@@ -52,11 +53,19 @@ class BehaviourNode(Node):  # type: ignore[misc]
 
     def _decide(self, result: ClassifiedObjectArray) -> None:
         now, self._classes = self._now(), result.class_names or self._classes
-        decided = self._gate.decide(observed_frame(result), now, self._settings.values)
+        decided = self._gate.decide(
+            self._picker.checked(observed_frame(result)), now, self._settings.values
+        )
         decisions = [
             GraspDecision(object=found, grasp=reason == ACCEPTED, reason=reason)
             for found, reason in zip(result.objects, decided.reasons, strict=True)
         ]
+        for index, decision in enumerate(decisions):
+            if decision.grasp and (
+                grip := grip_from_frame(decided.frame, index, self._settings.values)
+            ):
+                decision.has_grasp, decision.opening = True, grip[1]
+                decision.grasp_pose = pose_message(grip[0])
         self._decisions.publish(GraspDecisionArray(header=result.header, decisions=decisions))
         is_granted = ACCEPTED in decided.reasons
         self._granted = (decided.frame.stamp, time.monotonic()) if is_granted else None
@@ -84,7 +93,7 @@ class BehaviourNode(Node):  # type: ignore[misc]
         if self._checked == (settings, self._classes):
             return
         self._checked, before = (settings, self._classes), self._setting_warnings
-        self._setting_warnings = idle_patterns(settings, self._classes) + self._picker.adjustments()
+        self._setting_warnings = idle_patterns(settings, self._classes)
         for warning in self._setting_warnings:
             if warning not in before:
                 self.get_logger().warning(warning)

@@ -1,7 +1,11 @@
 """Serves the `pick` action. It all runs on the node's one thread, so there are no locks."""
 
+import os
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
@@ -13,17 +17,20 @@ from uq_perception_msgs.msg import ClassifiedObject, GraspDecision
 
 from uq_perception.errors import suggest
 from uq_perception.robot.arm import Arm, ArmFaultError
+from uq_perception.robot.corrections import corrections
+from uq_perception.robot.following import safe_speed
 from uq_perception.robot.gate import DecidedFrame
 from uq_perception.robot.grasp import GraspPlanner
-from uq_perception.robot.history import ObjectHistory
+from uq_perception.robot.observations import ObservedFrame
 from uq_perception.robot.pick import CANCELLED, DONE, Pick, Robot
 from uq_perception.robot.reasons import ACCEPTED
 from uq_perception.robot.settings import BehaviourSettings
-from uq_perception.robot.tray import usable_slots
+from uq_perception.robot.tray import Tray
 from uq_perception.robot.youbot import kinematics
 from uq_perception.ros.diagnostics import Health, steady_timer
 from uq_perception.ros.drivers.choice import DriverChoice
 from uq_perception.ros.drivers.joint_states import JointStateFeed
+from uq_perception.ros.drivers.sharing import count_tours
 from uq_perception.ros.optional import MissingPackageError, needing_packages
 from uq_perception.ros.parameters import Parameters
 
@@ -32,16 +39,15 @@ _FROZEN_CLOCK = 30.0  # seconds of real time
 
 
 class PickServer:
-    def __init__(
-        self, node: Node, parameters: Parameters[BehaviourSettings], history: ObjectHistory
-    ) -> None:
+    def __init__(self, node: Node, parameters: Parameters[BehaviourSettings]) -> None:
         self.is_busy = False
         self._node, self._parameters = node, parameters
         self._drivers = DriverChoice(node)
         arm = Arm(kinematics, lambda: self._drivers.find(parameters.values))
-        self._robot = Robot(arm, history)
+        self._robot = Robot(arm, Tray(_tray_file(node)))
         self._joint_states = JointStateFeed(node, arm)
         self._transform_warnings: list[str] | None = None  # None before we listen
+        self._logged: list[str] = []
         self._classes: Sequence[str] = ()
         self._pick: Pick | None = None
         node.create_service(Trigger, "~/empty_tray", self._empty_tray)
@@ -63,17 +69,22 @@ class PickServer:
         if self._pick:
             self._pick.see(decided)
 
-    def adjustments(self) -> list[str]:
-        """What the driver's limits make of the poses and slots that were set."""
-        settings = self._parameters.values
-        return settings.pose_warnings() + usable_slots(GraspPlanner(kinematics, settings))[1]
+    def checked(self, frame: ObservedFrame) -> ObservedFrame:
+        """Only the joint states can show that a camera without noise has frozen."""
+        return replace(frame, ok=False) if self._robot.locator.is_frozen(frame) else frame
 
     def health(self) -> Health:
         if not self._parameters.values.move_arm:
             return Health([], [], {"driver": "none: move_arm is off"})
-        errors = [] if self.is_busy else self._look_for_the_robot()
-        facts = {"driver": self._drivers.chosen, "joint_states": self._joint_states.topic}
-        return Health(errors, self._transform_warnings or [], facts)
+        missing = [] if self.is_busy else self._look_for_the_robot()
+        facts = {
+            "driver": self._drivers.chosen,
+            "joint_states": self._joint_states.topic,
+            "tray_slots_used": self._robot.tray.slots_used,
+            "joint_lags": self._robot.arm.lags.round(2).tolist(),
+        }
+        warnings = self._speed_warnings() + (self._transform_warnings or [])
+        return Health(_corrections(self._parameters.values) + missing, warnings, facts)
 
     def close(self) -> None:
         """A node that is stopped mid-pick leaves the arm holding."""
@@ -89,7 +100,7 @@ class PickServer:
             try:
                 with needing_packages("placing poses through /tf"):
                     from uq_perception.ros.transforms import TransformListener
-                TransformListener(self._node, self._robot.transforms)
+                TransformListener(self._node, self._robot.locator.transforms)
             except MissingPackageError as error:
                 self._transform_warnings = [str(error)]
                 self._node.get_logger().warning(str(error))
@@ -98,7 +109,26 @@ class PickServer:
             self._drivers.find(self._parameters.values)
         except ArmFaultError as error:
             return [str(error)]
+        finally:
+            self._log_once(_corrections(self._parameters.values) + self._speed_warnings())
         return [] if self._joint_states.topic else ["no joint_states topic has the arm's joints"]
+
+    def _speed_warnings(self) -> list[str]:
+        settings = self._parameters.values
+        safe = safe_speed(settings.joint_gains)
+        if self._drivers.chosen != "youbot" or settings.joint_speed <= safe:
+            return []
+        return [
+            f"joint_speed is held to {safe:g}, since a driver with joint_gains of "
+            f"{list(settings.joint_gains)} cannot follow {settings.joint_speed:g}; if "
+            "trajectory_controller_P is higher in your youbot-manipulator.cfg, state it there"
+        ]
+
+    def _log_once(self, warnings: list[str]) -> None:
+        for warning in warnings:
+            if warning not in self._logged:
+                self._node.get_logger().warning(warning)
+        self._logged = warnings
 
     def _consider(self, goal: PickAction.Goal) -> GoalResponse:
         misspelt = [label for label in goal.labels if self._classes and label not in self._classes]
@@ -106,6 +136,10 @@ class PickServer:
             cause = "moving the arm is off; set move_arm:=true"
         elif self.is_busy:
             cause = "another pick is under way; cancel it first"
+        elif count_tours(self._node):
+            cause = "`show` or `hand-eye` is moving the arm; wait until it ends"
+        elif wrong := _corrections(self._parameters.values):
+            cause = "; ".join(wrong)
         elif misspelt:
             cause = f"no class '{misspelt[0]}'; {suggest(misspelt[0], self._classes)}"
         else:
@@ -123,23 +157,24 @@ class PickServer:
         self._last_tick = (0.0, time.monotonic())
         self._timer.reset()
         await self._finished
-        report = pick.report
-        self._node.get_logger().info(f"pick: {report.message} ({len(report.picked)} picked)")
-        {DONE: handle.succeed, CANCELLED: handle.canceled}.get(report.outcome, handle.abort)()
+        progress = pick.progress
+        self._node.get_logger().info(f"pick: {progress.message} ({len(progress.picked)} picked)")
+        {DONE: handle.succeed, CANCELLED: handle.canceled}.get(progress.outcome, handle.abort)()
         self.is_busy = False
         return PickAction.Result(
             picked=[
-                GraspDecision(object=o.message, grasp=True, reason=ACCEPTED) for o in report.picked
+                GraspDecision(object=o.message, grasp=True, reason=ACCEPTED)
+                for o in progress.picked
             ],
-            skipped=[GraspDecision(object=o.message, reason=why) for o, why in report.skipped],
-            outcome=report.outcome,
-            message=report.message,
+            skipped=[GraspDecision(object=o.message, reason=why) for o, why in progress.skipped],
+            outcome=progress.outcome,
+            message=progress.message,
         )
 
     def _step(self) -> None:
         if self._pick is None:
             return
-        now, report = self._node.get_clock().now().nanoseconds / 1e9, self._pick.report
+        now, progress = self._node.get_clock().now().nanoseconds / 1e9, self._pick.progress
         if now != self._last_tick[0]:
             self._last_tick = now, time.monotonic()
         if self._handle.is_cancel_requested:
@@ -147,23 +182,39 @@ class PickServer:
         elif time.monotonic() - self._last_tick[1] > _FROZEN_CLOCK:
             self._pick.fault("the clock stands still; with use_sim_time, /clock must be published")
         self._pick.step(now)
-        news = report.state, report.current, len(report.picked)
-        if report.outcome:
+        news = progress.state, progress.current, len(progress.picked)
+        if progress.outcome:
             self._pick = None
             self._timer.cancel()
             self._finished.set_result(None)
         elif news != self._told:
             self._told = news
-            current = report.current.message if report.current else ClassifiedObject()
+            current = progress.current.message if progress.current else ClassifiedObject()
             feedback = PickAction.Feedback(state=news[0], current=current, picked_count=news[2])
             self._handle.publish_feedback(feedback)
 
     def _empty_tray(
         self, _request: Trigger.Request, response: Trigger.Response
     ) -> Trigger.Response:
-        response.success = not self.is_busy
-        if response.success:
-            self._robot.tray.slots_used, self._robot.tray.gripper_known = 0, True
-        else:
+        if self.is_busy:
             response.message = "a pick is under way; cancel it first"
+            return response
+        try:
+            self._robot.tray.empty()
+            response.success = True
+        except ArmFaultError as error:
+            response.message = str(error)
         return response
+
+
+@lru_cache(maxsize=1)
+def _corrections(settings: BehaviourSettings) -> list[str]:
+    return corrections(GraspPlanner(kinematics, settings))
+
+
+def _tray_file(node: Node) -> Path:
+    """One for each robot, and never the same for a simulated one as for a real one."""
+    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    clock = "simulated" if node.get_parameter("use_sim_time").value else "real"
+    name = node.get_fully_qualified_name().replace("/", ".")
+    return home / "uq_perception" / f"tray.{clock}.{node.context.get_domain_id()}{name}.json"

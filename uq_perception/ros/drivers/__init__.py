@@ -1,1 +1,1 @@
-"""One file for each way to command an arm. Only `topics` needs no package beyond ROS's base."""
+"""One file for each way to command an arm."""

@@ -6,12 +6,11 @@ from rclpy.action import get_action_server_names_and_types_by_node
 from rclpy.node import Node
 
 from uq_perception.robot.arm import ArmDriver, ArmFaultError
-from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.settings import DRIVERS, BehaviourSettings
 from uq_perception.ros.drivers.names import ARM_ACTION, GRIPPER_ACTION, GRIPPER_POSITIONS
-from uq_perception.ros.drivers.topics import TopicsDriver
 from uq_perception.ros.optional import MissingPackageError, needing_packages
 
-DRIVERS = ("youbot", "ros2_control", "topics")  # in the order in which `auto` tries them
+_GRIPPER_TYPES = ("GripperCommand", "ParallelGripperCommand")
 
 
 class RosDriver(ArmDriver, Protocol):
@@ -25,25 +24,27 @@ class DriverChoice:
     def __init__(self, node: Node) -> None:
         self.chosen = ""
         self._node = node
-        self._made: dict[tuple[object, ...], RosDriver] = {("topics",): TopicsDriver(node)}
+        self._made: dict[tuple[object, ...], RosDriver] = {}
 
     def find(self, settings: BehaviourSettings) -> RosDriver:
         """The first that is all there."""
         lacks = []
-        for name in DRIVERS if settings.driver == "auto" else (settings.driver,):
+        for name in [name for name in DRIVERS if settings.driver in ("auto", name)]:
             try:
-                driver = self._driver(name, settings)
+                with needing_packages(f"the {name} driver"):
+                    driver = self._youbot() if name == "youbot" else self._ros2_control(settings)
             except MissingPackageError as error:
                 if name == "youbot" and self._node.count_subscribers(GRIPPER_POSITIONS):
                     raise ArmFaultError(str(error)) from None
                 lacks.append(str(error))
                 continue
-            if missing := driver.missing():
+            if missing := driver.missing() if driver else ["a gripper's action"]:
                 lacks.append(f"{name} lacks {' and '.join(missing)}")
                 continue
             if name != self.chosen:
                 self._node.get_logger().info(f"commanding the arm through the {name} driver")
             self.chosen = name
+            assert driver
             return driver
         self.chosen = ""
         raise ArmFaultError(f"no arm driver, with its joint_states, is running: {'; '.join(lacks)}")
@@ -52,32 +53,37 @@ class DriverChoice:
         for driver in self._made.values():
             driver.close()
 
-    def _driver(self, name: str, settings: BehaviourSettings) -> RosDriver:
-        key: tuple[object, ...] = (name,)
-        with needing_packages(f"the {name} driver"):
-            if name == "youbot" and key not in self._made:
-                from uq_perception.ros.drivers.youbot import YouBotDriver
+    def _youbot(self) -> RosDriver:
+        from uq_perception.ros.drivers.youbot import YouBotDriver
 
-                self._made[key] = YouBotDriver(self._node)
-            elif name == "ros2_control":
-                from uq_perception.ros.drivers.ros2_control import Ros2ControlDriver
+        if () not in self._made:
+            self._made[()] = YouBotDriver(self._node)
+        return self._made[()]
 
-                key = options = (
-                    settings.arm_action or self._only("FollowJointTrajectory", ARM_ACTION),
-                    settings.gripper_action or self._only("GripperCommand", GRIPPER_ACTION),
-                    settings.gripper_effort,
-                )
-                if key not in self._made:
-                    self._made[key] = Ros2ControlDriver(self._node, *options)
-        return self._made[key]
+    def _ros2_control(self, settings: BehaviourSettings) -> RosDriver | None:
+        """None until the gripper's action is there, since a client of the wrong type would stay."""
+        from uq_perception.ros.drivers.ros2_control import Ros2ControlDriver
 
-    def _only(self, kind: str, usual: str) -> str:
-        """The graph's action of this kind. Among several we do not guess."""
-        served = set()
+        served = self._served()
+        arms = [name for name, kind in served.items() if kind == "FollowJointTrajectory"]
+        grippers = [name for name, kind in served.items() if kind in _GRIPPER_TYPES]
+        # Among several we do not guess.
+        arm = settings.arm_action or (arms[0] if len(arms) == 1 else ARM_ACTION)
+        gripper = settings.gripper_action or (grippers[0] if len(grippers) == 1 else GRIPPER_ACTION)
+        if (gripper := self._node.resolve_topic_name(gripper)) not in grippers:
+            return None
+        options = arm, gripper, served[gripper], settings.gripper_effort
+        if options not in self._made:
+            self._made[options] = Ros2ControlDriver(self._node, *options)
+        return self._made[options]
+
+    def _served(self) -> dict[str, str]:
+        """The type in control_msgs of each action on the graph."""
+        served: dict[str, str] = {}
         for name, namespace in self._node.get_node_names_and_namespaces():
             try:
                 actions = get_action_server_names_and_types_by_node(self._node, name, namespace)
             except RuntimeError:  # the node has just left
                 continue
-            served |= {a for a, kinds in actions if f"control_msgs/action/{kind}" in kinds}
-        return served.pop() if len(served) == 1 else usual
+            served |= {a: kinds[0].removeprefix("control_msgs/action/") for a, kinds in actions}
+        return served

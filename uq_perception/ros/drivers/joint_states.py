@@ -44,7 +44,9 @@ class JointStateFeed:
     def _hear(self, topic: str, state: JointState) -> None:
         positions = dict(zip(state.name, state.position, strict=False))
         if not positions.keys() >= set(self._arm.kinematics.ARM_JOINTS):
-            self._arm.observe(stamp_ns(state.header) / 1e9, positions)  # the fingers, sent apart
+            self._arm.log.observe(
+                stamp_ns(state.header) / 1e9, positions
+            )  # the fingers, sent apart
             return
         rank, is_silent = (
             self._by_preference.index,
@@ -55,4 +57,4 @@ class JointStateFeed:
             self._node.get_logger().info(f"reading the arm's joints from {topic}")
         if topic == self.topic:
             self._last_heard = time.monotonic()
-            self._arm.observe(stamp_ns(state.header) / 1e9, positions)
+            self._arm.log.observe(stamp_ns(state.header) / 1e9, positions)

@@ -3,6 +3,4 @@
 ARM_ACTION = "arm_1/arm_controller/follow_joint_trajectory"
 GRIPPER_ACTION = "arm_1/gripper_controller/gripper_cmd"
 GRIPPER_POSITIONS = "arm_1/gripper_controller/position_command"
-ARM_TRAJECTORY = "arm_1/arm_controller/joint_trajectory"
-GRIPPER_TRAJECTORY = "arm_1/gripper_controller/joint_trajectory"
 JOINT_STATES, YOUBOT_JOINT_STATES = "joint_states", "arm_1/joint_states"

@@ -9,6 +9,8 @@ from uq_perception.ros.drivers.trajectory_action import TrajectoryAction
 
 
 class YouBotDriver(TrajectoryAction):
+    uses_gains = True
+
     def __init__(self, node: Node) -> None:
         super().__init__(node, ARM_ACTION)
         self._gripper = node.create_publisher(JointPositions, GRIPPER_POSITIONS, 10)
@@ -18,6 +20,6 @@ class YouBotDriver(TrajectoryAction):
         gripper = [] if is_heard else [f"a subscriber to {self._gripper.topic_name}"]
         return super().missing() + gripper
 
-    def move_fingers(self, position: float, seconds: float) -> None:
+    def move_fingers(self, position: float) -> None:
         values = [JointValue(joint_uri=name, unit="m", value=position) for name in FINGER_JOINTS]
         self._gripper.publish(JointPositions(positions=values))

@@ -1,9 +1,10 @@
 """Serves `~/detect`: each request is answered from a frame that was taken after it."""
 
+import copy
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -12,6 +13,7 @@ from rclpy.task import Future
 from uq_perception_msgs.msg import ClassifiedObjectArray
 from uq_perception_msgs.srv import Detect
 
+from uq_perception.errors import suggest
 from uq_perception.io.recordings.pairing import stamp_ns
 
 
@@ -27,9 +29,13 @@ class DetectService:
     """The worker's thread calls `wants` and `offer`; the node's calls `settle`."""
 
     def __init__(
-        self, node: Node, default_timeout: Callable[[], float], is_active: Callable[[], bool]
+        self,
+        node: Node,
+        default_timeout: Callable[[], float],
+        classes: Callable[[], Sequence[str] | None],
     ) -> None:
-        self._node, self._default_timeout, self._is_active = node, default_timeout, is_active
+        """`classes` gives None while the node is not active."""
+        self._node, self._default_timeout, self._classes = node, default_timeout, classes
         self._requests: list[_Request] = []
         self._lock = threading.Lock()
         self._wake = node.create_guard_condition(self.settle)
@@ -64,11 +70,14 @@ class DetectService:
         return time_ns > request.after_ns and not (request.result and request.result.frame_ok)
 
     async def _serve(self, asked: Detect.Request, response: Detect.Response) -> Detect.Response:
-        if not self._is_active():
+        if (classes := self._classes()) is None:
             response.message = "the node is not active"
             return response
         if not 0 <= asked.timeout < math.inf:
             response.message = f"timeout must be 0 or more seconds, not {asked.timeout}"
+            return response
+        if misspelt := [label for label in asked.labels if label not in classes]:
+            response.message = f"no class '{misspelt[0]}'; {suggest(misspelt[0], classes)}"
             return response
         timeout = asked.timeout or self._default_timeout()
         request = _Request(self._node.get_clock().now().nanoseconds, time.monotonic() + timeout)
@@ -76,7 +85,12 @@ class DetectService:
             self._requests.append(request)
         await request.answer
         if request.result:
-            response.result, response.success = request.result, request.result.frame_ok
+            response.result, response.success = copy.copy(request.result), request.result.frame_ok
+            response.result.objects = [
+                found
+                for found in request.result.objects
+                if not asked.labels or found.label in asked.labels
+            ]
             response.message = request.result.frame_error
         else:
             response.message = (

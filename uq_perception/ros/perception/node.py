@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from uq_perception.errors import UQError
@@ -31,7 +32,9 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         )
         self._transform_listener: Any = None
         self._requests = DetectService(
-            self, lambda: self._settings.values.silence_timeout, lambda: self._feed is not None
+            self,
+            lambda: self._settings.values.silence_timeout,
+            lambda: self._worker.classes if self._worker and self._feed else None,
         )
         steady_timer(self, _REFRESH_PERIOD, self._refresh)
         publish_diagnostics(self, "perception", self._health)
@@ -39,6 +42,18 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
                 raise UQError(self._failure)
             self.trigger_activate()
+
+    def _LifecycleNodeMixin__on_change_state(self, request: Any, response: Any) -> Any:  # noqa: N802
+        """rclpy raises on a transition that the state lacks, which would end the process."""
+        try:
+            return super()._LifecycleNodeMixin__on_change_state(request, response)
+        except rclpy_implementation.RCLError:
+            state = self._state_machine.current_state[1]
+            self.get_logger().warning(
+                f"refused transition {request.transition.id}: the node is {state}"
+            )
+            response.success = False
+            return response
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         values = self._settings.values

@@ -16,6 +16,7 @@ from uq_perception.perception.annotate import annotate
 from uq_perception.perception.detection import Detection
 from uq_perception.ros import messages
 from uq_perception.ros.optional import MissingPackageError, needing_packages
+from uq_perception.ros.perception.markers import markers
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ class Outputs:
         if self._accepted and self._accepted.get_subscription_count():
             self._accepted.publish(self._detections_3d(result))
         if self._markers.get_subscription_count():
-            self._markers.publish(messages.markers(result))
+            self._markers.publish(markers(result))
 
     def show(self, header: Header, image: Image, detections: Sequence[Detection]) -> None:
         if self._annotated.get_subscription_count():

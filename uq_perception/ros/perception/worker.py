@@ -2,27 +2,24 @@
 
 import threading
 import time
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from rclpy.node import Node
 from std_msgs.msg import Header
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
-from uq_perception.arrays import Image
-from uq_perception.errors import UQError
+from uq_perception.arrays import Array, Image
+from uq_perception.errors import FrameError, UQError
 from uq_perception.geometry.transforms import TransformError, TransformTree
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.freeze import FreezeMonitor
 from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.model.store import Bundle
 from uq_perception.perception.crop_store import CropStore
-from uq_perception.perception.detection import Detection
 from uq_perception.perception.inputs import given_boxes
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.stream import Stream
-from uq_perception.ros import messages
+from uq_perception.ros import messages, results
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.perception.detect_service import DetectService
 from uq_perception.ros.perception.outputs import Outputs
@@ -30,6 +27,7 @@ from uq_perception.ros.perception.parameters import PerceptionParameters
 
 _REMEMBER = 5.0  # seconds for which diagnostics show what went wrong with a frame
 _TRANSFORM_PATIENCE = 0.2  # seconds
+_FROZEN = "the camera is frozen: its stamps advance, and not one pixel changes"
 
 
 class Worker:
@@ -58,6 +56,10 @@ class Worker:
         self._inference_ms, self._drift = 0.0, str(self._stream.drift)
         self._drifted = False
         self._troubles: dict[str, tuple[float, str]] = {}  # by kind: when last, and what
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._bundle.manifest.classes
 
     def start(self, frames: LiveFrames) -> None:
         self._stream.tracker.clear()
@@ -94,8 +96,8 @@ class Worker:
 
     def warnings(self) -> list[str]:
         found = [self.trouble(kind) for kind in ("frame", "transform", "scale")]
-        if self._freeze.is_frozen(self._parameters.values.silence_timeout):
-            found.append("the camera is frozen: its stamps advance, and not one pixel changes")
+        if self._freeze.has_repeated_for(self._parameters.values.silence_timeout):
+            found.append(f"{_FROZEN}, unless it is a simulator's")
         if self._drifted:
             found.append(f"drift: only {self._drift}; run `uq-perception capture` and `calibrate`")
         if self._crops and self._crops.full:
@@ -131,11 +133,12 @@ class Worker:
         result = ClassifiedObjectArray(
             header=Header(stamp=header.stamp, frame_id=target or header.frame_id),
             model_id=self._bundle.model_id,
-            class_names=list(self._bundle.manifest.classes),
+            class_names=list(self.classes),
         )
         try:
             self._process(frame, result)
         except Exception as error:  # whatever one frame does, the next must get its turn
+            result.camera_pose = results.pose_message(self._camera_pose(frame))
             self._refuse(result, str(error) if isinstance(error, UQError) else repr(error))
         self._accepted_in = None if all(found.uncertain for found in result.objects) else frame
 
@@ -144,6 +147,8 @@ class Worker:
         self._stream.tracker.note_time(frame.time_ns)
         image = frame.decode()
         self._freeze.observe(image, frame.time_ns)
+        if self._freeze.is_frozen:
+            raise FrameError(f"{_FROZEN}; restart its driver")
         start = time.perf_counter()
         reading, boxes = frame.table_reading(image, values.plane), frame.given_boxes()
         if reading.problem:
@@ -152,8 +157,15 @@ class Worker:
             image, reading, values.reuse, None if boxes is None else given_boxes(boxes, image)
         )
         result.inference_ms = self._inference_ms = (time.perf_counter() - start) * 1000
-        placed = self._in_target_frame(detections, frame)
-        result.objects, result.frame_ok = list(map(messages.object_message, placed)), True
+        pose, overview = (
+            self._camera_pose(frame),
+            self._stream.perception.overview(reading, detections),
+        )
+        result.objects = [results.object_message(found.moved(pose)) for found in detections]
+        if overview and pose is not None:
+            results.add_overview(result, overview.moved(pose))
+        result.camera_pose, result.frame_ok = results.pose_message(pose), True
+        result.changed_at = messages.time_message(self._freeze.changed_at_ns)
         self._publish(result)
         self._processed += 1
         self._drifted, self._drift = self._stream.drift.drifted, str(self._stream.drift)
@@ -162,19 +174,16 @@ class Worker:
         self._outputs.show(frame.message.header, image, detections)
         self._save_crops(image)
 
-    def _in_target_frame(
-        self, detections: Sequence[Detection], frame: Frame
-    ) -> Sequence[Detection]:
-        target, source = self._parameters.values.target_frame, frame.message.header.frame_id
-        if not target or not any(found.placement for found in detections):
-            return detections
+    def _camera_pose(self, frame: Frame) -> Array | None:
+        """In the frame of the results."""
+        source = frame.message.header.frame_id
+        target = self._parameters.values.target_frame or source
         try:
-            pose = self._transforms.lookup(target, source, frame.time_ns / 1e9, _TRANSFORM_PATIENCE)
+            return self._transforms.lookup(target, source, frame.time_ns / 1e9, _TRANSFORM_PATIENCE)
         except TransformError as error:
             self._note("transform", f"no poses in target_frame: {error}")
             self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)
-            return [replace(found, placement=None) for found in detections]
-        return [replace(d, placement=d.placement and d.placement.moved(pose)) for d in detections]
+            return None
 
     def _publish(self, result: ClassifiedObjectArray) -> None:
         self._outputs.publish(result)

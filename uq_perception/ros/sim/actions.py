@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from control_msgs.action import FollowJointTrajectory, GripperCommand
+import control_msgs.action
+from control_msgs.action import FollowJointTrajectory
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 
@@ -78,11 +79,12 @@ class ArmAction(_OneGoalAction):
         self._youbot = youbot
 
     def tick(self) -> None:
-        if self._active and not self._commands.arm_is_busy:
+        world = self._commands.world
+        if self._active and not world.controller.is_active(world.time):
             self._end(True, FollowJointTrajectory.Result())
 
     def _start(self, goal: Any) -> None:
-        self._commands.move_arm(*self._commands.plan(goal.trajectory, self._youbot))
+        self._commands.move_arm(goal.trajectory, self._youbot)
 
     def _take_over(self, handle: Any) -> None:
         if self._active and not self._youbot:
@@ -92,7 +94,7 @@ class ArmAction(_OneGoalAction):
 
     def _cancel(self, handle: Any) -> CancelResponse:
         if self._youbot or handle is self._active:
-            self._commands.stop_arm()
+            self._commands.world.controller.cancel()
         if self._youbot and handle is self._active:
             self._active = None
         return CancelResponse.ACCEPT
@@ -101,24 +103,33 @@ class ArmAction(_OneGoalAction):
 class GripperAction(_OneGoalAction):
     """ros2_control's: by default a stall aborts the goal, and the fingers go on pressing."""
 
-    def __init__(self, node: Node, commands: Commands) -> None:
-        super().__init__(node, GripperCommand, GRIPPER_ACTION, commands)
+    def __init__(self, node: Node, commands: Commands, parallel: bool) -> None:
+        self._kind = getattr(control_msgs.action, "Parallel" * parallel + "GripperCommand")
+        super().__init__(node, self._kind, GRIPPER_ACTION, commands)
+        self._parallel, self._wanted = parallel, 0.0
 
     def tick(self) -> None:
-        if self._active and not self._commands.fingers_are_busy:
-            position = self._commands.finger_position
-            arrived = abs(position - self._active.request.command.position) < _GRIPPER_TOLERANCE
-            result = GripperCommand.Result(
-                position=position, reached_goal=arrived, stalled=not arrived
-            )
+        world = self._commands.world
+        if self._active and not world.fingers_are_busy:
+            position = float(world.positions[-len(FINGER_JOINTS) :].mean())
+            arrived = abs(position - self._wanted) < _GRIPPER_TOLERANCE
+            result = self._kind.Result(reached_goal=arrived, stalled=not arrived)
+            if self._parallel:
+                result.state.position = [position]
+            else:
+                result.position = position
             self._end(arrived, result)
 
     def _start(self, goal: Any) -> None:
-        self._commands.move_fingers(FINGER_JOINTS, goal.command.position)
+        positions = goal.command.position if self._parallel else [goal.command.position]
+        if len(positions) != 1:
+            raise RefusedError(f"the gripper takes one position, not {len(positions)}")
+        self._commands.move_fingers(FINGER_JOINTS, positions[0])
+        self._wanted = positions[0]
 
     def _take_over(self, handle: Any) -> None:
         if self._active:
-            self._end(False, GripperCommand.Result())
+            self._end(False, self._kind.Result())
         self._active = handle
 
 

@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from rclpy.serialization import serialize_message
+from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from uq_perception.errors import UQError
 from uq_perception.io.outputs import check_writable
+from uq_perception.io.recordings.salvage import Record
 
+_NO_HASH = "RIHS01_" + "0" * 64
 _IDL_TO_MSG = {"boolean": "bool", "float": "float32", "double": "float64", "octet": "byte"}
 
 
@@ -27,16 +30,32 @@ class BagWriter:
         self._writer.open()
         self._connections: dict[str, Any] = {}
 
-    def write(self, topic: str, message: Any, time_ns: int) -> None:
-        if topic not in self._connections:
-            name = self._register(type(message))
-            self._connections[topic] = self._writer.add_connection(
-                topic, name, typestore=self._store
-            )
-        self._writer.write(self._connections[topic], time_ns, serialize_message(message))
+    def write(self, topic: str, message: Any, time_ns: int, like: Connection | None = None) -> None:
+        """With the QoS of `like`."""
+        record = Record(topic, self._register(type(message)), time_ns, serialize_message(message))
+        self.copy(record, like)
+
+    def copy(self, record: Record, like: Connection | None) -> None:
+        if record.topic not in self._connections:
+            self._connections[record.topic] = self._connect(record, like)
+        self._writer.write(self._connections[record.topic], record.time_ns, record.data)
 
     def close(self) -> None:
         self._writer.close()
+
+    def _connect(self, record: Record, like: Connection | None) -> Connection:
+        """Humble records no definitions, and plays a bag without them."""
+        package, _, name = record.type.rpartition("/")
+        if package == "uq_perception_msgs/msg":
+            self._register(getattr(importlib.import_module("uq_perception_msgs.msg"), name))
+        definition: dict[str, Any] = {"typestore": self._store}
+        if record.type not in self._store.types:
+            text, digest = (like.msgdef.data, like.digest) if like else ("", "")
+            definition = {"msgdef": text, "rihs01": digest or _NO_HASH}
+        profiles = getattr(like and like.ext, "offered_qos_profiles", ())
+        return self._writer.add_connection(
+            record.topic, record.type, offered_qos_profiles=profiles, **definition
+        )
 
     def _register(self, kind: Any) -> str:
         """From the class, so that the definition is always that of the bytes."""

@@ -14,8 +14,8 @@ from uq_perception.geometry.box import Box
 from uq_perception.io.recordings.video import VideoWriter, write_poster
 from uq_perception.io.ros_images import decode_colour
 from uq_perception.perception.annotate import DARK, caption
-from uq_perception.ros.drivers.names import JOINT_STATES, YOUBOT_JOINT_STATES
-from uq_perception.ros.messages import describe
+from uq_perception.ros.drivers.names import JOINT_STATES
+from uq_perception.ros.results import describe
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.ros.tools.bag_writer import BagWriter
 from uq_perception.sim.mjcf import CAMERA
@@ -25,7 +25,6 @@ _RECORDED = {
     CAMERA_TOPICS["depth"]: Image,
     CAMERA_TOPICS["camera_info"]: CameraInfo,
     JOINT_STATES: JointState,
-    YOUBOT_JOINT_STATES: JointState,
     "objects": ClassifiedObjectArray,
     "grasp_decisions": GraspDecisionArray,
 }
@@ -50,9 +49,8 @@ class EpisodeRecorder(Node):  # type: ignore[misc]
             self.create_subscription(Image, "uq_perception/annotated", self._on_annotated, 2)
             self.create_timer(0.005, self._film)
         for topic, kind in _RECORDED.items() if bag else ():
-            name = JOINT_STATES if kind is JointState else topic  # whichever driver gives them
-            if kind is not JointState or topic in simulator.joint_topics:
-                self.create_subscription(kind, topic, partial(self._record, f"/{name}"), 10)
+            source = simulator.joint_states.topic_name if kind is JointState else topic
+            self.create_subscription(kind, source, partial(self._record, f"/{topic}"), 10)
 
     def on_feedback(self, feedback: Pick.Feedback) -> None:
         state = f"{feedback.state} {feedback.current.label}".strip()

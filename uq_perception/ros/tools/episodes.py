@@ -37,6 +37,8 @@ def play_episodes(
         ]
         executor = stack.enter_context(running())
         arguments = ["-p", f"fast_forward:={_FAST_FORWARD}", "-p", f"driver:={driver}"]
+        # The final's robot has measured its mount, and /tf would overrule that.
+        arguments += ["-p", f"publish_tf:={'camera_mount' not in behaviour}"]
         simulator = SimNode(cli_args=["--ros-args", *arguments])
         executor.add_node(simulator)
         recorder = EpisodeRecorder(simulator, video, bag, talks)

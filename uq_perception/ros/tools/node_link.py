@@ -6,18 +6,17 @@ import time
 from pathlib import Path
 from typing import Any
 
-from action_msgs.msg import GoalStatus, GoalStatusArray
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.qos import qos_profile_action_status_default
 
 from uq_perception.errors import UQError
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.ros.diagnostics import steady_timer
+from uq_perception.ros.drivers.sharing import PickStatus
 from uq_perception.ros.tools.result_feed import ResultFeed
 from uq_perception.ui.classroom import Classroom
 from uq_perception.ui.source import Remark, Shot
@@ -26,7 +25,6 @@ _TICK = 0.1  # seconds, as are the others
 _GONE_AFTER = 3.5  # with no diagnostics, which come each second
 _UNWATCHED_AFTER = 3.0  # with no request from a page
 _PATIENCE = 10.0  # before a bundle is offered again
-_UNDER_WAY = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
 
 
 class NodeLink(Node):  # type: ignore[misc]
@@ -48,10 +46,7 @@ class NodeLink(Node):  # type: ignore[misc]
         self._local: Perception | None = None
         self._local_lock = threading.Lock()
         self.create_subscription(DiagnosticArray, "/diagnostics", self._hear_diagnostics, 20)
-        self._pick_topic = f"{self._name.rpartition('/')[0]}/pick/_action/status"
-        self.create_subscription(
-            GoalStatusArray, self._pick_topic, self._hear_pick, qos_profile_action_status_default
-        )
+        self._pick = PickStatus(self, self._name.rpartition("/")[0])
         self._setter = self.create_client(SetParameters, f"{self._name}/set_parameters")
         steady_timer(self, _TICK, self._tick)
 
@@ -144,11 +139,8 @@ class NodeLink(Node):  # type: ignore[misc]
                 if is_new and "model_id" in facts:
                     self._classroom.adopt(facts["model"], facts["model_id"])
 
-    def _hear_pick(self, message: GoalStatusArray) -> None:
-        self._is_picking = any(goal.status in _UNDER_WAY for goal in message.status_list)
-
     def _tick(self) -> None:
-        self._is_picking &= self.count_publishers(self._pick_topic) > 0
+        self._is_picking = self._pick.is_under_way
         self._follow_viewers()
         is_due = self._offered != self._wanted or time.monotonic() - self._offered_at > _PATIENCE
         is_free = self._is_up and not self._is_picking and not self._classroom.is_learning

@@ -12,7 +12,7 @@ from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.io.recordings.pairing import stamp_ns
 from uq_perception.ros.camera import CameraFeed
-from uq_perception.ros.messages import detection_of
+from uq_perception.ros.results import detection_of
 from uq_perception.ui.source import Shot
 
 _WIRING = ("process", "topic", "depth_topic", "camera_info_topic", "objects_topic", "table_plane")

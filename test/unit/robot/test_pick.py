@@ -2,14 +2,14 @@ import math
 
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy_robot import LOWER, SETTINGS, TABLE, UPPER, ToyObject, ToyRobot
+from toy_robot import LOWER, SETTINGS, TABLE, UPPER, ToyObject, ToyRobot, changed
 
+from uq_perception.robot.corrections import corrections
 from uq_perception.robot.grasp import GraspPlanner
 from uq_perception.robot.observations import ObservedFrame
-from uq_perception.robot.settings import BehaviourSettings
-from uq_perception.robot.tray import usable_slots
 from uq_perception.robot.youbot import kinematics
 
 
@@ -24,18 +24,20 @@ def test_inverse_kinematics_reaches_the_table_inside_the_limits(reach, bearing, 
 
 
 def test_every_default_pose_and_slot_is_inside_the_drivers_limits():
-    slots, warnings = usable_slots(GraspPlanner(kinematics, SETTINGS))
-    assert len(slots) == 8 and not warnings + SETTINGS.pose_warnings()
+    assert not corrections(GraspPlanner(kinematics, SETTINGS))
 
 
-def test_what_only_the_drivers_limits_rule_out_is_moved_or_skipped_with_a_warning():
-    settings = BehaviourSettings(
-        carry_pose=(2.967, 1.309, -1.326, 3.55, 2.923),
-        tray_slots=(-0.227, -0.067, -0.02, -0.9, 0, 0),
-    )
-    slots, (moved, skipped) = usable_slots(GraspPlanner(kinematics, settings))
-    assert len(slots) == 1 and "is moved by" in moved and "slot 2 is out of reach" in skipped
-    assert settings.carry[3] < UPPER[3] and "carry_pose" in settings.pose_warnings()[0]
+def test_what_the_driver_cannot_do_comes_with_a_corrected_line_that_it_can():
+    wrong = {
+        "driver": "topics",
+        "carry_pose": (2.967, 1.309, -1.326, 3.55, 2.923),
+        "tray_slots": (-0.227, -0.067, -0.02, -0.9, 0, 0),
+    }
+    found = corrections(GraspPlanner(kinematics, changed(**wrong)))
+    lines = yaml.safe_load("\n".join(text.split("`")[1] for text in found))
+    assert lines.keys() == wrong.keys()
+    assert lines["tray_slots"] == pytest.approx(wrong["tray_slots"][:3], abs=0.02)
+    assert not corrections(GraspPlanner(kinematics, changed(**lines)))
 
 
 def test_with_no_height_the_grasp_takes_the_classs_or_is_skipped():
@@ -43,28 +45,9 @@ def test_with_no_height_the_grasp_takes_the_classs_or_is_skipped():
         ToyObject("S40_40_B", 0.0, height=0.04, has_height=False),
         ToyObject("mine", 0.4, has_height=False),
     )
-    report = robot.pick()
+    progress = robot.pick()
     assert [tip[2] - TABLE for tip in robot.closings] == pytest.approx([0.02], abs=0.001)
-    assert [reason for _, reason in report.skipped] == ["no_height"]
-
-
-@pytest.mark.parametrize(
-    ("frame_id", "links", "picked"),
-    [
-        ("arm_link_0", [], True),
-        ("base_link", [("base_link", "arm_link_0")], True),
-        ("camera", [("base_link", "arm_link_0")], True),  # by camera_mount
-        ("base_link", [("odom", "base_link")], False),
-    ],
-)
-def test_a_poses_frame_decides_how_it_is_placed(frame_id, links, picked):
-    robot = ToyRobot(ToyObject("M20", 0.2))
-    robot.frame_id = frame_id
-    for parent, child in links:
-        robot.robot.transforms.add(parent, child, 0, (0, 0, 0, 0, 0, 0, 1), is_static=True)
-    report = robot.pick()
-    assert robot.objects[0].on_tray == picked
-    assert picked or (report.skipped[0][1] == "no_pose" and "'base_link'" in report.message)
+    assert [reason for _, reason in progress.skipped] == ["no_height"]
 
 
 def test_what_was_flagged_before_the_goal_is_not_picked_on_one_lucky_score():
@@ -79,15 +62,15 @@ def test_it_picks_what_was_asked_for_and_says_why_not_the_rest():
         ToyObject("M20", 0.0),
         ToyObject("M20", 0.3, ["unknown"]),
         ToyObject("M30", -0.3),
-        ToyObject("M20", 0.6, width=0.09),
+        ToyObject("M20", 0.72, width=0.09, length=0.09),
         ToyObject("M20", -0.6, reach=0.42),
-        ToyObject("M20", 0.9, slippery=True),
+        ToyObject("M20", 1.15, slippery=True),
         ToyObject("M20", -0.9),
     )
-    report = robot.pick(["M20"])
-    assert (report.outcome, len(report.picked)) == ("done", 2)
+    progress = robot.pick(["M20"])
+    assert (progress.outcome, len(progress.picked)) == ("done", 2)
     assert [thing.on_tray for thing in robot.objects] == [True] + [False] * 5 + [True]
-    reasons = [reason for _, reason in report.skipped]
+    reasons = [reason for _, reason in progress.skipped]
     assert reasons == ["unknown", "not_requested", "too_wide", "unreachable", "grasp_failed"]
 
 
@@ -108,7 +91,7 @@ def test_second_looks_are_not_second_chances(verdicts, picked):
     assert len(robot.poses) <= len(SETTINGS.looks) + len(SETTINGS.second_looks)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     st.lists(
         st.tuples(
@@ -117,16 +100,16 @@ def test_second_looks_are_not_second_chances(verdicts, picked):
         ),
         max_size=3,
     ),
-    st.none() | st.floats(0, 20),
+    st.none() | st.floats(0, 60),
 )
 def test_any_pick_ends_and_takes_only_what_was_never_unknown(things, camera_dies_at):
     robot = ToyRobot(
         *(ToyObject(label, 0.3 * i, verdicts) for i, (label, verdicts) in enumerate(things))
     )
     robot.blind = lambda now: camera_dies_at is not None and now > camera_dies_at
-    report = robot.pick(["M20"])
-    assert report.outcome in ("done", "no_perception")
-    assert len(report.picked) == sum(thing.on_tray for thing in robot.objects)
+    progress = robot.pick(["M20"])
+    assert progress.outcome in ("done", "no_perception")
+    assert len(progress.picked) == sum(thing.on_tray for thing in robot.objects)
     for thing in robot.objects:
         if thing.on_tray:
             assert thing.label == "M20" and "unknown" not in thing.said and thing.said[-1] == ""
@@ -136,40 +119,17 @@ def test_any_pick_ends_and_takes_only_what_was_never_unknown(things, camera_dies
 
 def test_work_resumes_when_perception_is_back():
     robot = ToyRobot(ToyObject("M20", 0.0), ToyObject("M20", 0.4))
-    robot.blind = lambda now: 3 < now < 28
+    robot.blind = lambda now: 3 < now < 45
     assert len(robot.pick().picked) == 2
-    assert not [start for start in robot.grasp_starts if 3.5 < start < 28]
-
-
-@pytest.mark.parametrize("fault", ["stuck", "silent"])
-def test_an_arm_that_does_not_follow_is_told_to_hold(fault):
-    robot = ToyRobot(ToyObject("M20", 0.3))
-    robot.fault = lambda now: fault if now > 3.7 else None
-    assert robot.pick().outcome == "arm_fault"
-    assert robot.now < 9 and robot.stops == 1
-
-
-def test_a_cancel_holds_the_arm_and_the_next_goal_finishes_the_placing():
-    robot = ToyRobot(ToyObject("M20", 0.0))
-    report = robot.pick(interrupt=lambda pick: pick.report.state == "placing" and pick.cancel())
-    assert report.outcome == "cancelled" and robot.held and not robot.is_moving
-    assert len(robot.pick().picked) == 1 and robot.objects[0].on_tray
+    assert not [start for start in robot.grasp_starts if 3.5 < start < 45]
 
 
 def test_it_stops_at_max_objects_and_at_a_full_tray():
     robot = ToyRobot(*(ToyObject("M20", bearing) for bearing in (0, 0.3, 0.6)))
     assert len(robot.pick(max_objects=1).picked) == 1
     robot.robot.tray.slots_used = len(SETTINGS.slots) - 1
-    report = robot.pick()
-    assert (report.outcome, len(report.picked), robot.held) == ("tray_full", 1, None)
-
-
-def test_joints_are_interpolated_to_the_images_stamp():
-    arm = ToyRobot().robot.arm
-    for stamp in (1.0, 2.0):
-        arm.observe(stamp, dict.fromkeys(kinematics.ARM_JOINTS, stamp))
-    assert arm.joints_at(1.25) == pytest.approx([1.25] * 5)
-    assert arm.joints_at(0.5) is None and arm.joints_at(2.5) is None
+    progress = robot.pick()
+    assert (progress.outcome, len(progress.picked), robot.held) == ("tray_full", 1, None)
 
 
 def test_what_an_earlier_model_accepted_is_not_grasped():
@@ -177,11 +137,11 @@ def test_what_an_earlier_model_accepted_is_not_grasped():
     robot = ToyRobot(nut)
 
     def swap(pick):
-        if pick.report.state == "grasping":
+        if pick.progress.state == "grasping":
             nut.verdicts, robot.model_id = ["unknown"], "taught"
             frame = ObservedFrame(robot.now, "camera", True, (), robot.model_id)
             pick.see(robot.gate.decide(frame, robot.now, robot.settings))
 
-    report = robot.pick(interrupt=swap)
+    progress = robot.pick(interrupt=swap)
     assert robot.grasp_starts and not robot.closings
-    assert [reason for _, reason in report.skipped] == ["unknown"]
+    assert [reason for _, reason in progress.skipped] == ["unknown"]

@@ -18,12 +18,12 @@ OBJECTS = st.builds(
     entropy=st.floats(),
     uncertain=st.booleans(),
     reasons=st.just(()) | REASONS.map(tuple),
-    score=st.just(b""),
+    scored_at=st.just(0),
 )
 
 
 def nut(reason="", score="", id=1):
-    return Observation(id, "M20", 0.9, 0.1, bool(reason), (reason,) * bool(reason), score.encode())
+    return Observation(id, "M20", 0.9, 0.1, bool(reason), (reason,) * bool(reason), hash(score))
 
 
 def decided(gate, *objects, stamp=100.0, now=100.0, ok=True):

@@ -1,0 +1,69 @@
+"""The table as a plan: what lies where on it, and which part of it a camera sees."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.geometry.camera import Camera, Plane
+from uq_perception.geometry.polygons import one_polygon
+
+_CELL, _MOST_CELLS = 0.001, 400  # metres; a larger thing is drawn more coarsely
+_BRIDGED = np.ones((5, 5), np.uint8)  # cells; depth's points lie further apart than one
+_RIM = 0.01  # of the image; a sliver of an object there would not be found
+_FARTHEST = 3.0  # metres
+
+
+class Footprint(NamedTuple):
+    corners: Array  # n x 3, on the table
+    height: float  # 0 is flat or unknown
+
+    @classmethod
+    def under(cls, points: Array, plane: Plane, height: float) -> "Footprint":
+        """What these measured points cover, seen from straight above."""
+        axes = plane.axes[:, :2]
+        flat = points @ axes
+        cell = max(_CELL, float(np.ptp(flat, axis=0).max()) / _MOST_CELLS)
+        origin = flat.min(axis=0) - len(_BRIDGED) * cell
+        cells = np.rint((flat - origin) / cell).astype(np.int32)
+        plan = np.zeros(cells.max(axis=0)[::-1] + len(_BRIDGED) + 1, np.uint8)
+        plan[cells[:, 1], cells[:, 0]] = 1
+        plan = cv2.morphologyEx(plan, cv2.MORPH_CLOSE, _BRIDGED)
+        rims, _ = cv2.findContours(plan, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        rim = one_polygon([cv2.approxPolyDP(rim, 0.7, closed=True) for rim in rims])
+        return cls((rim * cell + origin) @ axes.T - plane.normal * plane.offset, height)
+
+    def moved(self, pose: Array) -> "Footprint":
+        return Footprint(moved(self.corners, pose), self.height)
+
+
+class Overview(NamedTuple):
+    """What one frame says of the table, beside its objects."""
+
+    view: Array  # n x 3: the corners of the part that it shows
+    unclaimed: tuple[Footprint, ...] = ()  # what depth shows outside every object's outline
+
+    def moved(self, pose: Array) -> "Overview":
+        return Overview(moved(self.view, pose), tuple(one.moved(pose) for one in self.unclaimed))
+
+
+def moved(points: Array, pose: Array) -> Array:
+    """In another frame, given this frame's 4 x 4 pose in it."""
+    return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
+
+
+def on_table(pixels: Array, camera: Camera, plane: Plane) -> Array:
+    """Where they fall on the table. Those at or above the horizon are left out."""
+    points = plane.meet(camera.rays(pixels))
+    return np.asarray(points[points[:, 2] < _FARTHEST])
+
+
+def view_of(camera: Camera, plane: Plane) -> Array:
+    shares = np.linspace(_RIM, 1 - _RIM, 9)
+    pixels = np.dstack(np.meshgrid(shares * camera.width, shares * camera.height)).reshape(-1, 2)
+    points = on_table(pixels, camera, plane)
+    if len(points) < 3:
+        return points
+    flat = (points @ plane.axes[:, :2]).astype(np.float32)
+    return np.asarray(points[cv2.convexHull(flat, returnPoints=False)[:, 0]])

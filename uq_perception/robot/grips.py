@@ -1,0 +1,164 @@
+"""Where the open fingers can come down around an object, on any arm. z is up."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array
+from uq_perception.geometry.poses import pose_of
+from uq_perception.robot.observations import Observation, ObservedFrame
+from uq_perception.robot.reasons import CROWDED, NO_HEIGHT, TOO_WIDE, UNSEEN
+from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.table import CELL, TableMap
+
+_CLEARANCES = (0.008, 0.005)  # metres on each side of the object: as usual, and beside a neighbour
+_LEAST_CLEARANCE = 0.002  # for an object that is nearly as wide as the gripper
+_ENOUGH_ROOM, _LEAST_ROOM = 0.008, 0.002  # between a finger and anything else
+_SLIDES = (0.0, 0.15, -0.15, 0.3, -0.3)  # of an object's length, from its middle
+_MAX_DEPTH = 0.025  # below the object's top: the fingers are no longer
+
+
+class Grip(NamedTuple):
+    position: Array  # between the fingertips
+    yaw: float  # the fingers close across a line of this heading
+    opening: float  # between them
+    height: float  # above the table
+    tallest: float  # of the neighbours that the hand must pass over; 0 if they are all low
+
+    @property
+    def pose(self) -> Array:
+        """4 x 4: the fingers close along y."""
+        return pose_of(cv2.Rodrigues(np.array([0.0, 0, self.yaw]))[0], self.position)
+
+
+class _Way(NamedTuple):
+    slide: float
+    is_lengthwise: bool
+    opening: float
+
+
+def plan_grips(
+    target: Observation, table: TableMap, settings: BehaviourSettings
+) -> list[Grip] | str:
+    """Those that are clear of everything, the best first; or the reason why there is none."""
+    top = target.size[2] or settings.heights.get(target.label)
+    if top is None:
+        return NO_HEIGHT
+    if not _opens_for(target.size[1], settings):
+        return TOO_WIDE
+    height = max(top / 2, top - _MAX_DEPTH, settings.min_grasp_height)
+    centre = target.position + np.array([0, 0, height - target.size[2] / 2])
+    space = _Space(target, table, centre, target.yaw, height, settings)
+    rooms = {way: space.room(way) for way in _ways(target, settings)}
+    clear = sorted(
+        (w for w in rooms if rooms[w] >= _LEAST_ROOM), key=rooms.__getitem__, reverse=True
+    )
+    seen = list(filter(space.was_seen, clear))
+    if not seen:
+        return UNSEEN if clear else CROWDED
+    along = np.array([math.cos(target.yaw), math.sin(target.yaw), 0])
+    return [
+        Grip(
+            centre + slide * along,
+            target.yaw + turned * math.pi / 2,
+            opening,
+            height,
+            space.tallest,
+        )
+        for slide, turned, opening in seen
+    ]
+
+
+def is_clear(grip: Grip, target: Observation, table: TableMap, settings: BehaviourSettings) -> bool:
+    """For a grip that was planned on an earlier frame."""
+    space = _Space(target, table, grip.position, grip.yaw, grip.height, settings)
+    return space.room(_Way(0.0, False, grip.opening)) > 0
+
+
+def grip_from_frame(
+    frame: ObservedFrame, index: int, settings: BehaviourSettings
+) -> tuple[Array, float] | None:
+    """The best grip's pose, in the frame's own coordinates, and its opening."""
+    pose = frame.objects[index].pose
+    if pose is None or frame.overview is None:
+        return None
+    upright, table = frame.moved(np.linalg.inv(pose)), TableMap()
+    table.add(upright)
+    grips = plan_grips(upright.objects[index], table, settings)
+    return None if isinstance(grips, str) else (pose @ grips[0].pose, grips[0].opening)
+
+
+def _opens_for(width: float, settings: BehaviourSettings) -> bool:
+    return width + 2 * _LEAST_CLEARANCE <= settings.widest_opening
+
+
+def _ways(target: Observation, settings: BehaviourSettings) -> list[_Way]:
+    """In order of preference."""
+    length, width, _ = target.size
+    spans = [(share * length, False, width) for share in _SLIDES]
+    spans += [(0.0, True, length)] if _opens_for(length, settings) else []
+    return [
+        _Way(slide, turned, min(max(span, settings.gripper_gap) + 2 * gap, settings.widest_opening))
+        for gap in _CLEARANCES
+        for slide, turned, span in spans
+    ]
+
+
+class _Space:
+    """The room that the hand has around one point."""
+
+    def __init__(
+        self,
+        target: Observation,
+        table: TableMap,
+        centre: Array,
+        yaw: float,
+        height: float,
+        settings: BehaviourSettings,
+    ) -> None:
+        self._settings = settings
+        hand = max(
+            settings.palm_length / 2, settings.widest_opening / 2 + settings.finger_thickness
+        )
+        reach = (
+            max(_SLIDES) * target.size[0]
+            + hand
+            + max(settings.finger_width, settings.palm_width)
+            + _ENOUGH_ROOM
+        )
+        under_palm = height + settings.finger_length - _ENOUGH_ROOM
+        *plans, self.tallest = table.around(target, centre, yaw, reach, higher_than=under_palm)
+        self._to_taken, self._to_tall, self._to_beside, self._to_unseen = (
+            cv2.distanceTransform(1 - plan, cv2.DIST_L2, 5) * CELL for plan in plans
+        )
+
+    def room(self, way: _Way) -> float:
+        settings, half = self._settings, way.opening / 2
+        if _least(self._to_beside, way, settings.finger_width, -half, half) <= 0:
+            return 0.0  # the closing fingers would sweep a neighbour up
+        palm = _least(
+            self._to_tall,
+            way,
+            settings.palm_width,
+            -settings.palm_length / 2,
+            settings.palm_length / 2,
+        )
+        return min(self._at_fingers(self._to_taken, way), palm, _ENOUGH_ROOM)
+
+    def was_seen(self, way: _Way) -> bool:
+        return self._at_fingers(self._to_unseen, way) >= _LEAST_ROOM
+
+    def _at_fingers(self, distances: Array, way: _Way) -> float:
+        inner, outer = way.opening / 2, way.opening / 2 + self._settings.finger_thickness
+        sides, width = ((inner, outer), (-outer, -inner)), self._settings.finger_width
+        return min(_least(distances, way, width, *side) for side in sides)
+
+
+def _least(distances: Array, way: _Way, width: float, start: float, end: float) -> float:
+    """Over a strip of that width, between two places on the line along which the fingers close."""
+    edges = np.array([[start, end], [way.slide - width / 2, way.slide + width / 2]]) / CELL
+    cells = np.rint(edges[::-1] if way.is_lengthwise else edges).astype(int)
+    (top, bottom), (left, right) = cells + len(distances) // 2
+    return float(distances[top : bottom + 1, left : right + 1].min())
