@@ -4,7 +4,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "uq_perception"
-REPORT = ["matplotlib>=3.6", "scikit-learn>=1.1", "scipy>=1.8"]
+REPORT = ["jinja2>=3", "matplotlib>=3.6", "scikit-learn>=1.1"]
 TRAIN = ["onnx>=1.14", "timm>=1.0", "torch>=2.6", "torchvision>=0.21", *REPORT]
 UI = ["fastapi>=0.110", "uvicorn>=0.27"]
 TEST = ["hypothesis", "pytest", "pytest-timeout"]
@@ -27,7 +27,7 @@ def shared_files() -> list[tuple[str, list[str]]]:
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Stops a robot from grasping what it does not recognise",
     license="Apache-2.0",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
@@ -50,6 +50,7 @@ setup(
         "rosbags>=0.11",
         "ruamel.yaml",
         "safetensors>=0.4",
+        "scipy>=1.8",
         "threadpoolctl>=3",
         "tqdm",
     ],

@@ -14,10 +14,10 @@ import uq_perception
 from uq_perception.arrays import Array
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
-from uq_perception.flag.novelty import NEIGHBOUR
 from uq_perception.flag.size import WRONG_SIZE, SizeEvidence
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.datasets.splits import partition
+from uq_perception.model.heads.feature_bank import NEIGHBOUR
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.training.bundling import rebuild
 from uq_perception.training.export import run_module

@@ -46,7 +46,7 @@ class Trials:
         self._perception = Perception(self.general, Settings())
 
     def run(self, bundle: Bundle, samples: Sequence[Sample], scenes: bool) -> Trial:
-        return run_trial(self._perception.succeeded_by(bundle), ImageSet("", samples, scenes))
+        return run_trial(self._perception.with_bundle(bundle), ImageSet("", samples, scenes))
 
     def taught(self, dataset: Dataset | None = None, forget: Sequence[str] = ()) -> Bundle:
         return teach(self.general, [dataset] if dataset else [], Settings(), forget).bundle

@@ -5,7 +5,7 @@
 /**/uq_perception:
   ros__parameters:
     # These are read when the node is configured.
-    model: stations          # a bundle's folder, or a shipped one: stations, general or sim
+    model: general           # a bundle's folder, or a shipped one: general, stations or sim
     backend: auto            # auto, cpu, tensorrt, tensorrt-rtx, openvino or onnxruntime
     precision: auto          # fp32, fp16 (GPU) or int8 (CPU); auto takes the fastest
     threads: 0               # for a CPU backend; 0 for one a core, up to four

@@ -164,8 +164,8 @@ def test_showing_a_part_that_is_never_seen_ends_with_an_error(monkeypatch):
     monkeypatch.setattr(preparation, "_IN_VIEW", 0.9)
     monkeypatch.setattr(preparation, "_MAX_TABLES", 2)
     rng, error = np.random.default_rng(0), "2 tables gave only 0 looks at M30"
-    with closing(uq_perception.load("sim")) as eyes, pytest.raises(UQError, match=error):
-        preparation.looks_at(SOLIDS["M30"], 0, rng, eyes, final.SETTINGS)
+    with closing(uq_perception.load("sim")) as perception, pytest.raises(UQError, match=error):
+        preparation.looks_at(SOLIDS["M30"], 0, rng, perception, final.SETTINGS)
 
 
 def test_the_final_needs_a_model_that_knows_its_parts(cli):

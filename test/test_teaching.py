@@ -11,10 +11,9 @@ from conftest import ROOT
 
 import uq_perception
 from uq_perception.errors import UQError
-from uq_perception.fitting.cut_outs import Sighting, cut_out, noted_sighting
+from uq_perception.fitting.cut_outs import ObjectNote, cut_out, read_note
 from uq_perception.fitting.learning import taught
 from uq_perception.fitting.reading import PhotoReader
-from uq_perception.flag.examples import Examples
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.tabletop import NO_TABLE
 from uq_perception.io.datasets.dataset import DECOY, Annotation, Sample
@@ -23,6 +22,7 @@ from uq_perception.io.datasets.yolo import write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
 from uq_perception.io.depth_files import write_depth
 from uq_perception.io.images import write_image
+from uq_perception.model.heads.examples import Examples
 from uq_perception.model.store import MEMORY, load_bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.sim.mjcf import CAMERA
@@ -52,7 +52,7 @@ def named(examples, name):
 
 
 def verdict(general, bundle, image, box=None, **options):
-    perception = general.succeeded_by(bundle)
+    perception = general.with_bundle(bundle)
     (found,) = perception.predict(image, [box or Box.of(image)], **options)
     return found.reasons[-1] if found.uncertain else found.label
 
@@ -71,7 +71,7 @@ def test_one_tight_crop_teaches_a_class_that_is_then_known_turned(
     turned = np.rot90(rendered.image[carrot_box.grown(1.2).slices])
     assert verdict(general, result.bundle, turned) == "carrot"
     assert "needs more photos" in result.report.classes[-1].advice[0]
-    assert "no new images" in general.succeeded_by(result.bundle).certificate_doubts[0]
+    assert "no new images" in general.with_bundle(result.bundle).certificate_doubts[0]
 
 
 def test_a_later_lesson_corrects_an_earlier_one(general, rendered, carrot, carrot_box):
@@ -113,7 +113,7 @@ def test_with_all_forgotten_everything_is_refused_until_it_is_taught(
     empty = load_bundle("empty")
     assert verdict(general, empty, rendered.image, carrot_box) == "unknown"
     one = taught(empty, [carrot]).bundle
-    found = general.succeeded_by(one).predict(rendered.image)
+    found = general.with_bundle(one).predict(rendered.image)
     assert one.manifest.classes == ("carrot",) and len(found) > 1
     assert [d.box.iou(carrot_box) > 0.5 for d in found if not d.uncertain] == [True]
 
@@ -138,7 +138,7 @@ def test_a_small_object_in_a_photo_is_found(general, reader, rendered, carrot_bo
 def test_a_cut_out_teaches_exactly_what_its_frame_would(reader, rendered, carrot_box):
     path = Path("carrot.png")
     path.write_bytes(
-        cut_out(rendered.image, Sighting.in_frame(rendered.image, carrot_box, NO_TABLE, 400))
+        cut_out(rendered.image, ObjectNote.in_frame(rendered.image, carrot_box, NO_TABLE, 400))
     )
     scene = Sample(
         "", rendered.image, (Annotation("carrot", Box(*carrot_box / np.tile([640, 480], 2))),)
@@ -148,7 +148,7 @@ def test_a_cut_out_teaches_exactly_what_its_frame_would(reader, rendered, carrot
     assert expected.distances_from(found.features[0, 0])[0] < 0.1
     assert found.millimetres == pytest.approx(expected.millimetres, rel=0.01)
     cv2.imwrite(str(path), cv2.imread(str(path))[5:])
-    assert noted_sighting(path) is None
+    assert read_note(path) is None
 
 
 def test_the_command_takes_several_kinds_at_once_and_learns_sizes_from_depth(
@@ -216,5 +216,5 @@ def test_ten_tools_are_learnt_from_their_photos(data, general):
     photos, scenes = (load_dataset(data / "hand_tools" / name) for name in ("photos", "scenes"))
     bundle = benchmark.teach(general.bundle, [photos], Settings()).bundle
     images = benchmark.ImageSet("", scenes.for_measuring(), scenes=True)
-    coverage, wrong = benchmark.figures(benchmark.run_trial(general.succeeded_by(bundle), images))
+    coverage, wrong = benchmark.figures(benchmark.run_trial(general.with_bundle(bundle), images))
     assert coverage.share >= 0.7 and wrong.count <= 2

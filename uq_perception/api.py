@@ -20,7 +20,7 @@ _GENTLE_VIEWS = {"mirror": False, "degrees": 10.0}
 
 
 def load(model: str | Path | None = None, **settings: Any) -> Perception:
-    """Load a bundle: a folder, or by default the shipped one. Needs neither torch nor ROS.
+    """Load a bundle: a folder or a shipped name, by default `general`. Needs neither torch nor ROS.
 
     The settings are `backend`, `precision`, `threads`, `finder`, `rule`, `score`, `threshold`
     and `adaptive`, as for the node.

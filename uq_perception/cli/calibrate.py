@@ -1,11 +1,9 @@
 from argparse import ArgumentParser, Namespace
-from functools import partial
 from pathlib import Path
 
 from uq_perception.cli import options as shared
 from uq_perception.engine.selection import BACKEND_CHOICES
 from uq_perception.fitting.calibrate import calibrate
-from uq_perception.fitting.certifying import certify
 from uq_perception.fitting.summary import summary
 from uq_perception.io.datasets.loading import load_unlabelled
 from uq_perception.model.manifest import CalibrationGoal
@@ -15,7 +13,7 @@ from uq_perception.model.store import MANIFEST, check_replaceable, load_bundle
 def add_arguments(parser: ArgumentParser) -> None:
     shared.add_data(parser)
     parser.add_argument("--out", metavar="BUNDLE", type=Path, required=True)
-    shared.add_model(parser, "--out if that is a bundle, or else stations")
+    shared.add_model(parser, "--out if that is a bundle, or else general")
     parser.add_argument(
         "--unknown",
         metavar="DIR",
@@ -36,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the one that the robot will use (default: the bundle's own, or else depth)",
     )
     parser.add_argument(
-        "--add", action="store_true", help="keep what the bundle remembers of earlier venues"
+        "--add", action="store_true", help="keep what a trained bundle remembers of earlier venues"
     )
     shared.add_goal(parser)
     shared.add_json(parser)
@@ -47,15 +45,14 @@ def run(options: Namespace) -> None:
     in_place = (options.out / MANIFEST).exists()
     bundle = load_bundle(options.model or (options.out.resolve() if in_place else None))
     previous = bundle.manifest.calibration
-    # A taught bundle keeps all that it was taught, as --add has any other do.
-    fit = certify if bundle.manifest.is_teachable else partial(calibrate, add=options.add)
-    bundle = fit(
+    bundle = calibrate(
         bundle,
         shared.open_dataset(options.data),
         shared.goal_of(options, previous.goal if previous else CalibrationGoal()),
         decoys=[sample for folder in options.unknown for sample in load_unlabelled(folder)],
         backend=options.backend,
         finder=options.finder,
+        add=options.add,
     )
     bundle.save(options.out)
     calibration = bundle.manifest.calibration

@@ -30,11 +30,11 @@ def at_least(least: int) -> Callable[[str], int]:
     return whole_number
 
 
-def add_model(parser: ArgumentParser, default: str = "stations") -> None:
+def add_model(parser: ArgumentParser, default: str = "general") -> None:
     parser.add_argument(
         "--model",
         metavar="BUNDLE",
-        help=f"a bundle's folder, or stations, general or sim (default: {default})",
+        help=f"a bundle's folder, or general, stations or sim (default: {default})",
     )
 
 
@@ -46,7 +46,7 @@ def print_json(content: object) -> None:
     print(json.dumps(content), flush=True)
 
 
-def add_settings(parser: ArgumentParser, default_model: str = "stations") -> None:
+def add_settings(parser: ArgumentParser, default_model: str = "general") -> None:
     """`--model`, and an option for each field of `Settings`."""
     add_model(parser, default_model)
     for name, field in Settings.model_fields.items():

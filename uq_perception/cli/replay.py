@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
     from uq_perception.ros.tools.processes import NodeProcess, isolate
 
     frames = open_frames(options.path, options.topic, with_transforms=bool(options.target_frame))
-    parameters = shared.node_parameters(options, "stations")
+    parameters = shared.node_parameters(options, "general")
     parameters |= {"reuse": False, "target_frame": options.target_frame}
     isolate()
     reasons: Counter[str] = Counter()

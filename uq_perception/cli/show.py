@@ -37,10 +37,10 @@ def run(options: Namespace) -> None:
         check_replaceable(options.out)
     with closing(Lessons(options.lessons)) as lessons:
         with (
-            closing(Perception(load_bundle("general"), Settings())) as eyes,
+            closing(Perception(load_bundle("general"), Settings())) as perception,
             arm_options.camera(options, settings) as photograph,
         ):
-            pictures = show(photograph, eyes, settings, options.looks)
+            pictures = show(photograph, perception, settings, options.looks)
         lessons.add(name, pictures)
     if len(pictures) < options.looks:
         logger.warning("only %d looks showed the object whole and alone", len(pictures))

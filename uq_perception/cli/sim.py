@@ -9,7 +9,7 @@ from pathlib import Path
 
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
-from uq_perception.flag.flag import UNKNOWN
+from uq_perception.flag.reasons import UNKNOWN
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.robot.pick import DONE

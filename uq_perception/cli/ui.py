@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
 from uq_perception.io.recordings.seeking import SeekableFrames
-from uq_perception.ui.classroom import Classroom
+from uq_perception.ui.learner import Learner
 from uq_perception.ui.lessons import Lessons
 from uq_perception.ui.page import Page
 from uq_perception.ui.recording import Recording
@@ -41,7 +41,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--host", default="127.0.0.1", help="0.0.0.0 lets in other devices, with a token"
     )
     shared.add_topic(parser)
-    shared.add_settings(parser, default_model="the node's if it can be taught, or else general")
+    shared.add_settings(
+        parser, default_model="the node's if it can be taught, or else general, or sim with --sim"
+    )
 
 
 def run(options: Namespace) -> None:
@@ -57,18 +59,19 @@ def run(options: Namespace) -> None:
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(listen(options.host, options.port))
         frames = options.path and SeekableFrames(options.path, options.topic)
+        start = "sim" if options.sim else "general"
         lessons = stack.enter_context(closing(Lessons(options.lessons)))
-        classroom = stack.enter_context(closing(Classroom(lessons, options.model, settings)))
+        learner = stack.enter_context(closing(Learner(lessons, options.model, settings, start)))
         source: Source
         wait: Callable[[], None]
         if frames:
-            source, wait = Recording(frames, options.path, classroom), partial(time.sleep, 0.2)
+            source, wait = Recording(frames, options.path, learner), partial(time.sleep, 0.2)
         else:
             from uq_perception.ros.tools.watching import watching  # only this needs ROS
 
-            source, wait = stack.enter_context(watching(options.node, classroom, options.sim))
-        queue = ReviewQueue(classroom, lambda: options.crop_folder or source.crop_folder)
-        link = stack.enter_context(serving(Page(source, classroom, queue), listener))
+            source, wait = stack.enter_context(watching(options.node, learner, options.sim))
+        queue = ReviewQueue(learner, lambda: options.crop_folder or source.crop_folder)
+        link = stack.enter_context(serving(Page(source, learner, queue), listener))
         print(f"Open {link}\nLessons are kept in {lessons.folder}. Ctrl-C ends.", flush=True)
         # An interrupt that fell inside rclpy would come out as a RuntimeError.
         ended = threading.Event()

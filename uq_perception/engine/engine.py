@@ -44,10 +44,13 @@ def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
         "finder": ("scores", "corners"),
         "outliner": ("masks",),
     }
-    return [
-        Graph(name, bundle.files[graph_file(name, precision)], precision, shapes, outputs[name])
-        for name, shapes in inputs.items()
-    ]
+
+    def graph(name: str) -> Graph:
+        """One that has no INT8 file runs in FP32 beside those that have."""
+        own: Precision = precision if graph_file(name, precision) in bundle.files else "fp32"
+        return Graph(name, bundle.files[graph_file(name, own)], own, inputs[name], outputs[name])
+
+    return list(map(graph, inputs))
 
 
 def _squares(side: int) -> ShapeRange:

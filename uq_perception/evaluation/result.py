@@ -111,7 +111,7 @@ class Result:
 
     def inspection_curve(self) -> metrics.Curve:
         defective, missed = self._defects()
-        doubt = np.where(self.flag.is_unknown(self.known.scores), np.inf, self.doubt(self.known))
+        doubt = np.where(self.flag.is_foreign(self.known.scores), np.inf, self.doubt(self.known))
         return metrics.inspection_curve(doubt, missed, int(defective.sum()))
 
     def confusion(self) -> dict[str, dict[str, int]]:

@@ -1,7 +1,8 @@
 """Calibration: from a bundle and labelled images to the bundle with thresholds for them."""
 
 import logging
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,25 +12,33 @@ from uq_perception.engine.emulated_fp16_backend import EmulatedFp16
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.selection import choose_backend, precisions_of
 from uq_perception.errors import BackendUnavailableError, UQError, suggest
-from uq_perception.fitting.conditions import fit_scale, with_usual_quality
-from uq_perception.fitting.features import MAX_ROWS, memorise, packed
+from uq_perception.fitting.conditions import with_scale, with_usual_quality
 from uq_perception.fitting.image_record import VENUE, ImageRecord
 from uq_perception.fitting.recalibrate import fit_recalibration
-from uq_perception.fitting.selection import clean_parts
-from uq_perception.fitting.thresholds import LabelledOutputs, fit_thresholds
-from uq_perception.flag.novelty import FeatureBank
+from uq_perception.fitting.selection import clean_parts, untaught_parts
+from uq_perception.fitting.thresholds import (
+    LabelledOutputs,
+    Proposal,
+    as_taught,
+    certified,
+    fit_thresholds,
+)
+from uq_perception.fitting.venue import with_venue
 from uq_perception.flag.passes import PassSummary, early_stops
 from uq_perception.flag.size import SizeEvidence
 from uq_perception.io.datasets.dataset import DECOY, Dataset, Sample
 from uq_perception.io.datasets.splits import Partition
+from uq_perception.model.heads import make_head
 from uq_perception.model.manifest import (
-    TRAINED_FORMAT,
     Calibration,
     CalibrationGoal,
+    Conditions,
+    Manifest,
     Precision,
     Thresholds,
 )
 from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
+from uq_perception.perception.certificate import thresholds_for
 from uq_perception.perception.finders import make_finder
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.perception.scorer import PassRunner
@@ -38,6 +47,7 @@ from uq_perception.perception.settings import Settings
 logger = logging.getLogger(__name__)
 
 LABELLED_BOXES = "labelled boxes"  # in place of a finder
+_ENOUGH_HELD_OUT = 20  # objects, to fit a taught bundle's limits again
 
 
 def calibrate(
@@ -52,70 +62,69 @@ def calibrate(
 ) -> Bundle:
     """Thresholds for each precision of the CPU and of `backend`, with and without early stops.
 
-    New images join the memory, in place of any earlier venue's unless `add` is set.
+    Held-out images fix every limit but the score's, and validation images then certify that one.
     """
     check_request(bundle, dataset, goal, finder)
-    record, memory = ImageRecord.of(bundle, dataset), bundle.arrays(MEMORY)
-    if not add:
-        record, memory = record.without_venue(), _without_venue(memory, bundle)
-    parts = clean_parts(dataset, record)
-    engines = engines_for(bundle, backend)
-    venue = observe([s for s in parts.fit if not record.part_of(s)], bundle.manifest, None)
-    decoy_crops = observe([*dataset.decoys, *decoys], bundle.manifest, None).crops
-    # Half of the decoys are remembered, and the others test the threshold.
-    for kind, crops in (("known", venue.crops[venue.known]), ("decoys", decoy_crops[::2])):
-        if len(crops):
-            _remember(memory, f"venue_{kind}", memorise(engines["fp32"], crops))
-    bundle = bundle.changed(
-        {MEMORY: packed(memory), IMAGE_RECORD: record.noting(VENUE, parts).packed()},
-        format_version=max(bundle.manifest.format_version, TRAINED_FORMAT),
-        conditions=fit_scale(bundle.manifest, dataset, parts.fit + parts.held_out),
-    )
-    if dataset.has_scenes and not venue.images:  # the training images, which format 1 did not note
-        aspect = {"aspect": bundle.manifest.conditions.aspect}
-        bundle = bundle.changed(training=aspect | bundle.manifest.training)
-    finder = finder or _default_finder(bundle, dataset)
-
-    # However strange the venue, what lies nearer to a decoy than to a known object is unknown.
-    is_relative = "decoys" in memory and "certainty" not in bundle.manifest.outputs
-    thresholds: list[Thresholds] = []
-    summary = PassSummary(SizeEvidence(bundle.manifest.size, bundle.manifest.classes))
-    passes = np.arange(bundle.manifest.passes)
+    record, is_taught = ImageRecord.of(bundle, dataset), bundle.manifest.is_teachable
+    record = record if add else record.without_venue()
+    parts = (untaught_parts if is_taught else clean_parts)(dataset, record)
+    engines, finder = engines_for(bundle, backend), finder or _default_finder(bundle, dataset)
+    plain, decoys = engines["fp32"], [*dataset.decoys, *decoys]
+    decoy_crops = observe(decoys, bundle.manifest, None, plain.outline).crops
+    decoy_count, conditions = len(decoy_crops), Conditions(depth=dataset.has_depth)
+    if not is_taught:  # half of the decoys are remembered, and the others test the threshold
+        new = [sample for sample in parts.fit if not record.part_of(sample)]
+        bundle = with_venue(bundle, plain, new, decoy_crops[::2], add)
+        bundle = with_scale(bundle, dataset, parts, plain, is_new=bool(new))
+        decoy_crops, conditions = decoy_crops[1::2], bundle.manifest.conditions
+    manifest, memory = bundle.manifest, bundle.arrays(MEMORY)
+    summary = PassSummary(SizeEvidence(manifest.size, manifest.classes))
+    passes, thresholds = np.arange(manifest.passes), list[Thresholds]()
+    schedules = early_stops(manifest.passes, manifest.passes_per_view), (manifest.passes,)
     for precision, engine in engines.items():
-        runner = PassRunner(engine, FeatureBank(memory))
+        runner = PassRunner(engine, make_head(manifest, memory))
         finder, *observed = _observed(parts, bundle, engine, finder)
-        held_out, val = (LabelledOutputs(seen, runner.run(seen.crops, passes)) for seen in observed)
-        if not thresholds:
-            conditions = with_usual_quality(bundle.manifest.conditions, held_out.seen)
+        held_out, val = (
+            LabelledOutputs(seen, runner.run(seen.crops, passes, seen.measures.camera))
+            for seen in observed
+        )
+        decoy_novelty = runner.run(decoy_crops, passes).novelty.mean(axis=1)
+        refits = not is_taught or held_out.seen.known.sum() >= _ENOUGH_HELD_OUT
+        if refits and not thresholds:
+            conditions = with_usual_quality(conditions, held_out.seen)
             summary = _recalibrated(summary, held_out, goal)
-        decoy_novelty = runner.run(decoy_crops[1::2], passes).novelty.mean(axis=1)
-        thresholds += [
-            fit_thresholds(
-                held_out,
-                val,
-                decoy_novelty,
-                summary,
-                goal,
-                conditions,
-                precision=precision,
-                schedule=schedule,
-                max_novelty=0.0 if is_relative else np.inf,
-            ).model_copy(update={"emulated": isinstance(engine.backend, EmulatedFp16)})
-            for schedule in dict.fromkeys(
-                [early_stops(len(passes), bundle.manifest.passes_per_view), (len(passes),)]
-            )
-        ]
+        elif decoy_count and not thresholds:
+            logger.warning("too few new images to fit a limit against the decoys; `teach` them")
+        for schedule in dict.fromkeys(schedules):
+            if refits:
+                proposal = fit_thresholds(
+                    held_out,
+                    decoy_novelty,
+                    summary,
+                    goal,
+                    precision=precision,
+                    schedule=schedule,
+                    val_objects=len(val.seen),
+                    max_novelty=_max_novelty(manifest, memory),
+                )
+            else:
+                proposal = _standing(manifest, goal, precision, schedule)
+            proven = certified(proposal, val, summary, goal, conditions)
+            is_emulated = isinstance(engine.backend, EmulatedFp16)
+            thresholds.append(proven.model_copy(update={"emulated": is_emulated}))
         engine.close()
     calibration = Calibration(
         data=dataset.name,
         finder=finder,
         goal=goal,
         held_out_objects=int(held_out.seen.known.sum()),
-        decoys=len(decoy_crops),
+        decoys=decoy_count,
         recalibration=summary.recalibration,
         thresholds=tuple(thresholds),
+        residual_limits=manifest.calibration.residual_limits if manifest.calibration else {},
     )
-    return bundle.changed(conditions=conditions).calibrated(calibration)
+    files = {IMAGE_RECORD: record.noting(VENUE, parts).packed()}
+    return bundle.changed(files, conditions=conditions).calibrated(calibration)
 
 
 def check_request(
@@ -149,19 +158,26 @@ def engines_for(bundle: Bundle, backend: str) -> dict[Precision, Engine]:
     return {p: Engine(bundle, b, p) for b in backends for p in precisions_of(b, bundle)}
 
 
-def _without_venue(memory: dict[str, Array], bundle: Bundle) -> dict[str, Array]:
-    kept = {name: rows for name, rows in memory.items() if not name.startswith("venue_")}
-    if len(kept) < len(memory) and bundle.manifest.calibration:
-        logger.warning(
-            "what the bundle remembered of the earlier venue (%s) is dropped; --add keeps it",
-            bundle.manifest.calibration.data,
+def _max_novelty(manifest: Manifest, memory: Mapping[str, Array]) -> float:
+    """However strange the venue, what lies nearer to a decoy than to a known object is unknown."""
+    if manifest.is_teachable:
+        return float(manifest.training["novelty_limit"])
+    return 0.0 if manifest.head == "network" and "decoys" in memory else math.inf
+
+
+def _standing(
+    manifest: Manifest, goal: CalibrationGoal, precision: Precision, schedule: tuple[int, ...]
+) -> Proposal:
+    """The limits that `teach` fitted, where there are too few held-out objects to do better."""
+    assert manifest.calibration
+    plain = CalibrationGoal(max_risk=goal.max_risk, confidence=goal.confidence)
+    if goal != plain or manifest.calibration.goal.score != goal.score:
+        raise UQError(
+            f"fewer than {_ENOUGH_HELD_OUT} untaught objects lie outside the val split, so only "
+            "--max-risk and --confidence can be set; add images"
         )
-    return kept
-
-
-def _remember(memory: dict[str, Array], name: str, features: Array) -> None:
-    rows = np.concatenate([memory.get(name, features[:0]), features])
-    memory[name] = rows[np.unique(np.linspace(0, len(rows) - 1, MAX_ROWS).round().astype(int))]
+    fitted = thresholds_for(manifest, Settings(adaptive=len(schedule) > 1), precision)
+    return as_taught(fitted.model_copy(update={"precision": precision}))
 
 
 def _default_finder(bundle: Bundle, dataset: Dataset) -> str:
@@ -181,8 +197,9 @@ def _observed(
         samples = [[sample for sample in part if sample.annotations] for part in samples]
     else:
         find = make_finder(Settings.model_validate({"finder": finder, "backend": "cpu"}), engine)
-    held_out, val = (observe(part, bundle.manifest, find) for part in samples)
-    if held_out.known.any() and (val.known.any() or not parts.val):
+    held_out, val = (observe(part, bundle.manifest, find, engine.outline) for part in samples)
+    can_fit = held_out.known.any() or bundle.manifest.is_teachable
+    if can_fit and (val.known.any() or not parts.val):
         return finder, held_out, val
     if finder in (LABELLED_BOXES, "whole-frame"):
         raise UQError("none of the images that were set aside for calibration can be used")

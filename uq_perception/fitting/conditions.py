@@ -6,12 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from uq_perception.arrays import Array
+from uq_perception.engine.engine import Engine
 from uq_perception.fitting.thresholds import upper_quantile
-from uq_perception.flag.size import Ruler, fit_venue_factor
-from uq_perception.geometry.tabletop import NO_TABLE
+from uq_perception.flag.size import ANY_CAMERA, fit_venue_factor
 from uq_perception.io.datasets.dataset import Dataset, Sample, readable
-from uq_perception.model.manifest import Conditions, Manifest
+from uq_perception.io.datasets.splits import Partition
+from uq_perception.model.manifest import Conditions
+from uq_perception.model.store import Bundle
+from uq_perception.perception.finders import LearnedFinder
 from uq_perception.perception.observations import Observations
+from uq_perception.perception.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -20,15 +24,23 @@ _LEAST_GLARE = 0.1  # a highlight on metal is no glare
 _ONE_CAMERA = 0.9  # of the frames must share an aspect ratio
 
 
-def labelled_sizes(samples: Sequence[Sample]) -> tuple[list[str], Array, list[float]]:
-    """Each whole object's label and size in frame widths, and each frame's aspect ratio."""
+def labelled_sizes(
+    samples: Sequence[Sample], engine: Engine
+) -> tuple[list[str], Array, list[float]]:
+    """Each whole object's label and size in frame widths, and each frame's aspect ratio.
+
+    Sizes are those of the bundle's finder where it agrees, since the robot will measure by them.
+    """
+    finder = LearnedFinder(engine, Settings()) if engine.bundle.manifest.finder else None
     labels, sizes, aspects = [], [], []
     for sample, image in readable(samples):
         aspects.append(image.shape[1] / image.shape[0])
-        for annotation in sample.annotations:
-            if not (box := annotation.box(image)).touches_edge(image):
+        boxes = [annotation.box(image) for annotation in sample.annotations]
+        found = finder.refined(image, boxes) if finder and boxes else boxes
+        for annotation, labelled, box in zip(sample.annotations, boxes, found, strict=True):
+            if not labelled.touches_edge(image):
                 labels.append(annotation.label)
-                sizes.append(Ruler().measure(box, image, NO_TABLE)[0])
+                sizes.append(box.diagonal / image.shape[1])
     return labels, np.array(sizes), aspects
 
 
@@ -38,15 +50,23 @@ def common_aspect(aspects: Sequence[float]) -> float | None:
     return round(median, 4) if is_common else None
 
 
-def fit_scale(manifest: Manifest, dataset: Dataset, samples: Sequence[Sample]) -> Conditions:
+def with_scale(
+    bundle: Bundle, dataset: Dataset, parts: Partition, engine: Engine, is_new: bool
+) -> Bundle:
     """Always against the sizes of training, so that no venue's correction outlives the venue."""
+    manifest = bundle.manifest
     if not dataset.has_scenes:
-        return Conditions(aspect=manifest.training.get("aspect"), blur=manifest.conditions.blur)
-    labels, sizes, aspects = labelled_sizes(samples)
-    factor = fit_venue_factor(manifest.size.ranges, labels, sizes)
+        aspect, blur = manifest.training.get("aspect"), manifest.conditions.blur
+        return bundle.changed(conditions=Conditions(aspect=aspect, blur=blur))
+    labels, sizes, aspects = labelled_sizes(parts.fit + parts.held_out, engine)
+    factor = fit_venue_factor(manifest.size.by_camera.get(ANY_CAMERA, {}), labels, sizes)
     if factor != 1:
         logger.info("objects look %.2f times as large as in training; sizes allow for that", factor)
-    return Conditions(aspect=common_aspect(aspects), venue_factor=factor, depth=dataset.has_depth)
+    aspect = common_aspect(aspects)
+    return bundle.changed(
+        conditions=Conditions(aspect=aspect, venue_factor=factor, depth=dataset.has_depth),
+        training=manifest.training if is_new else {"aspect": aspect} | manifest.training,
+    )
 
 
 def with_usual_quality(conditions: Conditions, held_out: Observations) -> Conditions:

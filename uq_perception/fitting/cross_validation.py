@@ -7,14 +7,14 @@ import numpy as np
 
 from uq_perception.arrays import Array, Rows
 from uq_perception.fitting.sizes import cameras_of
-from uq_perception.fitting.thresholds import MAX_ENTROPY, margin
+from uq_perception.fitting.thresholds import MAX_ENTROPY, UNPROVEN, margin
 from uq_perception.flag import scores
 from uq_perception.flag.drift import FAMILIAR_QUANTILE
-from uq_perception.flag.examples import Examples, NearestExamples
 from uq_perception.flag.passes import early_stops
-from uq_perception.flag.residual import residuals
 from uq_perception.io.datasets.dataset import DECOY
-from uq_perception.model.manifest import Certificate, Manifest, Precision, Thresholds
+from uq_perception.model.heads.examples import Examples, NearestExamples
+from uq_perception.model.heads.residual import residuals
+from uq_perception.model.manifest import Manifest, Precision, Thresholds
 
 NEAR_COPY = 0.3  # the distance between two shots of an object that has not moved
 _EXAMPLES_AT_ONCE = 256
@@ -26,9 +26,8 @@ _KEPT, _KEPT_OF_EACH = 0.94, 0.65
 _NEIGHBOURS = 3  # photos, on each side
 _ONE_PASS = 1.015  # a pass lies a little further out than the mean of two
 _LEAST_RESIDUAL = 0.5  # however alike the examples are
-_FAMILIAR_AT_HOME = 0.1  # below the limit: a residual at its usual size gives about this novelty
+_FAMILIAR_AT_HOME = 0.1  # below the limit: however alike the examples are, this is familiar
 _FEW, _USUAL_MARGINS = 20, (0.1, 0.03)  # with fewer examples, the margins of score and novelty
-_UNPROVEN = Certificate(certified=False, images=0, accepted=0, wrong=0)
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,10 @@ class LeftOut(Rows):
 
 
 def leave_each_out(
-    examples: Examples, decoys: Array, classes: Sequence[str], twins: Sequence[Sequence[str]]
+    examples: Examples, decoys: Array, classes: Sequence[str], same_shape: Sequence[Sequence[str]]
 ) -> LeftOut:
     head, views = NearestExamples(examples, decoys, classes), examples.features.shape[1]
-    first = {name: classes.index(group[0]) for group in twins for name in group}
+    first = {name: classes.index(group[0]) for group in same_shape for name in group}
     shape_of = np.array([first.get(name, row) for row, name in enumerate(classes)])
     cameras, known = cameras_of(examples), np.flatnonzero(examples.label != DECOY)
     parts = []
@@ -161,7 +160,7 @@ def thresholds(
                 name: (0.0, float(np.max(score(left_out.probabilities), initial=0.01)))
                 for name, score in _SCORES.items()
             },
-            certificate=_UNPROVEN,
+            certificate=UNPROVEN,
         )
         for precision in precisions
         for schedule in (early_stops(manifest.passes, per_view), (manifest.passes,))

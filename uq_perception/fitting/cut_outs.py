@@ -22,7 +22,7 @@ from uq_perception.model.croppers.outline import outliner_window
 _KEY = "uq_perception"
 
 
-class Sighting(Schema):
+class ObjectNote(Schema):
     """Where an object is in a picture, and what is known of its scale."""
 
     box: Box
@@ -33,7 +33,7 @@ class Sighting(Schema):
     @classmethod
     def in_frame(
         cls, image: Image, box: Box, reading: TableReading, frame_width_mm: float | None = None
-    ) -> "Sighting":
+    ) -> "ObjectNote":
         """Half an object says nothing of its class's size."""
         if box.is_cut_off(image):
             return cls(box=box)
@@ -43,7 +43,7 @@ class Sighting(Schema):
             scale = 1000 * reading.table.metres_per_pixel(box)
         return cls(box=box, mm_per_pixel=scale if scale > 0 else None, camera=(width, height))
 
-    def with_sides(self, image: Image, reading: TableReading, rim: Array | None) -> "Sighting":
+    def with_sides(self, image: Image, reading: TableReading, rim: Array | None) -> "ObjectNote":
         """Measured as the pipeline will measure them."""
         place = reading.table.locate(image, self.box, rim)[0] if reading.table else None
         if not place or place.is_covered or not min(place.size):
@@ -51,24 +51,24 @@ class Sighting(Schema):
         return self.model_copy(update={"sides_mm": tuple(1000 * side for side in place.size)})
 
 
-def cut_out(image: Image, sighting: Sighting) -> bytes:
+def cut_out(image: Image, note: ObjectNote) -> bytes:
     """A PNG of all that the outliner looks at, so that it gives the same crop as the frame."""
-    window = outliner_window(sighting.box).rounded().intersection(Box.of(image))
-    box = sighting.box._replace(x=sighting.box.x - window.x, y=sighting.box.y - window.y)
-    notes, file = PngInfo(), io.BytesIO()
-    note = sighting.model_copy(update={"box": box}).model_dump_json()
-    notes.add_text(_KEY, f"{int(window.width)}x{int(window.height)} {note}")
-    PIL.Image.fromarray(image[window.slices]).save(file, "PNG", pnginfo=notes)
+    window = outliner_window(note.box).rounded().intersection(Box.of(image))
+    box = note.box._replace(x=note.box.x - window.x, y=note.box.y - window.y)
+    chunks, file = PngInfo(), io.BytesIO()
+    text = note.model_copy(update={"box": box}).model_dump_json()
+    chunks.add_text(_KEY, f"{int(window.width)}x{int(window.height)} {text}")
+    PIL.Image.fromarray(image[window.slices]).save(file, "PNG", pnginfo=chunks)
     return file.getvalue()
 
 
-def noted_sighting(path: Path) -> Sighting | None:
+def read_note(path: Path) -> ObjectNote | None:
     """None for an ordinary photo, and for a cut-out that was since cropped or resized."""
     with opened(path) as picture:
-        size, _, note = str(picture.info.get(_KEY, "")).partition(" ")
+        size, _, text = str(picture.info.get(_KEY, "")).partition(" ")
         if size != "{}x{}".format(*picture.size):
             return None
     try:
-        return Sighting.model_validate_json(note)
+        return ObjectNote.model_validate_json(text)
     except ValidationError:
         raise FrameError(f"{path}: its note is damaged; save it again as a JPEG") from None

@@ -7,7 +7,7 @@ import safetensors.numpy
 
 from uq_perception.arrays import Array
 from uq_perception.engine.engine import Engine
-from uq_perception.flag.novelty import unit
+from uq_perception.model.heads.feature_bank import unit
 
 MAX_ROWS = 2048  # of each kind: every frame is compared with all of them
 _MAX_PASSES = 3

@@ -14,10 +14,10 @@ from uq_perception.errors import UQError, listed, suggest
 from uq_perception.fitting import cross_validation
 from uq_perception.fitting.features import packed
 from uq_perception.fitting.image_record import TRAINING
-from uq_perception.fitting.report import Report, make_report
+from uq_perception.fitting.report import TeachingReport, make_report
 from uq_perception.fitting.sizes import fit_sizes
-from uq_perception.flag.examples import Examples, distances
 from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.model.heads.examples import Examples, distances
 from uq_perception.model.manifest import Calibration, CalibrationGoal, Conditions
 from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
 
@@ -31,19 +31,19 @@ _EXAMPLES_AT_ONCE = 256
 class Taught:
     bundle: Bundle
     examples: Examples
-    report: Report
+    report: TeachingReport
 
 
 def taught(bundle: Bundle, lessons: Sequence[Examples] = (), forget: Sequence[str] = ()) -> Taught:
     """Forgetting comes first. Where lessons contradict each other, the later one holds."""
     manifest, memory = bundle.manifest, bundle.arrays(MEMORY)
-    twins, novelty_limit = manifest.training["same_shape"], manifest.training["novelty_limit"]
+    same_shape, novelty_limit = manifest.training["same_shape"], manifest.training["novelty_limit"]
     earlier = without_classes(Examples.unpacked(memory, manifest.classes), forget)
-    examples, replaced = _merged([earlier, *lessons], twins)
+    examples, replaced = _merged([earlier, *lessons], same_shape)
     names = dict.fromkeys([*manifest.classes, *examples.label.tolist()])
     # The messages need a label even where nothing is known.
     classes = tuple(name for name in names if name != DECOY and name in examples.label) or (DECOY,)
-    size = fit_sizes(examples, twins)
+    size = fit_sizes(examples, same_shape)
     left_out = cross_validation.leave_each_out(examples, memory["decoys"], classes, size.same_shape)
     goal = (
         CalibrationGoal(max_risk=manifest.calibration.goal.max_risk)
@@ -83,7 +83,9 @@ def without_classes(examples: Examples, forget: Sequence[str]) -> Examples:
     return examples[~np.isin(examples.label, names)]
 
 
-def _merged(lessons: Sequence[Examples], twins: Sequence[Sequence[str]]) -> tuple[Examples, int]:
+def _merged(
+    lessons: Sequence[Examples], same_shape: Sequence[Sequence[str]]
+) -> tuple[Examples, int]:
     """Each picture once, and with how many examples a later lesson has given another name."""
     examples = Examples.joined(lessons)
     lesson = np.repeat(np.arange(len(lessons)), list(map(len, lessons)))
@@ -101,7 +103,7 @@ def _merged(lessons: Sequence[Examples], twins: Sequence[Sequence[str]]) -> tupl
     for start in range(len(lessons[0]), len(examples), _EXAMPLES_AT_ONCE):
         rows = np.arange(start, min(start + _EXAMPLES_AT_ONCE, len(examples)))
         is_copy = distances(views[rows, 0], views) < cross_validation.NEAR_COPY
-        clashes = is_copy & _could_be_one(examples, rows, twins)
+        clashes = is_copy & _could_be_one(examples, rows, same_shape)
         clashes |= examples.key[rows, None] == examples.key
         clashes &= examples.label[rows, None] != examples.label
         corrected |= (clashes & (lesson[rows, None] > lesson)).any(axis=0)
@@ -114,12 +116,12 @@ def _merged(lessons: Sequence[Examples], twins: Sequence[Sequence[str]]) -> tupl
     return examples[kept & ~corrected], int((kept & corrected).sum())
 
 
-def _could_be_one(examples: Examples, rows: Array, twins: Sequence[Sequence[str]]) -> Array:
+def _could_be_one(examples: Examples, rows: Array, same_shape: Sequence[Sequence[str]]) -> Array:
     """Rows x examples. Two things that look the same may still differ in size."""
     differ = np.zeros((len(rows), len(examples)), bool)
     for sizes in (examples.millimetres, examples.frame_widths):
         differ |= np.abs(np.log(sizes[rows, None] / sizes)) > _OTHER_SIZE
-    for group in twins:
-        is_twin = np.isin(examples.label, group)
-        differ |= is_twin[rows, None] & is_twin
+    for group in same_shape:
+        in_group = np.isin(examples.label, group)
+        differ |= in_group[rows, None] & in_group
     return np.asarray(~differ)

@@ -12,14 +12,14 @@ from tqdm import tqdm
 from uq_perception.arrays import Array, Image
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError, UQError
-from uq_perception.fitting.cut_outs import Sighting, noted_sighting
-from uq_perception.flag.examples import Examples
-from uq_perception.flag.novelty import unit
-from uq_perception.geometry.box import Box
+from uq_perception.fitting.cut_outs import ObjectNote, read_note
+from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.datasets.dataset import DECOY, Sample, readable
 from uq_perception.io.datasets.fingerprints import pixel_digest
 from uq_perception.model.croppers.outline import Outline, outlines
+from uq_perception.model.heads.examples import Examples
+from uq_perception.model.heads.feature_bank import unit
 from uq_perception.model.store import Bundle
 from uq_perception.perception.finders import LearnedFinder
 from uq_perception.perception.settings import Settings
@@ -70,31 +70,30 @@ class PhotoReader:
         self, sample: Sample, image: Image, frame_width_mm: float | None = None
     ) -> Examples:
         """A tight crop, a cut-out with its note, or a photo of one object on a table."""
-        noted = noted_sighting(sample.source) if isinstance(sample.source, Path) else None
-        sighting = noted or Sighting(
-            box=self._object_in(image, sample.name),
-            mm_per_pixel=frame_width_mm and frame_width_mm / image.shape[1],
-        )
+        noted = read_note(sample.source) if isinstance(sample.source, Path) else None
+        box = noted.box if noted else self._object_in(image, sample.name)
+        scale = frame_width_mm and frame_width_mm / image.shape[1]
+        note = noted or ObjectNote(box=box, mm_per_pixel=scale)
         label = sample.annotations[0].label if sample.annotations else DECOY
-        return self._examples(sample.name, image, [sighting], [label])
+        return self._examples(sample.name, image, [box], [note], [label])
 
-    def glance(self, image: Image) -> Array:
+    def features_of_crop(self, image: Image) -> Array:
         """The features of three views, among which two crops have a match however they lie."""
         per_view = self._manifest.passes_per_view
-        shape = outlines(image, [Box.of(image)], self.engine.outline, self._window)
+        shape = outlines(image, [WholePicture.of(image)], self.engine.outline, self._window)
         views = np.arange(self._manifest.passes).reshape(-1, per_view)
         return self._features(image, shape, views[:-1].ravel())[0].astype(np.float32)
 
     def _of_scene(self, sample: Sample, image: Image, frame_width_mm: float | None) -> Examples:
         reading = sample.table_reading(image)
         boxes = [annotation.box(image) for annotation in sample.annotations]
-        sightings = [Sighting.in_frame(image, box, reading, frame_width_mm) for box in boxes]
+        notes = [ObjectNote.in_frame(image, box, reading, frame_width_mm) for box in boxes]
         labels = [annotation.label for annotation in sample.annotations]
-        return self._examples(sample.name, image, sightings, labels, reading)
+        return self._examples(sample.name, image, boxes, notes, labels, reading)
 
     def _object_in(self, image: Image, name: str) -> Box:
         """The whole picture, as with `--finder whole-frame`, unless the object is small in it."""
-        whole = Box.of(image)
+        whole = WholePicture.of(image)
         if min(whole[2:]) < _LEAST_PHOTO:
             return whole
         found = LearnedFinder(self.engine, self._settings)(image, NO_TABLE)
@@ -114,27 +113,27 @@ class PhotoReader:
         self,
         name: str,
         image: Image,
-        sightings: Sequence[Sighting],
+        boxes: Sequence[Box],
+        notes: Sequence[ObjectNote],
         labels: Sequence[str],
         reading: TableReading = NO_TABLE,
     ) -> Examples:
-        boxes = [sighting.box for sighting in sightings]
         shapes = outlines(image, boxes, self.engine.outline, self._window)
         if not all(shape.is_found for shape in shapes):
             logger.warning("%s: no object stands out, so the whole box is taught", name)
-        pairs = zip(sightings, shapes, strict=True)
-        sightings = [sighting.with_sides(image, reading, shape.rim) for sighting, shape in pairs]
+        pairs = zip(notes, shapes, strict=True)
+        notes = [note.with_sides(image, reading, shape.rim) for note, shape in pairs]
         photo, pixels = pixel_digest(image), np.array([shape.diagonal for shape in shapes])
-        cameras = np.array([sighting.camera or (0, 0) for sighting in sightings], np.int32)
+        cameras = np.array([note.camera or (0, 0) for note in notes], np.int32)
         return Examples(
             features=self._features(image, shapes, np.arange(self._manifest.passes)),
             label=np.array(labels),
             photo=np.full(len(boxes), photo, np.uint64),
             key=np.array([_key(photo, box) for box in boxes], np.uint64),
-            millimetres=pixels * [sighting.mm_per_pixel or math.nan for sighting in sightings],
+            millimetres=pixels * [note.mm_per_pixel or math.nan for note in notes],
             frame_widths=pixels / np.where(cameras[:, 0], cameras[:, 0], np.nan),
             camera=cameras,
-            sides_mm=np.array([sighting.sides_mm or [math.nan] * 3 for sighting in sightings]),
+            sides_mm=np.array([note.sides_mm or [math.nan] * 3 for note in notes]),
         )
 
     def _features(self, image: Image, shapes: Sequence[Outline], passes: Array) -> Array:

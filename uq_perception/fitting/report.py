@@ -9,8 +9,8 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.fitting.cross_validation import LeftOut
-from uq_perception.flag.examples import Examples
 from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.model.heads.examples import Examples
 
 _ENOUGH_PHOTOS, _WELL_KNOWN = 5, 0.7
 _CONFUSED = 0.1  # of a class's probability, on average, goes to the other
@@ -46,7 +46,7 @@ class ClassReport:
 
 
 @dataclass(frozen=True)
-class Report:
+class TeachingReport:
     classes: tuple[ClassReport, ...]
     unknown_examples: int
     replaced: int  # earlier examples that showed the same thing under another name
@@ -73,7 +73,7 @@ class Report:
 
 def make_report(
     examples: Examples, left_out: LeftOut, accepted: Array, classes: Sequence[str], replaced: int
-) -> Report:
+) -> TeachingReport:
     photos = Counter(
         name for name, _ in set(zip(examples.label.tolist(), examples.photo.tolist(), strict=True))
     )
@@ -97,4 +97,4 @@ def make_report(
                 needs_more_photos=not is_known,
             )
         )
-    return Report(tuple(reports), int((examples.label == DECOY).sum()), replaced)
+    return TeachingReport(tuple(reports), int((examples.label == DECOY).sum()), replaced)

@@ -17,6 +17,16 @@ def clean_parts(dataset: Dataset, record: ImageRecord) -> Partition:
     return replace(parts, val=unseen_validation(parts, record, dataset))
 
 
+def untaught_parts(dataset: Dataset, record: ImageRecord) -> Partition:
+    """Only `teach` adds examples, so whatever is not for validation is held out."""
+    if "val" in dataset.splits:
+        parts = Partition(dataset.splits.get("train", []), [], dataset.splits["val"])
+    else:
+        parts = partition(dataset)
+    held_out = [sample for sample in parts.fit + parts.held_out if record.part_of(sample) != "fit"]
+    return Partition([], held_out, unseen_validation(parts, record, dataset))
+
+
 def unseen_validation(parts: Partition, record: ImageRecord, dataset: Dataset) -> list[Sample]:
     """The bound takes each validation image for an independent trial, so each must be one."""
     fitted = [sample for sample in parts.val if record.part_of(sample) == "fit"]

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.examples import Examples
 from uq_perception.flag.size import LOOSENESS, Dimensions, Ranges, SizeModel, camera_name
 from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.model.heads.examples import Examples
 
 _ODD = 0.08  # of a class's sizes in one lesson, at each end
 _SLACK, _SLACK_OF_ONE = 0.02, 0.05  # in log size; the second shrinks as examples come
@@ -36,9 +36,9 @@ def without_odd_sizes(lesson: Examples) -> Examples:
     return replace(lesson, **columns)
 
 
-def fit_sizes(examples: Examples, twins: Sequence[Sequence[str]]) -> SizeModel:
+def fit_sizes(examples: Examples, same_shape: Sequence[Sequence[str]]) -> SizeModel:
     known = examples[examples.label != DECOY]
-    groups = [tuple(name for name in group if name in known.label) for group in twins]
+    groups = [tuple(name for name in group if name in known.label) for group in same_shape]
     groups, cameras = [group for group in groups if len(group) > 1], cameras_of(known)
     return SizeModel(
         ranges_mm=_ranges(known.label, known.millimetres, groups),
@@ -67,7 +67,7 @@ def _dimensions(known: Examples) -> Dimensions:
     return dimensions
 
 
-def _ranges(labels: Array, sizes: Array, twins: Sequence[Sequence[str]]) -> Ranges:
+def _ranges(labels: Array, sizes: Array, same_shape: Sequence[Sequence[str]]) -> Ranges:
     ranges, is_measured = {}, np.isfinite(sizes)
     for name in sorted(set(labels[is_measured].tolist())):
         own = np.log(sizes[is_measured & (labels == name)])
@@ -75,6 +75,6 @@ def _ranges(labels: Array, sizes: Array, twins: Sequence[Sequence[str]]) -> Rang
         slack = _SLACK + _SLACK_OF_ONE / len(own)
         if high - low <= _WIDEST:
             ranges[name] = round(math.exp(low - slack), 5), round(math.exp(high + slack), 5)
-    # A twin without a range would take every size that the other one does not have.
-    lone = {name for group in twins if not ranges.keys() >= set(group) for name in group}
+    # A class without a range would take every size that others of its shape lack.
+    lone = {name for group in same_shape if not ranges.keys() >= set(group) for name in group}
     return {name: span for name, span in ranges.items() if name not in lone}

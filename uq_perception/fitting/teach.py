@@ -8,13 +8,13 @@ from pathlib import Path
 from uq_perception.errors import UQError, listed
 from uq_perception.fitting.learning import Taught, taught, without_classes
 from uq_perception.fitting.reading import PhotoReader, check_teachable
-from uq_perception.fitting.report import Report
+from uq_perception.fitting.report import TeachingReport
 from uq_perception.fitting.sizes import without_odd_sizes
-from uq_perception.flag.examples import Examples
 from uq_perception.io.datasets.class_folders import NoClassError
 from uq_perception.io.datasets.dataset import DECOY, Dataset, Sample
 from uq_perception.io.datasets.loading import load_dataset, load_unlabelled
 from uq_perception.io.files import shipped
+from uq_perception.model.heads.examples import Examples
 from uq_perception.model.store import (
     MEMORY,
     SHIPPED_BUNDLES,
@@ -35,7 +35,7 @@ def teach_into(
     forget: Sequence[str],
     frame_width_mm: float | None,
     settings: Settings,
-) -> Report:
+) -> TeachingReport:
     """Without `model` it goes on from `out` where that is a bundle, so no lesson is lost."""
     if not data and not forget:
         raise UQError("there is nothing to teach; give a folder of photos, or a class to forget")

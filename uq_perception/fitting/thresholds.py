@@ -2,15 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.flag import risk
 from uq_perception.flag.drift import FAMILIAR_QUANTILE
-from uq_perception.flag.flag import Flag
 from uq_perception.flag.passes import PassOutputs, PassSummary, StopRule
-from uq_perception.flag.scores import SCORE_NAMES, Scores
+from uq_perception.flag.scores import SCORE_NAMES, ScoreName, Scores
 from uq_perception.model.manifest import (
     CalibrationGoal,
     Certificate,
@@ -28,6 +28,8 @@ _TAIL_START, _ENOUGH_IN_TAIL = 0.8, 10
 _MARGIN_QUANTILE = 0.8
 _MOST_DECOYS_PASSED = 0.02
 _LEAST_KNOWN_KEPT = 0.9
+_STRICTEST = 0.5  # of a cross-validated threshold: where the search begins
+UNPROVEN = Certificate(certified=False, images=0, accepted=0, wrong=0)
 
 
 @dataclass(frozen=True)
@@ -41,79 +43,92 @@ class LabelledOutputs:
         return summary.staged(self.outputs.part, self.seen.measures, rule)
 
 
+class Proposal(NamedTuple):
+    """Thresholds that no validation object has had a say in, and the score limits to try."""
+
+    thresholds: Thresholds
+    candidates: Array
+
+
 def fit_thresholds(
     held_out: LabelledOutputs,
-    val: LabelledOutputs,
     decoy_novelty: Array,
     summary: PassSummary,
     goal: CalibrationGoal,
-    conditions: Conditions,
     *,
     precision: Precision,
     schedule: tuple[int, ...],
+    val_objects: int,
     max_novelty: float = math.inf,
-) -> Thresholds:
+) -> Proposal:
     known, truth = held_out.seen.known, held_out.seen.truth
     full = held_out.scores(summary, StopRule(schedule[-1:]))[known]
     early = [held_out.scores(summary, StopRule((passes,)))[known] for passes in schedule[:-1]]
-    novelty = min(_novelty_limit(full.novelty, decoy_novelty, goal), max_novelty)
-    familiar = float(np.quantile(full.novelty, FAMILIAR_QUANTILE))
-    candidates = _candidates(full, goal, max(len(val.seen), 1))
-    rule = StopRule(
-        schedule,
-        goal.score,
-        _expected_limit(full.named(goal.score), full.predicted != truth[known], candidates, goal),
-        tuple(margin(s.named(goal.score) ** 0.5, full.named(goal.score) ** 0.5) for s in early),
-        novelty,
-        tuple(margin(s.novelty, full.novelty) for s in early),
-    )
-
-    # Everything above is now fixed. Only from here on do the validation objects count.
-    scores = val.scores(summary, rule)
-    flag = Flag(goal.score, math.inf, novelty, familiar, conditions.glare, conditions.blur)
-    limit, certificate = certified(flag, scores, val.seen, candidates, goal)
-    labelled = scores[val.seen.known] if val.seen.known.any() else full
-    return Thresholds(
+    candidates, score = _candidates(full, goal, max(val_objects, 1)), full.named(goal.score)
+    thresholds = Thresholds(
         precision=precision,
         schedule=schedule,
-        novelty=novelty,
-        score=limit,
-        familiar_novelty=familiar,
-        expected_score=rule.score_limit,
-        score_margins=rule.score_margins,
-        novelty_margins=rule.novelty_margins,
-        score_ranges={
-            name: (float(values.min()), float(values.max()))
-            for name in SCORE_NAMES
-            if np.isfinite(values := labelled.named(name)).all()
-        },
-        certificate=certificate,
+        novelty=min(_novelty_limit(full.novelty, decoy_novelty, goal), max_novelty),
+        score=float(candidates[0]),
+        familiar_novelty=float(np.quantile(full.novelty, FAMILIAR_QUANTILE)),
+        expected_score=_expected_limit(score, full.predicted != truth[known], candidates, goal),
+        score_margins=tuple(margin(s.named(goal.score) ** 0.5, score**0.5) for s in early),
+        novelty_margins=tuple(margin(s.novelty, full.novelty) for s in early),
+        score_ranges=_ranges(full),
+        certificate=UNPROVEN,
     )
+    return Proposal(thresholds, candidates)
+
+
+def as_taught(thresholds: Thresholds) -> Proposal:
+    """Too few images prove nothing, and are no reason to refuse more than `teach` would."""
+    expected = thresholds.expected_score
+    unproven = thresholds.model_copy(update={"score": expected})
+    return Proposal(unproven, rising_limits(_STRICTEST * expected, expected))
 
 
 def certified(
-    flag: Flag, scores: Scores, seen: Observations, candidates: Array, goal: CalibrationGoal
-) -> tuple[float, Certificate]:
-    """The highest candidate that these objects prove, or else the lowest, and what they showed."""
-    wrong = scores.predicted != seen.truth
-    proven = risk.certify(
-        lambda candidate: replace(flag, score_limit=candidate).accepts(scores),
-        wrong,
-        candidates,
-        goal.max_risk,
-        goal.confidence,
-    )
-    limit = float(candidates[0]) if proven is None else proven
-    accepted = replace(flag, score_limit=limit).accepts(scores)
-    counts = int(wrong[accepted].sum()), int(accepted.sum())
+    proposal: Proposal,
+    val: LabelledOutputs,
+    summary: PassSummary,
+    goal: CalibrationGoal,
+    conditions: Conditions,
+) -> Thresholds:
+    """With the highest candidate that these objects prove, and with what they showed.
+
+    Where they prove none, the proposal's own limit stays, or the lowest if it lets an error by.
+    """
+    (fitted, candidates), seen = proposal, val.seen
+    scores = val.scores(summary, fitted.stop_rule(goal.score))
+    wrong, flag = scores.predicted != seen.truth, fitted.flag(goal.score, conditions)
+
+    def accepted_at(limit: float) -> Array:
+        return replace(flag, score_limit=limit).accepts(scores)
+
+    proven = risk.certify(accepted_at, wrong, candidates, goal.max_risk, goal.confidence)
+    unproven = float(candidates[0]) if wrong[accepted_at(fitted.score)].any() else fitted.score
+    limit = unproven if proven is None else proven
+    counts = int(wrong[accepted_at(limit)].sum()), int(accepted_at(limit).sum())
     growth = risk.growth_needed(*counts, goal.max_risk, goal.confidence) if proven is None else None
-    return limit, Certificate(
+    certificate = Certificate(
         certified=proven is not None,
         images=seen.images,
         wrong=counts[0],
         accepted=counts[1],
         more_images=math.ceil(seen.images * (growth - 1)) if growth else None,
     )
+    ranges = _ranges(scores[seen.known]) if seen.known.any() else fitted.score_ranges
+    return fitted.model_copy(
+        update={"score": limit, "certificate": certificate, "score_ranges": ranges}
+    )
+
+
+def _ranges(scores: Scores) -> dict[ScoreName, tuple[float, float]]:
+    return {
+        name: (float(values.min()), float(values.max()))
+        for name in SCORE_NAMES
+        if np.isfinite(values := scores.named(name)).all()
+    }
 
 
 def rising_limits(first: float, last: float) -> Array:

@@ -25,10 +25,24 @@ class PassOutputs(Rows):
     probabilities: Array
     novelty: Array
     aleatoric: Array
+    residual: Array  # over its class's limit; NaN where the class has none
 
     @classmethod
     def empty(cls, passes: int, classes: int) -> "PassOutputs":
-        return cls(np.empty((0, passes, classes)), *np.empty((2, 0, passes)))
+        return cls(np.empty((0, passes, classes)), *np.empty((3, 0, passes)))
+
+    @classmethod
+    def of(
+        cls,
+        probabilities: Array,
+        novelty: Array,
+        aleatoric: Array | None = None,
+        residual: Array | None = None,
+    ) -> "PassOutputs":
+        """NaN stands for what a head does not give."""
+        lacking = np.full_like(novelty, np.nan)
+        optional = (lacking if values is None else values for values in (aleatoric, residual))
+        return cls(probabilities, novelty, *optional)
 
     def part(self, rows: Array, passes: Array) -> "PassOutputs":
         return PassOutputs(*(values[rows][:, passes] for values in vars(self).values()))
@@ -64,7 +78,7 @@ class StopRule:
     novelty_margins: tuple[float, ...] = ()
 
     def is_open(self, scores: Scores, stage: int) -> Array:
-        novelty = scores.novelty - self.novelty_limit
+        novelty = scores.excess_over(self.novelty_limit)
         score = np.sqrt(scores.named(self.score)) - math.sqrt(self.score_limit)
         novelty_margin, score_margin = self.novelty_margins[stage], self.score_margins[stage]
         accepted = (novelty < -novelty_margin) & (score < -score_margin)
@@ -90,11 +104,12 @@ class PassSummary:
             mutual_information=formulas.mutual_information(by_pass) if passes > 1 else lacking,
             variance=formulas.variance(by_pass) if passes > 1 else lacking,
             novelty=outputs.novelty.mean(axis=1),
+            residual=_geometric_mean(outputs.residual),
             aleatoric=outputs.aleatoric.mean(axis=1),
             passes=np.full(count, passes),
             size_error=self.size.size_error(labels, measures),
             dimension_error=self.size.dimension_error(labels, measures),
-            size_testimony=lacking,
+            scale_offset=lacking,
             scale_error=measures.scale_error,
             cut_off=measures.cut_off,
             glare=measures.glare,
@@ -107,8 +122,9 @@ class PassSummary:
         outputs = gather(rows, np.arange(rule.schedule[0]))
         by_shape = outputs.probabilities.mean(axis=1)
         is_known = outputs.novelty.mean(axis=1) <= rule.novelty_limit
-        testimony = np.where(is_known, self.size.testimony(by_shape, measures), np.nan)
-        measures = self.size.with_scale_checked(measures, testimony)
+        is_known &= ~(_geometric_mean(outputs.residual) > 1)
+        offsets = np.where(is_known, self.size.scale_offsets(by_shape, measures), np.nan)
+        measures = self.size.with_scale_checked(measures, offsets)
         scores = self.summarise(outputs, measures)
         finished: list[tuple[Array, Scores]] = []
         for stage, (done, passes) in enumerate(itertools.pairwise(rule.schedule)):
@@ -122,6 +138,12 @@ class PassSummary:
         if finished:
             all_rows, parts = zip(*finished, (rows, scores), strict=True)
             scores = Scores.joined(parts)[np.argsort(np.concatenate(all_rows))]
-        # A twin fits at more than one scale, so later frames learn nothing from it.
-        is_twin = self.size.is_twin(by_shape.argmax(axis=1))
-        return replace(scores, size_testimony=np.where(is_twin, np.nan, testimony))
+        # A shape that comes in several sizes fits several scales, so later frames ignore it.
+        shares_shape = self.size.shares_shape(by_shape.argmax(axis=1))
+        return replace(scores, scale_offset=np.where(shares_shape, np.nan, offsets))
+
+
+def _geometric_mean(by_pass: Array) -> Array:
+    """Of those passes that have a value; NaN if none has."""
+    with np.errstate(invalid="ignore"):
+        return np.exp(np.nansum(np.log(by_pass), axis=1) / np.isfinite(by_pass).sum(axis=1))

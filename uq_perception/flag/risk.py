@@ -8,7 +8,7 @@ With probability `confidence`, every threshold that passed has a risk of at most
 import math
 from collections.abc import Callable
 
-import numpy as np
+from scipy.special import bdtr
 
 from uq_perception.arrays import Array
 
@@ -16,13 +16,8 @@ _MAX_GROWTH = 100.0
 
 
 def binomial_cdf(count: int, trials: int, rate: float) -> float:
-    """P(X <= count). SciPy has it, but a robot needs SciPy for nothing else."""
-    if count >= trials:
-        return 1.0
-    k = np.arange(1, count + 1)
-    steps = np.log((trials - k + 1) / k) + math.log(rate / (1 - rate))
-    log_terms = trials * math.log1p(-rate) + np.concatenate([[0.0], np.cumsum(steps)])
-    return float(np.exp(log_terms).sum())
+    """P(X <= count)."""
+    return 1.0 if count >= trials else float(bdtr(count, trials, rate))
 
 
 def is_certified(wrong: int, accepted: int, max_risk: float, confidence: float) -> bool:

@@ -1,34 +1,30 @@
-"""Size as evidence. A size is a box's diagonal, in widths of the training camera's frame.
+"""Size as evidence. A size is the diagonal of an object's box or outline.
 
 The network sees shape only. Each class has a range of sizes, and an object outside a class's
 range makes that class less likely: p(class | shape, size) ~ p(class | shape) p(size | class).
 
-The scale is measured where the table's distance is known. Otherwise it is assumed to be the
-calibrated one, unless something speaks against that: depth that should be there and is not, a
-frame of another shape, or the sizes of the objects that shape alone has named.
+A scale that is only assumed comes into doubt when the objects that shape alone has named all seem
+too large, or too small.
 """
 
 import itertools
 import math
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from pydantic import PositiveFloat
 
-from uq_perception.arrays import Array, Image
+from uq_perception.arrays import Array
 from uq_perception.flag.measures import Measures
-from uq_perception.geometry.box import Box
-from uq_perception.geometry.tabletop import TableReading
 from uq_perception.io.text import Schema
 
-WRONG_SIZE = math.log(1.25)  # outside a class's range, in log size
-SCALE_TOLERANCE = 0.08  # likewise, before an object speaks against the assumed scale
+ANY_CAMERA = "any"  # whose frames have the calibrated shape
+SCALE_TOLERANCE = 0.08  # outside a class's range, in log size, before it counts
 _SPREAD = 0.07  # how fast likelihood falls outside the range
 _MAX_PENALTY = 6.0  # nats: size tips a close call, and never overrules a clear shape
 _CLEAR_SHAPE = 0.8  # probability
-_ASPECT_TOLERANCE = math.log(1.05)
 _RESCALE_ABOVE = 0.05
 LOOSENESS = np.array([3, 3, 1])  # depth measures a height far better than an outline
 _RECENT, _FEWEST_RECENT = 8, 3  # objects
@@ -38,66 +34,29 @@ Ranges = dict[str, tuple[PositiveFloat, PositiveFloat]]
 
 
 class SizeModel(Schema):
-    ranges: Ranges = {}  # noqa: RUF012
-    frame_width_mm: PositiveFloat | None = None
-    # A taught bundle has these two instead. A camera is named by its pixels, as in 640x480.
     ranges_mm: Ranges = {}  # noqa: RUF012
-    by_camera: dict[str, Ranges] = {}  # noqa: RUF012
+    by_camera: dict[str, Ranges] = {}  # noqa: RUF012  (in frame widths; as 640x480, or ANY_CAMERA)
     same_shape: tuple[tuple[str, ...], ...] = ()
     dimensions_mm: Dimensions = {}  # noqa: RUF012
     tolerance_mm: PositiveFloat = 2.5
 
     @property
     def names(self) -> set[str]:
-        return set().union(self.ranges, self.ranges_mm, *self.by_camera.values(), *self.same_shape)
+        return set().union(self.ranges_mm, *self.by_camera.values(), *self.same_shape)
 
     @property
     def uses_depth(self) -> bool:
-        return bool(self.frame_width_mm or self.ranges_mm or self.dimensions_mm)
+        return bool(self.ranges_mm or self.dimensions_mm)
 
 
-@dataclass(frozen=True)
-class Ruler:
-    """From boxes to sizes."""
-
-    frame_width_mm: float | None = None
-    aspect: float | None = None  # of the calibration's frames
-    venue_factor: float = 1.0  # how much larger objects looked at calibration than in training
-
-    def measure(
-        self, box: Box, image: Image, reading: TableReading, pixels: float | None = None
-    ) -> tuple[float, bool]:
-        """The size, or NaN; and whether its scale is only assumed. `pixels` is its diagonal."""
-        pixels = box.diagonal if pixels is None else pixels
-        if box == Box.of(image):
-            return math.nan, False
-        if self.frame_width_mm and reading.table:
-            return 1000 * pixels * reading.table.metres_per_pixel(box) / self.frame_width_mm, False
-        if (self.frame_width_mm and reading.expects_depth) or not self.suits(image):
-            return math.nan, False
-        return pixels / image.shape[1] / self.venue_factor, True
-
-    def suits(self, image: Image) -> bool:
-        """Whether the frame has the calibrated shape, and so may have the calibrated scale."""
-        aspect = image.shape[1] / image.shape[0]
-        return not self.aspect or abs(math.log(aspect / self.aspect)) <= _ASPECT_TOLERANCE
-
-    def camera_of(self, image: Image) -> int:
-        return 0
-
-
-@dataclass(frozen=True)
-class TaughtRuler(Ruler):
-    """It measures in millimetres, and assumes a scale only for a camera that it was taught with."""
-
-    frame_width_mm: float | None = 1.0
-    cameras: tuple[str, ...] = ()
-
-    def suits(self, image: Image) -> bool:
-        return camera_name(*image.shape[1::-1]) in self.cameras
-
-    def camera_of(self, image: Image) -> int:
-        return self.cameras.index(camera_name(*image.shape[1::-1])) if self.suits(image) else -1
+def ranges_for_any_camera(ranges: Ranges, frame_width_mm: float | None) -> dict[str, object]:
+    """A `SizeModel`'s keys for ranges in frame widths, whose length on the table may be known."""
+    in_mm = {
+        name: (round(low * frame_width_mm, 6), round(high * frame_width_mm, 6))
+        for name, (low, high) in ranges.items()
+        if frame_width_mm
+    }
+    return {"ranges_mm": in_mm, "by_camera": {ANY_CAMERA: ranges}}
 
 
 def camera_name(width: int, height: int) -> str:
@@ -129,44 +88,44 @@ def fit_venue_factor(
 class SizeEvidence:
     def __init__(self, model: SizeModel, classes: Sequence[str]) -> None:
         # The first table is for a measured scale, and the others for each camera's assumed one.
-        tables = [model.ranges_mm or model.ranges, *(model.by_camera.values() or [model.ranges])]
+        tables = [model.ranges_mm, *model.by_camera.values()]
         limits = [[table.get(name, (1e-9, 1e9)) for name in classes] for table in tables]
         self._low, self._high = np.moveaxis(np.log(limits), 2, 0)
         self._has_range = np.array([[name in table for name in classes] for table in tables])
-        self._twins = [[classes.index(name) for name in group] for group in model.same_shape]
+        self._same_shape = [[classes.index(name) for name in group] for group in model.same_shape]
         self._faces = {
             classes.index(name): np.array(list(itertools.permutations(sides))) / 1000
             for name, sides in model.dimensions_mm.items()
         }
         self._tolerances = model.tolerance_mm / 1000 * LOOSENESS
 
-    def testimony(self, probabilities: Array, measures: Measures) -> Array:
+    def scale_offsets(self, probabilities: Array, measures: Measures) -> Array:
         """For each object that shape alone names: how far its size is from that class's, or NaN.
 
-        `probabilities` is objects x classes. A twin is taken for whichever twin fits best.
+        `probabilities` is objects x classes. Of the classes of one shape, the best fit counts.
         """
         rows, offsets = np.arange(len(measures)), self._offsets(measures)
         by_shape = probabilities.copy()
-        for twins in self._twins:
-            by_shape[:, twins] = by_shape[:, twins].sum(axis=1, keepdims=True)
-            nearest = np.abs(offsets[:, twins]).argmin(axis=1)
-            offsets[:, twins] = offsets[:, twins][rows, nearest, None]
+        for group in self._same_shape:
+            by_shape[:, group] = by_shape[:, group].sum(axis=1, keepdims=True)
+            nearest = np.abs(offsets[:, group]).argmin(axis=1)
+            offsets[:, group] = offsets[:, group][rows, nearest, None]
         named = by_shape.argmax(axis=1)
         is_clear = (by_shape[rows, named] > _CLEAR_SHAPE) & self._has_range[_table(measures), named]
         return np.where(is_clear & measures.assumed_scale, offsets[rows, named], np.nan)
 
-    def is_twin(self, labels: Array) -> Array:
-        return np.isin(labels, [twin for twins in self._twins for twin in twins])
+    def shares_shape(self, labels: Array) -> Array:
+        return np.isin(labels, [label for group in self._same_shape for label in group])
 
-    def with_scale_checked(self, measures: Measures, testimony: Array) -> Measures:
-        """A frame's scale is in doubt where half of its testimony says too large, or too small.
+    def with_scale_checked(self, measures: Measures, offsets: Array) -> Measures:
+        """A frame's scale is in doubt where half of its objects seem too large, or too small.
 
         One such object may itself be wrong, and stays `wrong_size`. Two agree, so the scale is.
         """
         errors, diagonals = measures.scale_error.copy(), measures.diagonal.copy()
-        for frame in np.unique(measures.frame[np.abs(testimony) > SCALE_TOLERANCE]):
+        for frame in np.unique(measures.frame[np.abs(offsets) > SCALE_TOLERANCE]):
             rows = measures.frame == frame
-            said = testimony[rows & np.isfinite(testimony)]
+            said = offsets[rows & np.isfinite(offsets)]
             against = max(said[said > SCALE_TOLERANCE], said[said < -SCALE_TOLERANCE], key=len)
             if 2 * len(against) >= len(said):
                 errors[rows] = np.median(against)
@@ -179,8 +138,8 @@ class SizeEvidence:
         offsets = np.nan_to_num(self._offsets(replace(measures, diagonal=trusted)))
         penalty = np.minimum(0.5 * (offsets / _SPREAD) ** 2, _MAX_PENALTY)
         weighed = probabilities.astype(np.float64)
-        for twins in self._twins:  # whatever the network prefers among them, it is not shape
-            weighed[..., twins] = weighed[..., twins].mean(axis=2, keepdims=True)
+        for group in self._same_shape:  # whatever the network prefers among them, it is not shape
+            weighed[..., group] = weighed[..., group].mean(axis=2, keepdims=True)
         weighed *= np.exp(-penalty)[:, None, :]
         with np.errstate(invalid="ignore"):  # an all-zero output becomes NaN, which is flagged
             return np.asarray(weighed / weighed.sum(axis=2, keepdims=True))
@@ -217,9 +176,9 @@ class ScaleMonitor:
     def __init__(self) -> None:
         self._recent: deque[float] = deque(maxlen=_RECENT)
 
-    def observe(self, testimonies: Iterable[float]) -> None:
+    def observe(self, offsets: Iterable[float]) -> None:
         """Give each object once, however long it stays in view."""
-        self._recent.extend(filter(math.isfinite, testimonies))
+        self._recent.extend(filter(math.isfinite, offsets))
 
     @property
     def error(self) -> float:

@@ -93,6 +93,10 @@ class Box(NamedTuple):
         return bool(gap < 0.006 * max(width, height))
 
 
+class WholePicture(Box):
+    """Says that the picture is the object: nothing is cut off, and nothing gives it a scale."""
+
+
 def match(
     found: Sequence[Box], wanted: Sequence[Box], min_iou: float = MATCH_IOU
 ) -> dict[int, int]:

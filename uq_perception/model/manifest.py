@@ -4,17 +4,20 @@ import hashlib
 import json
 from typing import Any, Literal
 
+import pydantic_core
 from pydantic import Field, model_validator
 
+from uq_perception.flag.flag import Flag
+from uq_perception.flag.passes import StopRule
 from uq_perception.flag.recalibration import Recalibration, RecalibrationName
 from uq_perception.flag.scores import ScoreName
-from uq_perception.flag.size import Ruler, SizeModel, TaughtRuler
+from uq_perception.flag.size import SizeModel
 from uq_perception.io.text import Schema
 from uq_perception.model.croppers.window import CropSpec
 
-FORMAT_VERSION = 3  # the newest that is read
-TRAINED_FORMAT = 2  # holds all that `train` makes, and older releases read it
+FORMAT_VERSION = 4
 
+HeadName = Literal["examples", "kernel", "network"]
 Precision = Literal["fp32", "fp16", "int8"]
 
 
@@ -71,6 +74,20 @@ class Thresholds(Schema):
             raise ValueError("each stage of `schedule` but the last needs its two margins")
         return self
 
+    def stop_rule(self, score: ScoreName) -> StopRule:
+        return StopRule(
+            self.schedule,
+            score,
+            self.expected_score,
+            self.score_margins,
+            self.novelty,
+            self.novelty_margins,
+        )
+
+    def flag(self, score: ScoreName, conditions: "Conditions") -> Flag:
+        usual = conditions.glare, conditions.blur
+        return Flag(score, self.score, self.novelty, self.familiar_novelty, *usual)
+
 
 class Conditions(Schema):
     """What calibration's frames were like. None where that is not known, or not one thing."""
@@ -95,8 +112,9 @@ class Calibration(Schema):
 
 
 class Manifest(Schema):
-    format_version: int = TRAINED_FORMAT
+    format_version: int = FORMAT_VERSION
     method: str
+    head: HeadName
     classes: tuple[str, ...] = Field(min_length=1)
     passes: int = Field(ge=1)
     passes_per_view: int = Field(default=1, ge=1)  # neighbours that the graph runs only together
@@ -110,12 +128,16 @@ class Manifest(Schema):
     calibration: Calibration | None = None  # None only between export and calibration
     tolerances: dict[Precision, float]
     training: dict[str, Any]
+    earlier_id: str | None = None  # its `model_id` before it was migrated, until it is changed
+    network_of: str | None = None  # the shipped bundle that has the files which this folder lacks
     files: dict[str, str] = Field(default_factory=dict)  # SHA-256 by name
 
     @model_validator(mode="after")
     def _check_names(self) -> "Manifest":
         if (self.crop.window == "outline") != bool(self.outliner):
             raise ValueError("a crop by `outline` and an `outliner` go together")
+        if self.is_teachable == ("probabilities" in self.outputs):
+            raise ValueError(f"the head `{self.head}` does not go with these `outputs`")
         if unknown_names := sorted(self.size.names - set(self.classes)):
             raise ValueError(f"`size` names {unknown_names[0]}, which is not in `classes`")
         return self
@@ -123,39 +145,36 @@ class Manifest(Schema):
     @property
     def is_teachable(self) -> bool:
         """Its graph gives only features, and the examples in its memory name them."""
-        return "probabilities" not in self.outputs
-
-    @property
-    def ruler(self) -> Ruler:
-        conditions = self.conditions
-        if self.is_teachable:
-            return TaughtRuler(cameras=tuple(self.size.by_camera))
-        return Ruler(self.size.frame_width_mm, conditions.aspect, conditions.venue_factor)
+        return self.head == "examples"
 
     @property
     def checksum(self) -> str:
-        stored = self.as_stored()
-        del stored["files"], stored["training"]
-        for key in ("checksum", "data"):
-            (stored["calibration"] or {}).pop(key, None)
-        return hashlib.sha256(json.dumps(stored, sort_keys=True).encode()).hexdigest()[:16]
+        return checksum_of(self.described())
 
     @property
     def is_edited(self) -> bool:
-        """Version 1 had no checksum."""
-        is_sealed = self.calibration and (self.calibration.checksum or self.format_version > 1)
-        return bool(is_sealed and self.calibration and self.calibration.checksum != self.checksum)
+        return bool(self.calibration and self.calibration.checksum != self.checksum)
 
-    def as_stored(self) -> dict[str, Any]:
-        """With only the keys that its format has, so that saving a bundle does not change it."""
-        left_out: Any = {}
-        if self.format_version < 3:
-            left_out = {"passes_per_view": True, "outliner": True, "finder": {"maps"}}
-            left_out |= {
-                "size": {"by_camera", "ranges_mm"},
-                "calibration": {"residual_limits": True},
-            }
-        if self.format_version < 2:
-            added = {"checksum": True, "thresholds": {"__all__": {"emulated"}}}
-            left_out |= {"conditions": True, "calibration": left_out["calibration"] | added}
-        return self.model_dump(mode="json", exclude=left_out)
+    def described(self) -> dict[str, Any]:
+        """All but where its files lie, and what it was once called."""
+        return self.model_dump(mode="json", exclude={"files", "network_of", "earlier_id"})
+
+    def sealed(self) -> "Manifest":
+        """With a checksum of itself as it now is, which reveals later edits."""
+        assert self.calibration
+        calibration = self.calibration.model_copy(update={"checksum": self.checksum})
+        return self.model_copy(update={"calibration": calibration})
+
+
+def checksum_of(described: dict[str, Any]) -> str:
+    """Of all that decides a flag."""
+    deciding = {key: value for key, value in described.items() if key != "training"}
+    if calibration := deciding["calibration"]:
+        names = calibration.keys() - {"checksum", "data"}
+        deciding["calibration"] = {name: calibration[name] for name in names}
+    return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def model_id_of(described: dict[str, Any], checksums: dict[str, str]) -> str:
+    content = pydantic_core.to_json(described).decode() + repr(dict(sorted(checksums.items())))
+    return f"{described['method']}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"

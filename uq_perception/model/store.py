@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
-import pydantic_core
 import safetensors.numpy
 import yaml
 
@@ -17,8 +16,9 @@ from uq_perception.errors import UQError
 from uq_perception.io.files import atomic_file, shipped
 from uq_perception.io.images import is_junk
 from uq_perception.io.outputs import check_writable
-from uq_perception.io.text import read_text, read_yaml, validated
-from uq_perception.model.manifest import FORMAT_VERSION, Calibration, Manifest, Precision
+from uq_perception.io.text import read_text, read_yaml
+from uq_perception.model.manifest import Calibration, Manifest, Precision, model_id_of
+from uq_perception.model.migrate import migrated_manifest, migrated_memory
 
 MANIFEST = "manifest.yaml"
 WEIGHTS = "weights.safetensors"
@@ -26,7 +26,7 @@ REFERENCE = "reference.safetensors"
 MEMORY = "memory.safetensors"
 IMAGE_RECORD = "images.safetensors"
 _INCOMING = ".uq_perception.incoming"
-SHIPPED_BUNDLES = ("stations", "general", "sim")
+SHIPPED_BUNDLES = ("general", "stations", "sim")  # the first is the default
 
 
 def graph_file(graph: str, precision: Precision = "fp32") -> str:
@@ -53,9 +53,10 @@ class Bundle:
     @cached_property
     def model_id(self) -> str:
         """Changes with the weights and with the thresholds."""
-        described = {k: v for k, v in self.manifest.as_stored().items() if k != "files"}
-        content = pydantic_core.to_json(described).decode() + repr(self.checksums)
-        return f"{self.manifest.method}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
+        manifest = self.manifest
+        if manifest.earlier_id and not manifest.is_edited:
+            return manifest.earlier_id
+        return model_id_of(manifest.described(), self.checksums)
 
     @property
     def has_int8(self) -> bool:
@@ -65,12 +66,13 @@ class Bundle:
         return safetensors.numpy.load(self.files[name])
 
     def changed(self, files: Mapping[str, bytes] | None = None, **fields: object) -> "Bundle":
-        return Bundle(self.manifest.model_copy(update=fields), {**self.files, **(files or {})})
+        return Bundle(
+            self.manifest.model_copy(update={**fields, "earlier_id": None}),
+            {**self.files, **(files or {})},
+        )
 
     def calibrated(self, calibration: Calibration) -> "Bundle":
-        """With a checksum of the manifest as it now is, which reveals later edits."""
-        checksum = self.changed(calibration=calibration).manifest.checksum
-        return self.changed(calibration=calibration.model_copy(update={"checksum": checksum}))
+        return Bundle(self.changed(calibration=calibration).manifest.sealed(), self.files)
 
     def save(self, folder: Path) -> None:
         """Replace the files that the old manifest lists, and no others.
@@ -81,18 +83,20 @@ class Bundle:
         folder = folder.resolve()
         check_replaceable(folder)
         _move_in(folder)
-        manifest = self.manifest.model_copy(update={"files": self.checksums})
-        text = yaml.safe_dump(
-            manifest.as_stored(), sort_keys=False, allow_unicode=True, default_flow_style=None
-        )
+        manifest = self.manifest.model_copy(update={"files": self.checksums, "network_of": None})
         try:
             for name, content in self.files.items():
                 with atomic_file(folder / _INCOMING / name) as scratch:
                     scratch.write_bytes(content)
             with atomic_file(folder / _INCOMING / MANIFEST) as scratch:
-                scratch.write_text(text, "utf-8")
+                scratch.write_text(as_yaml(manifest), "utf-8")
         finally:
             _move_in(folder)
+
+
+def as_yaml(manifest: Manifest) -> str:
+    stored = manifest.model_dump(mode="json")
+    return yaml.safe_dump(stored, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
 def _move_in(folder: Path) -> None:
@@ -135,25 +139,28 @@ def check_replaceable(folder: Path) -> None:
 
 
 def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
-    """A folder, or a shipped bundle by its name. The default is the one trained on real images."""
+    """A folder, or a shipped bundle by its name."""
     name = str(name_or_path or SHIPPED_BUNDLES[0])
     folder = Path(name).expanduser()
     if name in SHIPPED_BUNDLES and not (name_or_path and (folder / MANIFEST).is_file()):
         folder = shipped(f"models/{name}")
     moving = list((folder / _INCOMING).glob("*"))
-    unmoved = {path.name: path for path in moving if folder / _INCOMING / MANIFEST in moving}
+    elsewhere = {path.name: path for path in moving if folder / _INCOMING / MANIFEST in moving}
 
     def path_of(file: str) -> Path:
-        return unmoved.get(file, folder / file)
+        return elsewhere.get(file, folder / file)
 
     if not path_of(MANIFEST).is_file():
         raise UQError(
             f"{folder} is not a bundle: it has no {MANIFEST}; give a folder that `teach` or "
             f"`train` wrote, or one of {', '.join(SHIPPED_BUNDLES)}"
         )
-    manifest = _read_manifest(path_of(MANIFEST))
+    manifest = migrated_manifest(read_yaml(path_of(MANIFEST)), path_of(MANIFEST))
     needed = {graph_file("classifier"), REFERENCE, MEMORY, *manifest.files}
     needed |= {graph_file(graph) for graph in ("finder", "outliner") if getattr(manifest, graph)}
+    if manifest.network_of:
+        lender = shipped(f"models/{manifest.network_of}")
+        elsewhere |= {file: lender / file for file in needed if not path_of(file).exists()}
     for file in sorted(needed):
         if Path(file).name != file or not path_of(file).is_file():
             raise UQError(f"{folder / file} is missing; copy the whole bundle again")
@@ -161,6 +168,7 @@ def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
     for file, checksum in bundle.checksums.items():
         if checksum != manifest.files.get(file):
             raise UQError(f"{folder / file} was altered or cut short; copy the bundle again")
+    bundle = Bundle(manifest, {**bundle.files, MEMORY: migrated_memory(bundle.files[MEMORY])})
     _check_fits_graphs(bundle, folder)
     return bundle
 
@@ -190,14 +198,3 @@ def _check_fits_graphs(bundle: Bundle, folder: Path) -> None:
                 f"{folder / MANIFEST}: {name} is {stated}, but the graph was made for {real}; "
                 "restore the manifest, or train again"
             )
-
-
-def _read_manifest(path: Path) -> Manifest:
-    data = read_yaml(path)
-    version = data.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UQError(
-            f"{path} has format_version {version}, and this release reads up to "
-            f"{FORMAT_VERSION}; upgrade uq_perception"
-        )
-    return validated(Manifest, data, path)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 
 from uq_perception.arrays import Image
-from uq_perception.flag.flag import DOUBTS
+from uq_perception.flag.reasons import DOUBTS
 from uq_perception.geometry.box import Box
 from uq_perception.perception.detection import Detection
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from uq_perception.arrays import Image
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError, UQError
-from uq_perception.geometry.box import MIN_SIDE, Box, match
+from uq_perception.geometry.box import MIN_SIDE, Box, WholePicture, match
 from uq_perception.geometry.resampling import letterbox
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.model.finders import heatmap, votes
@@ -22,12 +22,13 @@ _QUARTER_MARGIN = 0.08  # of the frame's shorter side
 
 
 class LearnedFinder:
-    """The bundle's own finder network, or the shipped one where it has none."""
+    """The bundle's own finder network, or `general`'s where it has none."""
 
     def __init__(self, engine: Engine, settings: Settings) -> None:
         if engine.bundle.manifest.finder is None:
-            options = settings.backend, settings.precision, engine.threads
-            engine = Engine(load_bundle(), *options, needs=["finder"])
+            precision = "fp32" if settings.precision == "int8" else settings.precision
+            general = load_bundle("general")
+            engine = Engine(general, settings.backend, precision, engine.threads, ["finder"])
         assert engine.bundle.manifest.finder
         self.engine, self._spec = engine, engine.bundle.manifest.finder
         engine.load("finder")
@@ -44,7 +45,7 @@ class LearnedFinder:
         own = self(image, NO_TABLE)
         pairs = match(given, own, _SAME_BOX_IOU)
         return [
-            own[pairs[row]] if row in pairs and box != Box.of(image) else box
+            own[pairs[row]] if row in pairs and not isinstance(box, WholePicture) else box
             for row, box in enumerate(given)
         ]
 
@@ -86,7 +87,7 @@ def find_by_depth(image: Image, reading: TableReading) -> list[Box]:
 
 
 def whole_frame(image: Image, reading: TableReading) -> list[Box]:
-    return [Box.of(image)]
+    return [WholePicture.of(image)]
 
 
 def external(image: Image, reading: TableReading) -> list[Box]:

@@ -7,13 +7,14 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.flag.measures import Measures
-from uq_perception.flag.quality import at_least_median, blur, glare, glare_on_cut_out
-from uq_perception.geometry.box import Box
+from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.footprints import Footprint
 from uq_perception.geometry.tabletop import Placement, TableReading
 from uq_perception.model.croppers.outline import Outliner, outlines
 from uq_perception.model.croppers.window import crop
 from uq_perception.model.manifest import Manifest
+from uq_perception.perception.quality import at_least_median, blur, glare, glare_on_cut_out
+from uq_perception.perception.scale import scale_of
 
 
 class Measured(NamedTuple):
@@ -58,39 +59,24 @@ def measure(
     looks: Sequence[Look],
     frame: int = 0,
 ) -> Measured:
-    ruler, table, count = manifest.ruler, reading.table, len(boxes)
-    side, pairs = manifest.crop.size, list(zip(boxes, looks, strict=True))
-    crops = np.array([one.crop for one in looks], np.uint8).reshape(count, side, side, 3)
-    sizes = np.reshape(
-        [ruler.measure(box, image, reading, one.diagonal) for box, one in pairs],
-        (count, 2),
-    )
+    scale, table, side = scale_of(image, reading, manifest), reading.table, manifest.crop.size
+    crops = np.array([one.crop for one in looks], np.uint8).reshape(len(boxes), side, side, 3)
+    pairs = list(zip(boxes, looks, strict=True))
     located = [table.locate(image, box, one.rim) if table else (None, None) for box, one in pairs]
     placements = [placement for placement, _ in located]
-    cut_off = np.array(
-        [
-            box != Box.of(image) and (box.is_cut_off(image) or bool(place and place.is_covered))
-            for box, place in zip(boxes, placements, strict=True)
-        ],
-        bool,
-    )
-    dimensions = np.full((count, 3), 0.0 if reading.expects_depth else np.nan)
-    for row, (box, place) in enumerate(zip(boxes, placements, strict=True)):
-        if box == Box.of(image):
-            dimensions[row] = np.nan
-        elif place and reading.has_depth:
-            dimensions[row] = place.size
-    measures = Measures(
-        frame=np.full(count, frame),
-        diagonal=np.where(cut_off, np.nan, sizes[:, 0]),
-        assumed_scale=sizes[:, 1] > 0,
-        scale_error=np.zeros(count),
-        dimensions=dimensions,
-        cut_off=cut_off,
-        glare=np.array([one.glare for one in looks]),
-        blur=at_least_median([one.blur for one in looks]),
-        camera=np.array(
-            [-1 if box == Box.of(image) else ruler.camera_of(image) for box in boxes], int
-        ),
-    )
+    measures = Measures.unknown(len(boxes))
+    measures.frame[:] = frame
+    measures.glare[:] = [one.glare for one in looks]
+    measures.blur[:] = at_least_median([one.blur for one in looks])
+    for row, ((box, one), place) in enumerate(zip(pairs, placements, strict=True)):
+        if isinstance(box, WholePicture):  # it lies on no table, and in no camera's frame
+            continue
+        measures.camera[row], measures.assumed_scale[row] = scale.camera, scale.kind == "assumed"
+        measures.cut_off[row] = box.is_cut_off(image) or bool(place and place.is_covered)
+        if not measures.cut_off[row]:
+            measures.diagonal[row] = scale.size_of(box, one.diagonal)
+        if place and reading.has_depth:
+            measures.dimensions[row] = place.size
+        elif reading.expects_depth:
+            measures.dimensions[row] = 0
     return Measured(crops, measures, placements, [footprint for _, footprint in located])

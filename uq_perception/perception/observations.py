@@ -9,7 +9,7 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.errors import FrameError
 from uq_perception.flag.measures import Measures
-from uq_perception.geometry.box import Box, match
+from uq_perception.geometry.box import Box, WholePicture, match
 from uq_perception.io.datasets.dataset import Sample, readable
 from uq_perception.model.croppers.outline import Outliner
 from uq_perception.model.manifest import Manifest
@@ -64,7 +64,7 @@ def observe(
         labels = [index_of.get(annotation.label, FOREIGN) for annotation in sample.annotations]
         reading = sample.table_reading(image)
         try:
-            boxes = finder(image, reading) if finder else wanted or [Box.of(image)]
+            boxes = finder(image, reading) if finder else wanted or [WholePicture.of(image)]
             check_count(len(boxes))
         except FrameError as error:  # as the node would refuse it: its objects are not covered
             logger.warning("%s: %s", sample.name, error)

@@ -14,7 +14,7 @@ from uq_perception.arrays import Array, Image
 from uq_perception.engine.engine import Engine
 from uq_perception.flag.measures import Measures
 from uq_perception.flag.scores import Scores, scaled
-from uq_perception.geometry.box import Box
+from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.footprints import Overview
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.images import as_rgb
@@ -75,9 +75,9 @@ class Perception:
     def classify(self, image: Image) -> Detection:
         """For an image that shows one object and little else."""
         image = as_rgb(image)
-        return self.assess(image, [Box.of(image)], NO_TABLE)[0]
+        return self.assess(image, [WholePicture.of(image)], NO_TABLE)[0]
 
-    def succeeded_by(self, bundle: Bundle) -> "Perception":
+    def with_bundle(self, bundle: Bundle) -> "Perception":
         """The same settings for another bundle, ready to run. Graphs that are alike load once."""
         successor = Perception(bundle, self.settings, self.engine.serving(bundle))
         successor.finder  # noqa: B018  (loads it now, so that the first frame is not slow)

@@ -10,13 +10,13 @@ from threadpoolctl import ThreadpoolController
 from uq_perception.arrays import Array
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
-from uq_perception.flag.examples import Examples, NearestExamples
+from uq_perception.flag.checks import SCORE_ALONE
 from uq_perception.flag.flag import Flag
 from uq_perception.flag.measures import Measures
-from uq_perception.flag.novelty import FeatureBank
-from uq_perception.flag.passes import Gather, PassOutputs, PassSummary, StopRule
+from uq_perception.flag.passes import Gather, PassOutputs, PassSummary
 from uq_perception.flag.scores import Scores
 from uq_perception.flag.size import SizeEvidence
+from uq_perception.model.heads import Head, make_head
 from uq_perception.model.manifest import Manifest, Thresholds
 from uq_perception.model.store import MEMORY
 from uq_perception.perception.certificate import schedule_of, thresholds_for
@@ -30,9 +30,9 @@ _OBJECTS_AT_ONCE = 128
 class PassRunner:
     """Runs the engine, and keeps of its features only what they say."""
 
-    def __init__(self, engine: Engine, bank: FeatureBank | None = None) -> None:
-        self._engine, manifest = engine, engine.bundle.manifest
-        self._memory = bank or _memory_of(manifest, engine.bundle.arrays(MEMORY))
+    def __init__(self, engine: Engine, head: Head | None = None) -> None:
+        self._engine = engine
+        self._head = head or make_head(engine.bundle.manifest, engine.bundle.arrays(MEMORY))
         self._thread_pools = ThreadpoolController()
 
     def run(self, crops: Array, passes: Array, cameras: Array | None = None) -> PassOutputs:
@@ -46,28 +46,9 @@ class PassRunner:
         )
 
     def interpret(self, outputs: dict[str, Array], cameras: Array) -> PassOutputs:
-        probabilities = outputs.get("probabilities")
         # Idle BLAS threads spin for a while, which would halve the engine's speed on two cores.
         with self._thread_pools.limit(limits=1, user_api="blas"):
-            if isinstance(self._memory, NearestExamples):
-                probabilities, novelty = self._memory.interpret(outputs["features"], cameras)
-            elif "certainty" in outputs:  # the method has its own measure of distance
-                novelty = 1 - outputs["certainty"]
-            else:
-                novelty = self._memory.novelty(outputs["features"])
-        assert probabilities is not None
-        aleatoric = outputs.get("aleatoric", np.full_like(novelty, np.nan))
-        return PassOutputs(probabilities, novelty, aleatoric)
-
-
-def _memory_of(manifest: Manifest, stored: dict[str, Array]) -> FeatureBank | NearestExamples:
-    if not manifest.is_teachable:
-        return FeatureBank(stored)
-    examples = Examples.unpacked(stored, manifest.classes)
-    by_camera = manifest.calibration.residual_limits if manifest.calibration else {}
-    limits = [by_camera.get(camera, {}) for camera in manifest.size.by_camera]
-    novelty_limit = manifest.training["novelty_limit"]
-    return NearestExamples(examples, stored["decoys"], manifest.classes, limits, novelty_limit)
+            return self._head.interpret(outputs, cameras)
 
 
 class ObjectScorer:
@@ -83,14 +64,11 @@ class ObjectScorer:
         may_stop = self.flag.score == manifest.calibration.goal.score and (
             schedule_of(manifest, settings) == thresholds.schedule
         )
-        self._stop = StopRule(
-            thresholds.schedule if may_stop else (manifest.passes,),
-            self.flag.score,
-            self.flag.score_limit if settings.rule == "threshold" else thresholds.expected_score,
-            thresholds.score_margins,
-            thresholds.novelty,
-            thresholds.novelty_margins,
-        )
+        self._stop = thresholds.stop_rule(self.flag.score)
+        if not may_stop:
+            self._stop = replace(self._stop, schedule=(manifest.passes,))
+        if settings.rule == "threshold":
+            self._stop = replace(self._stop, score_limit=self.flag.score_limit)
         size = SizeEvidence(manifest.size, manifest.classes)
         self.summary = PassSummary(size, manifest.calibration.recalibration)
 
@@ -114,15 +92,8 @@ def _flag(manifest: Manifest, thresholds: Thresholds, settings: Settings) -> Fla
         return Flag.rank_histogram(score, *thresholds.score_ranges[score])
     if settings.rule == "none":
         logger.warning("the rule is `none`: everything is accepted, decoys too")
-        return Flag(score, math.inf, None)
-    flag = Flag(
-        score,
-        thresholds.score,
-        thresholds.novelty,
-        thresholds.familiar_novelty,
-        conditions.glare,
-        conditions.blur,
-    )
+        return Flag(score, math.inf, checks=SCORE_ALONE)
+    flag = thresholds.flag(score, conditions)
     if settings.rule == "threshold":
         return replace(flag, score_limit=settings.threshold)
     if score != calibrated:

@@ -18,6 +18,7 @@ from uq_perception.perception.certificate import doubts_about_frames
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.pipeline import Perception, with_given_boxes
 from uq_perception.perception.resting_finder import RestingFinder
+from uq_perception.perception.scale import scale_of
 from uq_perception.perception.tracking import Track, Tracker, to_score
 
 
@@ -76,14 +77,9 @@ class Stream:
             track.renew(image, look, self.tracker.stamp_ns)
 
     def _frame_problem(self, image: Image, reading: TableReading) -> str:
-        ruler = self.perception.bundle.manifest.ruler
         if self.perception.settings.finder == "whole-frame":
             return ""
-        if ruler.frame_width_mm and (reading.table or reading.expects_depth):
-            return "" if reading.table else "there is no depth to measure by"
-        if self.perception.bundle.manifest.is_teachable:  # it assumes nothing of a new camera
-            return ""
-        return "" if ruler.suits(image) else "the frame has another shape than at calibration"
+        return scale_of(image, reading, self.perception.bundle.manifest).problem
 
     def _scores(
         self, tracks: Sequence[Track], image: Image, crops: Array, measures: Measures
@@ -116,7 +112,7 @@ class Stream:
             self._last = None  # in case the engine fails half way
             scores = scorer.scores_from(gather, measures)
             self._last = evidence, scores
-        self.scale.observe(scores.size_testimony[[track.is_new for track in tracks]].tolist())
+        self.scale.observe(scores.scale_offset[[track.is_new for track in tracks]].tolist())
         if error := max(scores.scale_error, key=abs):
             larger = "larger" if error > 0 else "smaller"
             self.scale_problem = f"objects look {larger} than at calibration"

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from uq_perception.errors import suggest
-from uq_perception.flag.flag import DOUBTS, INVALID, UNKNOWN
+from uq_perception.flag.reasons import DOUBTS, FOREIGN, INVALID
 from uq_perception.robot.observations import Observation, ObservedFrame
 from uq_perception.robot.reasons import (
     ACCEPTED,
@@ -85,8 +85,8 @@ def idle_patterns(settings: BehaviourSettings, classes: Sequence[str]) -> list[s
 
 def _flag_of(found: Observation) -> str | None:
     if found.uncertain or found.reasons:
-        if UNKNOWN in found.reasons:
-            return UNKNOWN
+        if foreign := FOREIGN.intersection(found.reasons):
+            return min(foreign)  # `unknown` before `wrong_size`
         return found.reasons[0] if found.reasons and set(found.reasons) <= DOUBTS else INVALID
     is_sane = found.label and 0 < found.confidence <= 1 and math.isfinite(found.entropy)
     return None if is_sane else INVALID

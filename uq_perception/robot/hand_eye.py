@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import PIL.Image
+from scipy.optimize import least_squares
 
 from uq_perception.arrays import Array
 from uq_perception.errors import UQError
@@ -24,7 +25,6 @@ _FEWEST_LOOKS, _SAME_HEADING = 6, 0.9
 _MOST_SCATTER = 0.004  # metres: half of what the fingers open beyond an object
 _MOST_SCALE_ERROR = 0.02  # a RealSense's depth is about as good
 _PIXELS_A_MM = 10
-_STEPS, _NUDGES = 8, 1e-6 * np.eye(12)
 
 
 class MeasuredMount(NamedTuple):
@@ -134,7 +134,7 @@ def _pose(turn: Array, shift: Array) -> Array:
 
 
 def _refined(mount: Array, hands: Array, boards: Array, corners: Array) -> Array:
-    """Gauss-Newton on where the corners are seen.
+    """Least squares on where the corners are seen.
 
     OpenCV's solver rests on the board's tilt in each look, which one picture measures poorly.
     """
@@ -151,11 +151,7 @@ def _refined(mount: Array, hands: Array, boards: Array, corners: Array) -> Array
         new_mount, new_board = changed(change)
         return np.asarray(rays(np.linalg.inv(hands @ new_mount) @ new_board) - rays(boards))
 
-    change = np.zeros(12)
-    for _ in range(_STEPS):
-        slopes = np.column_stack([misfit(change + nudge) - misfit(change) for nudge in _NUDGES])
-        change -= np.linalg.pinv(slopes) @ misfit(change) @ _NUDGES
-    return changed(change)[0]
+    return changed(least_squares(misfit, np.zeros(12), method="lm").x)[0]
 
 
 def _scatter(boards_in_arm_frame: Array, corners: Array) -> float:

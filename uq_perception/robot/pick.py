@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.flag import UNKNOWN
+from uq_perception.flag.reasons import FOREIGN
 from uq_perception.robot.arm import Arm, ArmFaultError, Steps
 from uq_perception.robot.gate import DecidedFrame
 from uq_perception.robot.grasp import Grasp, GraspPlanner
@@ -272,7 +272,7 @@ class Pick:
         """The camera tells what the fingers could not."""
         self._just_seen = yield from self._look(self._lookout.pose)
         for place in self._just_seen:
-            is_same = place.latest.label == picked.latest.label and place.verdict != UNKNOWN
+            is_same = place.latest.label == picked.latest.label and place.verdict not in FOREIGN
             if is_same and place.latest.distance_to(picked.latest) < SAME_PLACE:
                 self.progress.picked.pop()
                 place.attempts = picked.attempts

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.flag import AMBIGUOUS, DOUBTS, INVALID, UNKNOWN
+from uq_perception.flag.reasons import AMBIGUOUS, DOUBTS, FOREIGN, INVALID
 from uq_perception.robot.observations import Observation
 from uq_perception.robot.reasons import ACCEPTED, FLAGGED_BEFORE
 from uq_perception.robot.votes import Votes
@@ -33,7 +33,7 @@ class Place:
 
     def note(self, found: Observation, verdict: str, pose: Array) -> None:
         self.latest, self.verdict, is_clear = found, verdict, verdict not in DOUBTS
-        if verdict in (UNKNOWN, INVALID):
+        if verdict in {*FOREIGN, INVALID}:
             self.refuse(verdict)
         elif is_clear:
             if self._label not in (None, found.label):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from uq_perception.errors import UQError
-from uq_perception.fitting.cut_outs import Sighting, cut_out
+from uq_perception.fitting.cut_outs import ObjectNote, cut_out
 from uq_perception.geometry.box import Box
 from uq_perception.perception.pipeline import Perception
 from uq_perception.robot.settings import BehaviourSettings
@@ -15,11 +15,11 @@ _USUAL_DISTANCE = 0.28  # metres to the table, where there is no depth
 
 
 def show(
-    photograph: Photograph, eyes: Perception, settings: BehaviourSettings, looks: int = LOOKS
+    photograph: Photograph, perception: Perception, settings: BehaviourSettings, looks: int = LOOKS
 ) -> list[bytes]:
     """A cut-out from each look that shows the object whole and alone."""
     first = photograph(settings.looks[0])
-    found = _objects(first, eyes)
+    found = _objects(first, perception)
     if len(found) != 1:
         raise UQError(
             f"the first look pose shows {len(found)} whole objects; lay one alone in the middle of "
@@ -32,23 +32,24 @@ def show(
         if len(pictures) == looks:
             break
         shot = photograph(pose)
-        found = _objects(shot, eyes)
+        found = _objects(shot, perception)
         if len(found) == 1:  # a guess could teach the wrong thing under this name
             pictures.append(cut_out(shot.image, found[0]))
     return pictures
 
 
-def _objects(shot: Shot, eyes: Perception) -> list[Sighting]:
+def _objects(shot: Shot, perception: Perception) -> list[ObjectNote]:
     """Those in the middle of the view. Where there is depth, the arm's shadow is none of them."""
     image, reading, middle = shot.image, shot.reading, Box.of(shot.image).grown(_MIDDLE)
     boxes = [
         box
-        for box in eyes.find(image, reading)
+        for box in perception.find(image, reading)
         if middle.intersection(box.grown(0.01)).area and not box.is_cut_off(image)
     ]
-    found = list(zip(boxes, (look.rim for look in eyes.look(image, boxes)), strict=True))
+    found = list(zip(boxes, (look.rim for look in perception.look(image, boxes)), strict=True))
     if len(found) > 1 and (table := reading.table):
         found = [(box, rim) for box, rim in found if rim is None or not table.is_flat(rim)]
     return [
-        Sighting.in_frame(image, box, reading).with_sides(image, reading, rim) for box, rim in found
+        ObjectNote.in_frame(image, box, reading).with_sides(image, reading, rim)
+        for box, rim in found
     ]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.flag import BLURRED
+from uq_perception.flag.reasons import BLURRED
 from uq_perception.robot.arm import Arm
 from uq_perception.robot.gate import DecidedFrame
 from uq_perception.robot.grasp import Grasp, GraspPlanner

@@ -59,17 +59,20 @@ def taught_bundle(seed: int, behaviour: BehaviourSettings, settings: Settings) -
     """`general`, with its own classes forgotten: it knows nothing but these looks."""
     general, rng = load_bundle("general"), np.random.default_rng([seed, 3])
     finding = settings.model_copy(update={"finder": "learned", "rule": "risk-bound"})
-    with tempfile.TemporaryDirectory() as folder, closing(Perception(general, finding)) as eyes:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Perception(general, finding)) as perception,
+    ):
         for solid in tqdm(CURRENT, "showing the parts", disable=None):
             Path(folder, solid.name).mkdir()
-            for number, picture in enumerate(looks_at(solid, seed, rng, eyes, behaviour)):
+            for number, picture in enumerate(looks_at(solid, seed, rng, perception, behaviour)):
                 Path(folder, solid.name, f"{number}.png").write_bytes(picture)
         lesson = load_dataset(Path(folder))
         return teach(general, [lesson], settings, forget=general.manifest.classes).bundle
 
 
 def looks_at(
-    solid: Solid, seed: int, rng: Rng, eyes: Perception, behaviour: BehaviourSettings
+    solid: Solid, seed: int, rng: Rng, perception: Perception, behaviour: BehaviourSettings
 ) -> list[bytes]:
     pictures: list[bytes] = []
     for _ in range(_MAX_TABLES):
@@ -77,7 +80,7 @@ def looks_at(
         top = FLOOR + final.TABLE_HEIGHTS[min(len(pictures) // LOOKS, _PLACEMENTS - 1)]
         table = Episode((item,), int(rng.integers(2**31)), top, Flaws.drawn(seed))
         with camera_over(table) as photograph, suppress(UQError):  # then try another table
-            pictures += show(photograph, eyes, behaviour)
+            pictures += show(photograph, perception, behaviour)
         if len(pictures) >= _PLACEMENTS * LOOKS:
             return pictures
     raise UQError(

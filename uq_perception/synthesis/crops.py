@@ -37,8 +37,7 @@ def unknown_crop(material: ExampleMaterial, spec: CropSpec, rng: Rng) -> Image:
         (_invented, 0.36),
         (_altered, 0.14),
         (_hole, 0.2),
-        (_bare_table, 0.1),
-        (_false_box, 0.06),
+        (_bare_table, 0.16),
         (_foreign_photo, 0.11),
         (_static, 0.03),
         strict=True,
@@ -67,12 +66,6 @@ def _hole(material: ExampleMaterial, rng: Rng) -> Patch:
 
 def _bare_table(material: ExampleMaterial, rng: Rng) -> Patch:
     return Patch(material.table(_CANVAS, rng), Box.around(*_CENTRE, *rng.uniform(25, 70, 2)))
-
-
-def _false_box(material: ExampleMaterial, rng: Rng) -> Patch:
-    if not material.false_boxes:
-        return _bare_table(material, rng)
-    return material.false_boxes[rng.integers(len(material.false_boxes))]
 
 
 def _foreign_photo(material: ExampleMaterial, rng: Rng) -> Patch:

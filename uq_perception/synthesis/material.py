@@ -58,7 +58,6 @@ class ExampleMaterial:
     textures: list[Image] = field(default_factory=list)
     decoys: list[Sprite] = field(default_factory=list)
     real_decoys: list[Patch] = field(default_factory=list)
-    false_boxes: list[Patch] = field(default_factory=list)
 
     @classmethod
     def gather(

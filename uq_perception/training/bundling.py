@@ -15,16 +15,20 @@ from uq_perception.fitting.calibrate import calibrate
 from uq_perception.fitting.conditions import common_aspect, labelled_sizes
 from uq_perception.fitting.features import memorise, packed
 from uq_perception.fitting.image_record import TRAINING, ImageRecord
-from uq_perception.flag.size import SizeModel, fit_ranges
-from uq_perception.geometry.resampling import letterbox
+from uq_perception.flag.size import SizeModel, fit_ranges, ranges_for_any_camera
 from uq_perception.io.datasets.dataset import Dataset, Sample, readable
 from uq_perception.io.datasets.splits import Partition
 from uq_perception.io.text import validated
 from uq_perception.model.croppers.window import crop
-from uq_perception.model.manifest import FinderSpec
-from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
+from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle, load_bundle
 from uq_perception.synthesis.crops import known_crop, unknown_crop
-from uq_perception.training.export import Inputs, export, round_weights, stored_state
+from uq_perception.training.export import (
+    Inputs,
+    export,
+    round_weights,
+    stored_state,
+    with_finder_of,
+)
 from uq_perception.training.method import make_method
 from uq_perception.training.passes import PassGraph
 from uq_perception.training.recipe import Recipe
@@ -42,19 +46,16 @@ def train_bundle(trainer: Trainer, method_name: str | None = None) -> Bundle | N
     """None in every process of a cluster but the first."""
     recipe = trainer.recipe.model_copy(update={"method": method_name or trainer.recipe.method})
     graph = trainer.graph(make_method(recipe, len(trainer.dataset.classes)))
-    finder = trainer.finder
     if not trainer.cluster.leads:
         return None
-    for module in filter(None, (graph, finder)):
-        round_weights(module)
+    round_weights(graph)
     composed = _composed_crops(trainer) if recipe.examples == "composed" else {}
     facts = {"recipe": recipe.model_dump(mode="json")}
-    return make_bundle(graph, finder, trainer.dataset, trainer.parts, recipe, composed, facts)
+    return make_bundle(graph, trainer.dataset, trainer.parts, recipe, composed, facts)
 
 
 def make_bundle(
     graph: PassGraph,
-    finder: nn.Module | None,
     dataset: Dataset,
     parts: Partition,
     recipe: Recipe,
@@ -64,36 +65,20 @@ def make_bundle(
     """`composed` holds generated crops for the memory, under `known` and `decoys`."""
     logger.info("exporting and calibrating")
     real = _real_crops(parts.fit, dataset, recipe)
-    labels, sizes, aspects = labelled_sizes(_spread(parts.fit, _MAX_REAL_CROPS))
-    ranges = {k: span for k, span in fit_ranges(labels, sizes).items() if k in dataset.classes}
-    facts = {**facts, "aspect": common_aspect(aspects) if dataset.has_scenes else None}
-    spec = None
     int8_inputs = {"classifier": _classifier_inputs([real, *composed.values()], graph)}
-    if finder and recipe.finder:
-        spec = FinderSpec(width=recipe.finder.width, height=recipe.finder.height)
-        int8_inputs["finder"] = [
-            {"images": letterbox(image, spec.width, spec.height)[0][None]}
-            for _, image in readable(_spread(parts.fit, 2 * _INT8_BATCHES))
-        ]
     bundle = export(
         graph,
-        finder,
         crop=recipe.crop,
-        finder_spec=spec,
         int8_inputs=int8_inputs if recipe.int8 else {},
         method=recipe.method,
         classes=dataset.classes,
         colour=bool((real != real[..., :1]).any()),
-        size=SizeModel(
-            ranges=ranges,
-            frame_width_mm=recipe.frame_width_mm,
-            dimensions_mm=recipe.dimensions_mm,
-            tolerance_mm=recipe.tolerance_mm,
-            same_shape=recipe.twins_among(dataset.classes),
-        ),
         training={"data": dataset.name, "data_sha256": parts.digest, "seed": recipe.seed, **facts},
     )
+    if recipe.finder and dataset.has_scenes:
+        bundle = with_finder_of(load_bundle("general"), bundle)
     engine = Engine(bundle, "cpu", "fp32")
+    bundle = _with_sizes(engine, dataset, _spread(parts.fit, _MAX_REAL_CROPS), recipe)
     remembered = {**composed, "known": np.concatenate([real, composed.get("known", real[:0])])}
     memory = {name: memorise(engine, crops) for name, crops in remembered.items()}
     files = {MEMORY: packed(memory), IMAGE_RECORD: ImageRecord().noting(TRAINING, parts).packed()}
@@ -119,6 +104,19 @@ def rebuild(bundle: Bundle) -> PassGraph:
     )
     graph.load_state_dict(stored_state(bundle, "classifier"))
     return graph
+
+
+def _with_sizes(engine: Engine, dataset: Dataset, samples: list[Sample], recipe: Recipe) -> Bundle:
+    labels, sizes, aspects = labelled_sizes(samples, engine)
+    ranges = {k: span for k, span in fit_ranges(labels, sizes).items() if k in dataset.classes}
+    size = {
+        **ranges_for_any_camera(ranges, recipe.frame_width_mm),
+        **recipe.model_dump(include={"dimensions_mm", "tolerance_mm"}),
+        "same_shape": recipe.same_shape_among(dataset.classes),
+    }
+    facts = {"aspect": common_aspect(aspects) if dataset.has_scenes else None}
+    training = engine.bundle.manifest.training | facts
+    return engine.bundle.changed(size=SizeModel.model_validate(size), training=training)
 
 
 def _spread(samples: Sequence[Sample], most: int) -> list[Sample]:

@@ -18,7 +18,7 @@ from uq_perception.training.views import draw_views
 Batch = tuple[Tensor, ...]  # uint8 images first, then whatever the loss needs
 
 
-class Examples(Protocol):
+class BatchSource(Protocol):
     count: int  # of real examples
     slow: bool  # whether drawing is worth worker processes
 
@@ -40,9 +40,9 @@ class ComposedCrops:
         known = _class_weights(counts, recipe.balance_classes) * (1 - recipe.unknown_share)
         self._weights = np.append(known, recipe.unknown_share)
         self._material, self._spec = material, recipe.crop
-        self._twins = {
-            classes.index(name): [classes.index(twin) for twin in group]
-            for group in recipe.twins_among(classes)
+        self._same_shape = {
+            classes.index(name): [classes.index(other) for other in group]
+            for group in recipe.same_shape_among(classes)
             for name in group
         }
         self.count = int(counts.sum())
@@ -55,8 +55,8 @@ class ComposedCrops:
             else unknown_crop(self._material, self._spec, rng)
             for label in labels
         ]
-        # A crop does not show size, so the network could only tell twins apart by rote.
-        targets = [rng.choice(self._twins.get(label, [label])) for label in labels]
+        # A crop does not show size, so the network could only tell these apart by rote.
+        targets = [rng.choice(self._same_shape.get(label, [label])) for label in labels]
         return torch.from_numpy(np.stack(crops)), torch.tensor(targets)
 
 

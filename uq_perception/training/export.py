@@ -20,9 +20,6 @@ from uq_perception.errors import UQError
 from uq_perception.geometry.resampling import resize
 from uq_perception.model.croppers.window import CropSpec
 from uq_perception.model.manifest import (
-    FORMAT_VERSION,
-    TRAINED_FORMAT,
-    FinderSpec,
     Manifest,
     Precision,
 )
@@ -44,10 +41,8 @@ Inputs = dict[str, Array]
 
 def export(
     graph: PassGraph,
-    finder: nn.Module | None,
     *,
     crop: CropSpec,
-    finder_spec: FinderSpec | None,
     int8_inputs: Mapping[str, list[Inputs]],
     **description: Any,
 ) -> Bundle:
@@ -55,9 +50,6 @@ def export(
     crops = synthetic_images(_REFERENCE_CROPS, crop.size, crop.size)
     modules: dict[str, nn.Module] = {"classifier": graph}
     inputs = {"classifier": {"crops": crops, "passes": np.arange(graph.passes, dtype=np.int32)}}
-    if finder and finder_spec:
-        modules["finder"] = finder.eval()
-        inputs["finder"] = {"images": synthetic_images(1, finder_spec.width, finder_spec.height)}
     files = graph_files(modules, inputs, int8_inputs)
     weights = {
         f"{name}.{key}": _compact(values.numpy())
@@ -66,16 +58,25 @@ def export(
     }
     files[WEIGHTS] = _packed(weights)
     manifest = Manifest(
-        format_version=FORMAT_VERSION if graph.per_view > 1 else TRAINED_FORMAT,
+        head="kernel" if "certainty" in graph.output_names else "network",
         passes=graph.passes,
         passes_per_view=graph.per_view,
         outputs=graph.output_names,
         crop=crop,
-        finder=finder_spec if finder else None,
         tolerances=TOLERANCES,
         **description,
     )
     return verified(Bundle(manifest, files))
+
+
+def with_finder_of(lender: Bundle, bundle: Bundle) -> Bundle:
+    """A copy, so that the bundle's limits hold whatever later becomes of the lender."""
+    theirs = {k: v for k, v in lender.arrays(REFERENCE).items() if k.startswith("finder.")}
+    files = {
+        graph_file("finder"): lender.files[graph_file("finder")],
+        REFERENCE: _packed(bundle.arrays(REFERENCE) | theirs),
+    }
+    return bundle.changed(files, finder=lender.manifest.finder)
 
 
 def graph_files(

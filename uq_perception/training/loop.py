@@ -19,7 +19,7 @@ from tqdm import tqdm
 from uq_perception.errors import UQError
 from uq_perception.io.files import atomic_file
 from uq_perception.training.cluster import Cluster
-from uq_perception.training.examples import Batch, Examples
+from uq_perception.training.examples import Batch, BatchSource
 from uq_perception.training.recipe import Schedule
 
 _WARM_UP = 0.05
@@ -33,7 +33,7 @@ class Run:
     name: str
     make_network: Callable[[], nn.Module]
     loss: Callable[[nn.Module, Batch], Tensor]
-    examples: Examples
+    examples: BatchSource
     schedule: Schedule
     seed: tuple[int, ...]
     checkpoint: Path

@@ -111,9 +111,9 @@ def bundle_network(
         passes=recipe.passes,
     )
     dataset = _dataset(images, tuple(classes))
-    recipe = recipe.model_copy(update={"method": "mcd-tta" if layers else "tta"})
+    recipe = recipe.model_copy(update={"method": "mcd-tta" if layers else "tta", "finder": False})
     facts = {"network": type(network).__name__, "mean": list(mean), "std": list(std)}
-    return make_bundle(graph, None, dataset, partition(dataset), recipe, {}, facts)
+    return make_bundle(graph, dataset, partition(dataset), recipe, {}, facts)
 
 
 @torch.no_grad()

@@ -1,15 +1,14 @@
 """Everything that decides a training run. `stations` has the defaults, and is then slimmed."""
 
+import logging
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Literal
 
 from pydantic import (
     Field,
-    SerializerFunctionWrapHandler,
     field_validator,
-    model_serializer,
     model_validator,
 )
 
@@ -20,16 +19,7 @@ from uq_perception.io.text import Schema, read_yaml, validated
 from uq_perception.model.croppers.window import CropSpec
 from uq_perception.model.manifest import CalibrationGoal
 
-
-class Growing(Schema):
-    """Checkpoints and bundles are found by their recipe, and older ones lack the `later` keys."""
-
-    later: ClassVar[tuple[str, ...]] = ()
-
-    @model_serializer(mode="wrap")
-    def _as_stored(self, dump: SerializerFunctionWrapHandler) -> dict[str, object]:
-        defaults = {key: type(self).model_fields[key].default for key in self.later}
-        return {key: v for key, v in dump(self).items() if v != defaults.get(key, ...)}
+logger = logging.getLogger(__name__)
 
 
 class Schedule(Schema):
@@ -78,11 +68,6 @@ class NetworkRecipe(Schema):
         return self
 
 
-class FinderSchedule(Schedule):
-    epoch_size: int = Field(default=320, ge=0)
-    batch_size: int = Field(default=8, ge=2)
-
-
 class Slimming(Schema):
     """A second run, in which a pruned copy learns from the trained network."""
 
@@ -95,19 +80,7 @@ class Slimming(Schema):
         return schedule.model_copy(update=self.model_dump(exclude={"share", "blocks"}))
 
 
-class FinderRecipe(Growing):
-    later = ("slim",)
-
-    width: int = Field(default=192, ge=64, multiple_of=16)
-    height: int = Field(default=144, ge=64, multiple_of=16)
-    network: NetworkRecipe = NetworkRecipe(stages=2, dropout=0)
-    schedule: FinderSchedule = FinderSchedule()
-    slim: Slimming | None = None
-
-
-class DuqRecipe(Growing):
-    later = ("initial_std", "centroid_std", "centroid_count", "scale_range", "scale_start")
-
+class DuqRecipe(Schema):
     centroid_size: int = Field(default=256, ge=1)
     length_scale: float = Field(default=0.1, gt=0)
     momentum: float = Field(default=0.999, gt=0, lt=1)
@@ -124,9 +97,7 @@ class DuqRecipe(Growing):
     scale_start: float = Field(default=0.0, gt=-1, lt=1)  # E-DUQ: -1 and 1 are that range's ends
 
 
-class Recipe(Growing):
-    later = ("passes_per_view", "slim")
-
+class Recipe(Schema):
     method: str = "mcd-tta"
     seed: int = Field(default=0, ge=0)
     passes: int = Field(default=15, ge=2, le=64)
@@ -146,7 +117,7 @@ class Recipe(Growing):
     unknown_share: float = Field(default=0.27, ge=0, le=0.9)
     balance_classes: bool = True
     views: Views = Views()
-    finder: FinderRecipe | None = FinderRecipe()
+    finder: bool = True  # whether a bundle trained on scenes takes a copy of `general`'s
     duq: DuqRecipe = DuqRecipe()
     int8: bool = True
     same_shape: tuple[tuple[str, ...], ...] = (("M20", "M30"),)  # told apart by size alone
@@ -154,6 +125,13 @@ class Recipe(Growing):
     dimensions_mm: Dimensions = {}  # noqa: RUF012  (by class: checked wherever there is depth)
     tolerance_mm: float = Field(default=2.5, gt=0)  # of a height; three times that of an outline
     goal: CalibrationGoal = CalibrationGoal()
+
+    @field_validator("finder", mode="before")
+    @classmethod
+    def _read_stored_finder(cls, finder: object) -> object:
+        if isinstance(finder, dict):
+            logger.warning("no finder is trained, so the settings under `finder` can be deleted")
+        return True if isinstance(finder, dict) else finder or False
 
     @field_validator("crop")
     @classmethod
@@ -174,16 +152,13 @@ class Recipe(Growing):
             return self.passes // self.passes_per_view
         return min(self.passes, self.distinct_views) if with_dropout else self.passes
 
-    def twins_among(self, classes: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    def same_shape_among(self, classes: Sequence[str]) -> tuple[tuple[str, ...], ...]:
         return tuple(group for group in self.same_shape if set(group) <= set(classes))
 
     def with_epochs(self, epochs: int) -> "Recipe":
         data = self.model_dump()
-        for part in (data, data["finder"]):
-            if part:
-                part["schedule"]["epochs"] = epochs
-            if part and "slim" in part:
-                part["slim"]["epochs"] = epochs
+        for part in filter(None, (data["schedule"], data["slim"])):
+            part["epochs"] = epochs
         return validated(Recipe, data, "--epochs")
 
 

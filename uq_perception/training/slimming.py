@@ -18,7 +18,7 @@ from uq_perception.training.recipe import Slimming
 _MULTIPLE = 16  # of channels, which a CPU's vectors take at once
 _RIDGE = 1e-3
 _TEMPERATURE = 2.0
-_FEATURE_WEIGHT, _MAP_WEIGHT = 10.0, 8.0
+_FEATURE_WEIGHT = 10.0
 _ROUGH_SHARE = 0.2  # of the crops, for each kind of harm
 
 
@@ -97,14 +97,3 @@ def classifier_mimicry(found: Output, teacher: nn.Module, images: Tensor) -> Ten
     divergence = nn.functional.kl_div(ours, theirs, reduction="batchmean", log_target=True)
     apart = 1 - nn.functional.cosine_similarity(found.features, wanted.features).mean()
     return _TEMPERATURE**2 * divergence + _FEATURE_WEIGHT * apart
-
-
-def finder_mimicry(found: dict[str, Tensor], teacher: nn.Module, images: Tensor) -> Tensor:
-    """Faint scores count too: they tell a crowd from a texture."""
-    with torch.no_grad():
-        wanted = teacher(images)
-    weights = wanted["scores"].square()
-    scores = (found["scores"].clamp_min(1e-6).sqrt() - wanted["scores"].sqrt()).square().sum()
-    sides = (wanted["corners"][:, 2:] - wanted["corners"][:, :2]).repeat(1, 2, 1, 1)
-    corners = ((found["corners"] - wanted["corners"]).abs() / sides).mean(dim=1)
-    return (scores + _MAP_WEIGHT * (corners * weights).sum()) / weights.sum().clamp_min(1)

@@ -14,14 +14,13 @@ from uq_perception.errors import UQError, suggest
 from uq_perception.io.datasets.dataset import Dataset
 from uq_perception.io.datasets.splits import partition
 from uq_perception.synthesis.material import ExampleMaterial
-from uq_perception.training import finder
 from uq_perception.training.cluster import Cluster
-from uq_perception.training.examples import Batch, ComposedCrops, Examples, PlainCrops
+from uq_perception.training.examples import Batch, BatchSource, ComposedCrops, PlainCrops
 from uq_perception.training.loop import Run, fit
 from uq_perception.training.method import Method
 from uq_perception.training.passes import PassGraph
 from uq_perception.training.recipe import Recipe, Slimming
-from uq_perception.training.slimming import classifier_mimicry, finder_mimicry, roughened, slimmed
+from uq_perception.training.slimming import classifier_mimicry, roughened, slimmed
 from uq_perception.training.views import Normaliser, Viewer, channels_first
 
 _AFTER_TRAINING = {
@@ -31,6 +30,7 @@ _AFTER_TRAINING = {
     "passes_per_view",
     "training_only_dropout",
     "int8",
+    "finder",
     "frame_width_mm",
     "dimensions_mm",
     "tolerance_mm",
@@ -61,39 +61,9 @@ class Trainer:
         )
 
     @cached_property
-    def finder(self) -> nn.Module | None:
-        recipe = self.recipe.finder
-        if recipe is None or not self.dataset.has_scenes:
-            return None
-        settings = self.recipe.model_dump(include={"finder", "seed"})
-        settings["finder"].pop("slim", None)
-        run = Run(
-            "finder",
-            lambda: finder.FinderNetwork(recipe),
-            lambda network, batch: finder.finder_loss(network(batch[0]), batch),
-            finder.ComposedScenes(self.material, recipe),
-            recipe.schedule,
-            seed=(self.recipe.seed,),
-            checkpoint=self._checkpoint("finder", settings),
-        )
-        whole = fit(run, self.cluster)[-1]
-        if not recipe.slim:
-            return whole
-
-        def loss(network: nn.Module, batch: Batch) -> Tensor:
-            found, teacher = network(batch[0]), whole.to(batch[0].device)
-            return finder.finder_loss(found, batch) + finder_mimicry(found, teacher, batch[0])
-
-        return self._slim(run, whole, recipe.slim, loss, lambda batch: batch[0])[-1]
-
-    @cached_property
-    def examples(self) -> Examples:
+    def examples(self) -> BatchSource:
         if self.recipe.examples == "plain":
             return PlainCrops(self.parts.fit, self.dataset.classes, self.recipe)
-        if self.finder and self.recipe.finder:
-            self.material.false_boxes = finder.false_boxes(
-                self.finder, self.material, self.recipe.finder
-            )
         return ComposedCrops(self.material, self.dataset.classes, self.recipe)
 
     def graph(self, method: Method) -> PassGraph:
@@ -125,7 +95,7 @@ class Trainer:
                 teacher = snapshots[-1].to(images.device)
                 return classifier_mimicry(network(images), teacher, images)
 
-            return self._slim(run, snapshots[-1], slim, taught_loss, self._inputs)
+            return self._slim(run, snapshots[-1], slim, taught_loss)
 
         def finished_run(number: int) -> list[nn.Module]:
             snapshots, schedule = fit_run(number), self.recipe.schedule
@@ -141,10 +111,9 @@ class Trainer:
         whole: nn.Module,
         slim: Slimming,
         loss: Callable[[nn.Module, Batch], Tensor],
-        inputs_of: Callable[[Batch], Tensor],
     ) -> list[nn.Module]:
         rng, size = np.random.default_rng(run.seed), run.schedule.batch_size
-        batches = [inputs_of(run.examples.draw(size, rng)) for _ in range(_PRUNING_BATCHES)]
+        batches = [self._inputs(run.examples.draw(size, rng)) for _ in range(_PRUNING_BATCHES)]
         name = f"slim-{run.checkpoint.stem.rpartition('-')[0]}"
         second = replace(
             run,

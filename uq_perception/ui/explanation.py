@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.examples import Examples
 from uq_perception.geometry.box import Box
+from uq_perception.model.heads.examples import Examples
 from uq_perception.perception.measuring import measure
 from uq_perception.perception.pipeline import Perception
-from uq_perception.ui.classroom import Learnt
-from uq_perception.ui.source import Shot
+from uq_perception.ui.learner import Learnt
+from uq_perception.ui.source import SeenFrame
 
 _NEAREST = 4
 
 
-def explain(perception: Perception, learnt: Learnt, shot: Shot, box: Box) -> dict[str, Any]:
+def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -> dict[str, Any]:
     """The frame's other objects are measured too, since blur is judged over all of them."""
     manifest, scorer = perception.bundle.manifest, perception.scorer
     boxes = [box, *(found.box for found in shot.detections if found.box != box)]
@@ -38,7 +38,7 @@ def explain(perception: Perception, learnt: Learnt, shot: Shot, box: Box) -> dic
                 "limit": _number(test.limit),
                 "passed": not test.fails[0],
             }
-            for test in scorer.flag.tests(scores)
+            for test in scorer.flag.comparisons(scores)
             if np.broadcast_to(test.applies, 1)[0]
             if manifest.size.dimensions_mm or test.name != "dimension error"
         ],

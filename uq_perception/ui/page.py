@@ -10,15 +10,15 @@ import PIL.Image
 
 from uq_perception.arrays import Image
 from uq_perception.errors import FrameError
-from uq_perception.fitting.cut_outs import Sighting, cut_out
+from uq_perception.fitting.cut_outs import ObjectNote, cut_out
 from uq_perception.io.datasets.dataset import DECOY
 from uq_perception.io.images import decode_image, read_image
 from uq_perception.perception.inputs import given_boxes
-from uq_perception.ui.classroom import Classroom
 from uq_perception.ui.explanation import explain
+from uq_perception.ui.learner import Learner
 from uq_perception.ui.lessons import class_name
 from uq_perception.ui.review import ReviewQueue
-from uq_perception.ui.source import Remark, Shot, ShownShots, Source
+from uq_perception.ui.source import Remark, SeenFrame, ShownFrames, Source
 
 Json = dict[str, Any]
 
@@ -26,14 +26,14 @@ _FRAME_SIDE, _THUMBNAIL_SIDE, _UPLOAD_SIDE = 1280, 192, 1280  # pixels, at most
 
 
 class Page:
-    def __init__(self, source: Source, classroom: Classroom, queue: ReviewQueue) -> None:
-        self._source, self._classroom, self._queue = source, classroom, queue
-        self._lessons, self._shown = classroom.lessons, ShownShots()
+    def __init__(self, source: Source, learner: Learner, queue: ReviewQueue) -> None:
+        self._source, self._learner, self._queue = source, learner, queue
+        self._lessons, self._shown = learner.lessons, ShownFrames()
         self._run = uuid.uuid4().hex[:8]  # so that an open page notices a restart
 
     def state(self, index: int, held: int | None) -> Json:
         """`held` is the shot that a paused page still shows."""
-        health, learnt = self._source.health(), self._classroom.learnt
+        health, learnt = self._source.health(), self._learner.learnt
         shot = self._shown.get(held) if held else self._source.shot(index)
         health += [Remark("warning", f"A lesson is not used: {why}.") for why in learnt.unreadable]
         change = self._lessons.latest_change
@@ -51,10 +51,10 @@ class Page:
         photos = defaultdict(list)
         for photo in self._lessons.photos():
             photos[photo.label].append(photo.id)
-        reports = {one.name: one for one in self._classroom.learnt.taught.report.classes}
+        reports = {one.name: one for one in self._learner.learnt.taught.report.classes}
         return {
             "folder": str(self._lessons.folder),
-            "base": self._classroom.base_name,
+            "base": self._learner.base_name,
             "classes": [
                 {
                     "name": name,
@@ -87,13 +87,13 @@ class Page:
     def explain(self, shot_id: int, box: Sequence[float]) -> Json:
         shot = self._shown.get(shot_id)
         (checked,) = given_boxes([box], shot.image)
-        return explain(self._source.perception(), self._classroom.learnt, shot, checked)
+        return explain(self._source.perception(), self._learner.learnt, shot, checked)
 
     def teach(self, shot_id: int, box: Sequence[float], name: str) -> None:
         shot = self._shown.get(shot_id)
         (checked,) = given_boxes([box], shot.image)
-        sighting = Sighting.in_frame(shot.image, checked, shot.reading)
-        self._lessons.add(self._known(name), [cut_out(shot.image, sighting)])
+        note = ObjectNote.in_frame(shot.image, checked, shot.reading)
+        self._lessons.add(self._known(name), [cut_out(shot.image, note)])
 
     def upload(self, content: bytes, name: str) -> None:
         self._lessons.add(self._known(name), [_encoded(decode_image(content), _UPLOAD_SIDE, "PNG")])
@@ -119,22 +119,22 @@ class Page:
 
     def _known(self, given: str, leaving: set[str] | None = None) -> str:
         """A phone's keyboard changes the case of a name, which must not make a second class."""
-        name, classes = class_name(given), (*self._classroom.learnt.bundle.manifest.classes, DECOY)
+        name, classes = class_name(given), (*self._learner.learnt.bundle.manifest.classes, DECOY)
         known = {*classes, *(photo.label for photo in self._lessons.photos())} - (leaving or set())
         return (
             name if name in known else {k.casefold(): k for k in known}.get(name.casefold(), name)
         )
 
     def _progress(self) -> Remark:
-        if problem := self._classroom.problem:
+        if problem := self._learner.problem:
             return Remark("error", f"The lessons are saved, but not yet learnt: {problem}.")
-        if self._classroom.is_learning:
+        if self._learner.is_learning:
             return Remark("note", "Learning…")
-        has_lessons = bool(self._classroom.learnt.photos)
+        has_lessons = bool(self._learner.learnt.photos)
         done = Remark("ok", "All lessons are in use." if has_lessons else "No lessons yet.")
         return self._source.progress() or done
 
-    def _described(self, shot: Shot) -> Json:
+    def _described(self, shot: SeenFrame) -> Json:
         try:
             self._shown.keep(shot)
         except FrameError as error:

@@ -7,18 +7,18 @@ from pathlib import Path
 from uq_perception.errors import FrameError
 from uq_perception.io.recordings.seeking import SeekableFrames
 from uq_perception.perception.pipeline import Perception
-from uq_perception.ui.classroom import Classroom
-from uq_perception.ui.source import Remark, Shot
+from uq_perception.ui.learner import Learner
+from uq_perception.ui.source import Remark, SeenFrame
 
 
 class Recording:
     crop_folder = None
 
-    def __init__(self, frames: SeekableFrames, path: Path, classroom: Classroom) -> None:
-        self._frames, self._path, self._classroom = frames, path, classroom
-        bundle = classroom.learnt.bundle
+    def __init__(self, frames: SeekableFrames, path: Path, learner: Learner) -> None:
+        self._frames, self._path, self._learner = frames, path, learner
+        bundle = learner.learnt.bundle
         self._perception = Perception(
-            bundle, classroom.settings, classroom.reader.engine.serving(bundle)
+            bundle, learner.settings, learner.reader.engine.serving(bundle)
         )
         self._lock = threading.RLock()
         self._shot = lru_cache(maxsize=8)(self._detect)
@@ -27,15 +27,15 @@ class Recording:
     def length(self) -> int:
         return self._frames.count
 
-    def shot(self, index: int) -> Shot | None:
+    def shot(self, index: int) -> SeenFrame | None:
         with self._lock:
             model_id = self.perception().bundle.model_id
             return self._shot(min(index, self.length - 1), model_id) if self.length else None
 
     def perception(self) -> Perception:
         with self._lock:
-            if (bundle := self._classroom.learnt.bundle) is not self._perception.bundle:
-                self._perception = self._perception.succeeded_by(bundle)
+            if (bundle := self._learner.learnt.bundle) is not self._perception.bundle:
+                self._perception = self._perception.with_bundle(bundle)
             return self._perception
 
     def health(self) -> list[Remark]:
@@ -47,8 +47,8 @@ class Recording:
     def progress(self) -> None:
         return None
 
-    def _detect(self, index: int, model_id: str) -> Shot:
-        shot = Shot(self._frames[index], (), model_id)
+    def _detect(self, index: int, model_id: str) -> SeenFrame:
+        shot = SeenFrame(self._frames[index], (), model_id)
         try:
             shot.detections = self._perception.detect(shot.image, shot.reading)
         except FrameError as error:

@@ -10,7 +10,7 @@ from uq_perception.arrays import Array
 from uq_perception.errors import FrameError, UQError
 from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
 from uq_perception.io.images import IMAGE_SUFFIXES, is_junk, read_image
-from uq_perception.ui.classroom import Classroom
+from uq_perception.ui.learner import Learner
 from uq_perception.ui.lessons import Photo
 
 _AT_ONCE = 48  # crops; each costs a run of the network
@@ -20,18 +20,18 @@ _ALIKE = 1.0  # the distance between two crops' features
 class ReviewQueue:
     """It only reads the node's folder. The lessons remember which crops have been dealt with."""
 
-    def __init__(self, classroom: Classroom, crop_folder: Callable[[], Path | None]) -> None:
-        self._classroom, self._crop_folder = classroom, crop_folder
+    def __init__(self, learner: Learner, crop_folder: Callable[[], Path | None]) -> None:
+        self._learner, self._crop_folder = learner, crop_folder
         self._features: dict[Path, Array | None] = {}  # None for a file that cannot be read
         self._lock = threading.Lock()
 
     @property
     def folder(self) -> Path:
-        return (self._crop_folder() or self._classroom.lessons.folder) / UNSORTED_FOLDER
+        return (self._crop_folder() or self._learner.lessons.folder) / UNSORTED_FOLDER
 
     def waiting(self) -> list[Photo]:
         """The newest first."""
-        reviewed = self._classroom.lessons.reviewed()
+        reviewed = self._learner.lessons.reviewed()
         return [
             Photo(UNSORTED_FOLDER, path)
             for path in sorted(self.folder.glob("*"), reverse=True)
@@ -64,7 +64,7 @@ class ReviewQueue:
         with self._lock:
             if path not in self._features:
                 try:
-                    self._features[path] = self._classroom.reader.glance(read_image(path))
+                    self._features[path] = self._learner.reader.features_of_crop(read_image(path))
                 except FrameError:
                     self._features[path] = None
             return self._features[path]

@@ -29,7 +29,7 @@ class Remark(NamedTuple):
 
 
 @dataclass(eq=False)
-class Shot:
+class SeenFrame:
     """A frame, with what the model made of it."""
 
     frame: Frame
@@ -56,7 +56,7 @@ class Source(Protocol):
     @property
     def crop_folder(self) -> Path | None: ...
 
-    def shot(self, index: int) -> Shot | None:
+    def shot(self, index: int) -> SeenFrame | None:
         """A live camera gives its newest, whatever the index."""
 
     def perception(self) -> Perception:
@@ -68,14 +68,14 @@ class Source(Protocol):
         """What keeps the newest lessons from being used, if anything does."""
 
 
-class ShownShots:
+class ShownFrames:
     """A lesson is about the very frame that the person saw, so the last ones shown are kept."""
 
     def __init__(self) -> None:
-        self._shots: OrderedDict[int, Shot] = OrderedDict()
+        self._shots: OrderedDict[int, SeenFrame] = OrderedDict()
         self._lock = threading.Lock()
 
-    def keep(self, shot: Shot) -> None:
+    def keep(self, shot: SeenFrame) -> None:
         most = max(_KEPT_AT_LEAST, _KEPT_PIXELS // shot.image[..., 0].size)
         with self._lock:
             self._shots[shot.id] = shot
@@ -83,7 +83,7 @@ class ShownShots:
             while len(self._shots) > most:
                 self._shots.popitem(last=False)
 
-    def get(self, shot_id: int) -> Shot:
+    def get(self, shot_id: int) -> SeenFrame:
         if (shot := self._shots.get(shot_id)) is None:
             raise UQError("that frame is no longer kept; select the object again")
         self.keep(shot)

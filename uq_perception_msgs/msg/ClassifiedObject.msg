@@ -3,7 +3,7 @@
 # Values of `reasons`. Later releases may add more: treat any reason as "do not grasp".
 string REASON_AMBIGUOUS="ambiguous"    # one of the known classes, but not clearly which
 string REASON_UNKNOWN="unknown"        # none of the known classes
-string REASON_WRONG_SIZE="wrong_size"  # comes with "unknown": too large or small for its label
+string REASON_WRONG_SIZE="wrong_size"  # too large or small for its label
 string REASON_INVALID="invalid"        # the engine's output was not a number
 string REASON_CUT_OFF="cut_off"        # partly outside the frame, or behind something
 string REASON_GLARE="glare"            # too much of it is blown out

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from uq_perception.arrays import Image
 from uq_perception.errors import FrameError, UQError
-from uq_perception.geometry.box import Box
+from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.depth_files import read_depth
@@ -30,6 +30,8 @@ class Annotation:
     fractions: Box = _WHOLE_IMAGE  # of the image's width and height
 
     def box(self, image: Image) -> Box:
+        if self.fractions == _WHOLE_IMAGE:
+            return WholePicture.of(image)
         height, width = image.shape[:2]
         x, y, w, h = self.fractions
         return Box(x * width, y * height, w * width, h * height)

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.geometry.box import Box
+from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.polygons import one_polygon
 from uq_perception.geometry.resampling import PADDING, resample
 
@@ -98,12 +98,12 @@ class Outline:
 
 
 def outlines(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) -> list[Outline]:
-    """A whole frame is outlined twice: first to see where in it the object is."""
+    """A whole picture is outlined twice: first to see where in it the object is."""
     if not boxes:
         return []
     found = _outlined(image, boxes, outliner, side)
     for row, box in enumerate(boxes):
-        if box == Box.of(image) and found[row].is_found:
+        if isinstance(box, WholePicture) and found[row].is_found:
             (closer,) = _outlined(
                 image, [_without_neighbours(found[row], image).box], outliner, side
             )

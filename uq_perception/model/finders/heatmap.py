@@ -1,4 +1,4 @@
-"""Between boxes and the learned finder's maps (after CenterNet, Zhou et al., 2019).
+"""From the maps of a finder that marks centres, to boxes (after CenterNet, Zhou et al., 2019).
 
 Each cell of the maps has a score, high at an object's centre, and a box of four corners.
 """
@@ -12,22 +12,6 @@ from uq_perception.geometry.box import Box
 _SAME_OBJECT_IOU = 0.35  # things that lie side by side overlap less
 _PART_OF_OBJECT = 0.6  # of a box's area, inside a better box of about its size
 _MAX_PEAKS = 256
-
-
-def encode(boxes: list[Box], rows: int, columns: int, stride: int) -> tuple[Array, Array, Array]:
-    """Scores, corners (4 x rows x columns), and how much each cell's corners count."""
-    y, x = (np.indices((rows, columns), np.float32) + 0.5) * stride
-    scores, weights = np.zeros((2, rows, columns), np.float32)
-    corners = np.zeros((4, rows, columns), np.float32)
-    for box in sorted(boxes, key=lambda box: -box.area):  # a small object wins a shared cell
-        spread_x, spread_y = (max(0.12 * side, 0.45 * stride) for side in box[2:])
-        distance = ((x - box.centre[0]) / spread_x) ** 2 + ((y - box.centre[1]) / spread_y) ** 2
-        bell = np.exp((distance.min() - distance) / 2)
-        owned = (bell > 0.1) & (bell >= scores)
-        corners[:, owned] = np.array([[box.x], [box.y], [box.right], [box.bottom]])
-        weights[owned] = bell[owned] / bell[owned].sum()
-        scores = np.maximum(scores, bell, dtype=np.float32)
-    return scores, corners, weights
 
 
 def peaks(scores: Array, min_score: float) -> Array:

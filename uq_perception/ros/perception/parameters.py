@@ -14,7 +14,7 @@ LIVE = ("model", "reuse", "continuous", "table_plane", "silence_timeout")
 
 class PerceptionParameters(Settings):
     model: str = Field(
-        default="stations", description="A bundle's folder, or stations, general or sim."
+        default="general", description="A bundle's folder, or general, stations or sim."
     )
     autostart: bool = Field(default=True, description="Configure and activate at start.")
     transport: Literal["auto", "raw", "compressed"] = Field(

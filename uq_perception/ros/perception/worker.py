@@ -75,7 +75,7 @@ class Worker:
     def swap(self, bundle: Bundle) -> None:
         """The old bundle works on while the new one loads. No result of it follows this call."""
         old = self._stream.perception
-        new = old.succeeded_by(bundle)
+        new = old.with_bundle(bundle)
         self._is_swapping = True
         with self._between_frames:
             self._stream, self._bundle = Stream(new, self._stream.tracker), bundle

@@ -18,8 +18,8 @@ from uq_perception.perception.settings import Settings
 from uq_perception.ros.diagnostics import steady_timer
 from uq_perception.ros.drivers.sharing import PickStatus
 from uq_perception.ros.tools.result_feed import ResultFeed
-from uq_perception.ui.classroom import Classroom
-from uq_perception.ui.source import Remark, Shot
+from uq_perception.ui.learner import Learner
+from uq_perception.ui.source import Remark, SeenFrame
 
 _TICK = 0.1  # seconds, as are the others
 _GONE_AFTER = 3.5  # with no diagnostics, which come each second
@@ -32,9 +32,9 @@ class NodeLink(Node):  # type: ignore[misc]
 
     length = None
 
-    def __init__(self, node_name: str, classroom: Classroom) -> None:
+    def __init__(self, node_name: str, learner: Learner) -> None:
         super().__init__("uq_perception_ui")
-        self._name, self._classroom = "/" + node_name.strip("/"), classroom
+        self._name, self._learner = "/" + node_name.strip("/"), learner
         self._status: DiagnosticStatus | None = None
         self._facts: dict[str, str] = {}
         self._heard_at = self._watched_at = self._offered_at = -_PATIENCE
@@ -54,7 +54,7 @@ class NodeLink(Node):  # type: ignore[misc]
     def crop_folder(self) -> Path | None:
         return Path(folder) if (folder := self._facts.get("crop_folder")) else None
 
-    def shot(self, index: int) -> Shot | None:
+    def shot(self, index: int) -> SeenFrame | None:
         self._watched_at, feed = time.monotonic(), self._feed
         return feed.newest() if feed and self._is_up else None
 
@@ -62,14 +62,14 @@ class NodeLink(Node):  # type: ignore[misc]
         if "model_id" not in self._facts:
             raise UQError("the node has no model just now")
         flagging = json.loads(self._facts["flagging"])
-        settings = Settings(**self._classroom.settings.model_dump() | flagging)
+        settings = Settings(**self._learner.settings.model_dump() | flagging)
         with self._local_lock:
             model_id, local = self._model_id, self._local
             if not (local and (local.bundle.model_id, local.settings) == (model_id, settings)):
-                bundle = self._classroom.learnt.bundle
+                bundle = self._learner.learnt.bundle
                 if bundle.model_id != model_id:
                     bundle = load_bundle(self._facts["model"])
-                local = Perception(bundle, settings, self._classroom.reader.engine.serving(bundle))
+                local = Perception(bundle, settings, self._learner.reader.engine.serving(bundle))
             self._local = local
             return local
 
@@ -88,17 +88,17 @@ class NodeLink(Node):  # type: ignore[misc]
         elif "certified" in facts:
             cause = facts["uncertified_because"].partition(";")[0].replace("`", "")
             remarks.append(Remark("note", f"No bound on wrong accepts is proven: {cause}."))
-        if self._model_id != self._classroom.learnt.bundle.model_id and not self._is_owed:
-            ours = f"{self._classroom.base_name} with your lessons"
+        if self._model_id != self._learner.learnt.bundle.model_id and not self._needs_delivery:
+            ours = f"{self._learner.base_name} with your lessons"
             text = f"The node runs {facts['model']}. The next lesson switches it to {ours}."
             remarks.append(Remark("warning", text))
         return remarks
 
     def progress(self) -> Remark | None:
         if not self._is_up:
-            is_waiting = bool(self._classroom.learnt.photos)
+            is_waiting = bool(self._learner.learnt.photos)
             return Remark("warning", "The lessons wait for the node.") if is_waiting else None
-        if not self._is_owed:
+        if not self._needs_delivery:
             return None
         if self._is_picking:
             return Remark("warning", "The lesson waits until the pick ends.")
@@ -112,7 +112,7 @@ class NodeLink(Node):  # type: ignore[misc]
 
     @property
     def _wanted(self) -> tuple[str, str]:
-        return self._facts.get("process", ""), self._classroom.learnt.bundle.model_id
+        return self._facts.get("process", ""), self._learner.learnt.bundle.model_id
 
     @property
     def _model_id(self) -> str:
@@ -122,10 +122,10 @@ class NodeLink(Node):  # type: ignore[misc]
         return self._delivered[1] if is_taken else self._facts.get("model_id", "")
 
     @property
-    def _is_owed(self) -> bool:
+    def _needs_delivery(self) -> bool:
         """Only once: a model that someone sets afterwards stays until the next lesson."""
-        learnt = self._classroom.learnt
-        was_ours = self._facts.get("model") == str(self._classroom.folder)
+        learnt = self._learner.learnt
+        was_ours = self._facts.get("model") == str(self._learner.folder)
         has_reason = learnt.photos or was_ours or self._delivered[0] == self._wanted[0]
         is_there = self._wanted == self._delivered or self._model_id == self._wanted[1]
         return bool(has_reason and learnt.revision >= 0 and not is_there)
@@ -137,14 +137,14 @@ class NodeLink(Node):  # type: ignore[misc]
                 is_new = facts.get("model_id") != self._facts.get("model_id")
                 self._status, self._facts, self._heard_at = status, facts, time.monotonic()
                 if is_new and "model_id" in facts:
-                    self._classroom.adopt(facts["model"], facts["model_id"])
+                    self._learner.adopt(facts["model"], facts["model_id"])
 
     def _tick(self) -> None:
         self._is_picking = self._pick.is_under_way
         self._follow_viewers()
         is_due = self._offered != self._wanted or time.monotonic() - self._offered_at > _PATIENCE
-        is_free = self._is_up and not self._is_picking and not self._classroom.is_learning
-        if is_due and is_free and self._is_owed and self._setter.service_is_ready():
+        is_free = self._is_up and not self._is_picking and not self._learner.is_learning
+        if is_due and is_free and self._needs_delivery and self._setter.service_is_ready():
             self._offer()
 
     def _follow_viewers(self) -> None:
@@ -162,7 +162,7 @@ class NodeLink(Node):  # type: ignore[misc]
     def _offer(self) -> None:
         offer = self._offered = self._wanted
         self._offered_at = time.monotonic()
-        model = Parameter("model", value=str(self._classroom.folder)).to_parameter_msg()
+        model = Parameter("model", value=str(self._learner.folder)).to_parameter_msg()
 
         def note(future: Any) -> None:
             (result,) = future.result().results

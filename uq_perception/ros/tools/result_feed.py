@@ -13,7 +13,7 @@ from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.io.recordings.pairing import stamp_ns
 from uq_perception.ros.camera import CameraFeed
 from uq_perception.ros.results import detection_of
-from uq_perception.ui.source import Shot
+from uq_perception.ui.source import SeenFrame
 
 _WIRING = ("process", "topic", "depth_topic", "camera_info_topic", "objects_topic", "table_plane")
 _STALE_AFTER = 5.0  # seconds
@@ -29,7 +29,7 @@ class ResultFeed:
         plane = json.loads(wiring["table_plane"])
         self._plane = Plane.of(*plane) if plane else None
         self._newest: tuple[float, Frame, ClassifiedObjectArray] | None = None
-        self._shot: Shot | None = None
+        self._shot: SeenFrame | None = None
         self._results = node.create_subscription(
             ClassifiedObjectArray, wiring["objects_topic"], self._hear, 1
         )
@@ -39,14 +39,14 @@ class ResultFeed:
         """From the node's diagnostics. None while it is not active."""
         return {name: facts[name] for name in _WIRING} if facts.keys() >= {*_WIRING} else None
 
-    def newest(self) -> Shot | None:
+    def newest(self) -> SeenFrame | None:
         """An old picture with its old acceptances must not pass for a live one."""
         if self._newest is None or time.monotonic() - self._newest[0] > _STALE_AFTER:
             return None
         _, frame, result = self._newest
         if not (self._shot and self._shot.frame is frame):
             found = list(map(detection_of, result.objects))
-            self._shot = Shot(frame, found, result.model_id, result.frame_error, self._plane)
+            self._shot = SeenFrame(frame, found, result.model_id, result.frame_error, self._plane)
         return self._shot
 
     def refresh(self) -> None:

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from uq_perception.training.method import Method
 from uq_perception.training.networks import Output, make_body
-from uq_perception.training.penalised_layers import prepare_for_penalty
 from uq_perception.training.recipe import DuqRecipe
 
 
@@ -99,7 +98,6 @@ class Duq(Method):
     def network(self) -> nn.Module:
         without_dropout = self.recipe.network.model_copy(update={"dropout": 0.0})
         body, width = make_body(without_dropout, self.recipe.crop.size)
-        prepare_for_penalty(body)
         return self.classifier(body, width, self.classes, self.recipe.duq)
 
     def loss(self, network: nn.Module, images: Tensor, labels: Tensor, examples: int) -> Tensor:

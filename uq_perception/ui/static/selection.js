@@ -18,7 +18,8 @@ let isAsking = false;
 let classes = [];
 let lastTaught = null;
 
-export const levelOf = ([reason]) => (!reason ? "ok" : reason === "unknown" ? "error" : "warning");
+export const levelOf = ([reason]) =>
+  !reason ? "ok" : ["unknown", "wrong_size"].includes(reason) ? "error" : "warning";
 
 export function showLibrary(library) {
   classes = library.classes;

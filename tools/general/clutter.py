@@ -6,18 +6,18 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from tools.general.invented_tools import extruded, invented_tool
+from tools.general.outlined import OutlinedScene
+from tools.general.rounds import round_thing
+from tools.general.surfaces import Surfaces, uneven_light
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import PADDING
 from uq_perception.model.croppers.outline import filled, outliner_window
 from uq_perception.synthesis import decoys
 from uq_perception.synthesis.camera import vary_exposure
-from uq_perception.synthesis.outlined import OutlinedScene
-from uq_perception.synthesis.rounds import round_thing
 from uq_perception.synthesis.sprites import Sprite, blend, transformed
-from uq_perception.synthesis.surfaces import Surfaces, uneven_light
 from uq_perception.synthesis.textures import to_uint8
-from uq_perception.synthesis.tools import extruded, invented_tool
 
 _INVENTED = 900  # of solids, and of tools
 _REAL_SPRITE_SHARE = 0.55

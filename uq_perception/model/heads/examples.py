@@ -2,10 +2,10 @@
 
 With d_c the distance to class c's nearest example, p(c) is proportional to d_c ** -SHARPNESS.
 Only ratios of distances count, so one sharpness serves a familiar camera and a strange one.
-Novelty is ln(d_known / d_decoys), as in `novelty`; a taught `_unknown` is one more decoy.
+Novelty is ln(d_known / d_decoys), as in `feature_bank`; a taught `_unknown` is one more decoy.
 
 The limit on novelty has to allow for a strange camera. In a familiar camera's frames, a class
-with many examples also has a limit on the `residual`, and novelty passes its own when that does.
+with many examples also has a limit on the `residual`.
 """
 
 import functools
@@ -15,9 +15,11 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from uq_perception.arrays import Array, Rows
-from uq_perception.flag.novelty import neighbour_distance, unit
-from uq_perception.flag.residual import residuals
+from uq_perception.flag.passes import PassOutputs
 from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.model.heads.feature_bank import neighbour_distance, unit
+from uq_perception.model.heads.residual import residuals
+from uq_perception.model.manifest import Manifest
 
 SHARPNESS = 36
 _FARTHEST = 2.0  # of two unit vectors
@@ -36,8 +38,6 @@ class Examples(Rows):
 
     @classmethod
     def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
-        no_depth = np.full((len(stored["examples.key"]), 3), np.nan)
-        stored = {"examples.sides_mm": no_depth, **stored}
         columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
         return cls(**columns | {"label": np.array([*classes, DECOY])[columns["label"]]})
 
@@ -61,35 +61,15 @@ def distances(queries: Array, views: Array) -> Array:
 
 
 class NearestExamples:
-    def __init__(
-        self,
-        examples: Examples,
-        decoys: Array,
-        classes: Sequence[str],
-        residual_limits: Sequence[Mapping[str, float]] = (),
-        novelty_limit: float = 0.0,
-    ) -> None:
-        """`residual_limits` has each camera's, by class."""
+    def __init__(self, examples: Examples, decoys: Array, classes: Sequence[str]) -> None:
         self._views, self._decoys = examples.features.astype(np.float32), unit(decoys)
         self._members = [np.flatnonzero(examples.label == name) for name in classes]
         self._members = [np.empty(0, int)] if DECOY in classes else self._members
-        self._refused, self._novelty_limit = np.flatnonzero(examples.label == DECOY), novelty_limit
-        tables = (*residual_limits, {})  # the last is for any other camera
-        self._limits = np.array([[table.get(name, np.inf) for name in classes] for table in tables])
+        self._refused = np.flatnonzero(examples.label == DECOY)
 
-    def interpret(self, features: Array, cameras: Array | None = None) -> tuple[Array, Array]:
-        """Objects x passes x width, to each pass's probabilities and novelty."""
-        queries, shape = unit(features.reshape(-1, features.shape[-1])), features.shape[:2]
-        probabilities, novelty = self.judge(queries, self.distances(queries))
-        labels = probabilities.argmax(axis=1)
-        limits = self._limits[-1 if cameras is None else cameras.repeat(shape[1]), labels]
-        is_tested = np.isfinite(limits) & np.isfinite(novelty)
-        for label in np.unique(labels[is_tested]):
-            rows = is_tested & (labels == label)
-            members = self._views[self._members[label]].reshape(-1, queries.shape[1])
-            excess = np.log(residuals(queries[rows], members) / limits[rows])
-            novelty[rows] = np.maximum(novelty[rows], self._novelty_limit + excess)
-        return probabilities.reshape(*shape, -1), novelty.reshape(shape)
+    def views_of(self, label: int) -> Array:
+        """Every view of every example of that class, in rows."""
+        return np.asarray(self._views[self._members[label]].reshape(-1, self._views.shape[2]))
 
     def distances(self, queries: Array) -> Array:
         return distances(queries, self._views)
@@ -104,3 +84,30 @@ class NearestExamples:
         weights = (nearest / np.array(by_class)).T ** SHARPNESS
         to_decoys = np.minimum(neighbour_distance(queries, self._decoys), refused)
         return weights / weights.sum(axis=1, keepdims=True), np.log(nearest / to_decoys)
+
+
+class ExamplesHead:
+    def __init__(self, manifest: Manifest, memory: Mapping[str, Array]) -> None:
+        classes, calibration = manifest.classes, manifest.calibration
+        examples = Examples.unpacked(memory, classes)
+        self._nearest = NearestExamples(examples, memory["decoys"], classes)
+        by_camera = calibration.residual_limits if calibration else {}
+        tables = [*(by_camera.get(camera, {}) for camera in manifest.size.by_camera), {}]
+        # The last row is for any other camera.
+        self._limits = np.array([[table.get(name, np.nan) for name in classes] for table in tables])
+
+    def interpret(self, outputs: Mapping[str, Array], cameras: Array) -> PassOutputs:
+        objects, passes, width = outputs["features"].shape
+        queries = unit(outputs["features"].reshape(-1, width))
+        probabilities, novelty = self._nearest.judge(queries, self._nearest.distances(queries))
+        labels, residual = probabilities.argmax(axis=1), np.full_like(novelty, np.nan)
+        limits = self._limits[cameras.repeat(passes), labels]
+        is_tested = np.isfinite(limits) & np.isfinite(novelty)
+        for label in np.unique(labels[is_tested]):
+            rows = is_tested & (labels == label)
+            residual[rows] = residuals(queries[rows], self._nearest.views_of(label)) / limits[rows]
+        return PassOutputs.of(
+            probabilities.reshape(objects, passes, -1),
+            novelty.reshape(objects, passes),
+            residual=residual.reshape(objects, passes),
+        )

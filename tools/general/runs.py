@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from uq_perception.synthesis.clutter import Clutter
-from uq_perception.training.general.finder import ClutteredFrames, VotingFinder, voting_loss
-from uq_perception.training.general.outliner import CloseUps, Outliner, outline_loss
+from tools.general.clutter import Clutter
+from tools.general.finder import ClutteredFrames, VotingFinder, voting_loss
+from tools.general.outliner import CloseUps, Outliner, outline_loss
 from uq_perception.training.loop import Run
 from uq_perception.training.recipe import Schedule
 

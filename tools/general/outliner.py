@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tools.general.clutter import Clutter
+from tools.general.pyramid import CHANNELS, Pyramid, conv, doubled
 from uq_perception.arrays import Rng
-from uq_perception.synthesis.clutter import Clutter
 from uq_perception.training.examples import Batch
-from uq_perception.training.general.pyramid import CHANNELS, Pyramid, conv, doubled
 
 SIDE = 128
 _FINE_CHANNELS = 32

@@ -1,6 +1,6 @@
 """Makes the `general` bundle. A run that was stopped goes on where it was.
 
-`--outlined` is the folder that scripts/outline_scenes.py wrote. The two networks can train side by
+`--outlined` is the folder that `tools.outline_scenes` wrote. The two networks can train side by
 side, each with `--only`; a last run without it puts the bundle together.
 """
 
@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
+from tools.general.assembly import assemble
+from tools.general.clutter import Clutter
+from tools.general.outlined import OutlinedScene
+from tools.general.runs import runs
 from uq_perception.fitting.summary import summary
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image
 from uq_perception.model.store import check_replaceable
-from uq_perception.synthesis.clutter import Clutter
-from uq_perception.synthesis.outlined import OutlinedScene
 from uq_perception.training.cluster import joined_cluster
-from uq_perception.training.general.assembly import assemble
-from uq_perception.training.general.runs import runs
 from uq_perception.training.loop import fit
 from uq_perception.training.recipe import load_recipe
 
@@ -44,9 +44,10 @@ def main() -> None:
         }
     if not args.only:
         known, strangers = (load_dataset(args.data / name) for name in ("stations", "workbench"))
-        bundle = assemble(
-            networks, clutter, known, strangers, load_recipe("stations").frame_width_mm
-        )
+        frame_width_mm = load_recipe("stations").frame_width_mm
+        assert frame_width_mm
+        bundle = assemble(networks, clutter, known, strangers, frame_width_mm)
+        assert bundle.manifest.calibration
         bundle.save(args.out)
         print(summary(bundle.manifest.calibration))
 

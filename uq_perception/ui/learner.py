@@ -8,10 +8,10 @@ from pathlib import Path
 from uq_perception.errors import FrameError, UQError
 from uq_perception.fitting.learning import Taught, taught
 from uq_perception.fitting.reading import PhotoReader
-from uq_perception.flag.examples import Examples
 from uq_perception.io.datasets.dataset import Annotation, Sample
 from uq_perception.io.files import atomic_file
 from uq_perception.io.text import read_text
+from uq_perception.model.heads.examples import Examples
 from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.ui.journal import HISTORY
@@ -36,16 +36,18 @@ class Learnt:
         return self.taught.bundle
 
 
-class Classroom:
+class Learner:
     """The bundle is always made anew from the base and all lessons, so undoing is exact."""
 
-    def __init__(self, lessons: Lessons, model: str | None, settings: Settings) -> None:
+    def __init__(
+        self, lessons: Lessons, model: str | None, settings: Settings, default: str = "general"
+    ) -> None:
         self.lessons, self.settings, self.folder = lessons, settings, lessons.folder / ".bundle"
         self.problem = ""
         self._base_note = lessons.folder / HISTORY / "base.txt"
         noted = read_text(self._base_note).strip() if self._base_note.exists() else None
         self._may_adopt = not (model or noted)
-        self._start_from(model or noted or "general")
+        self._start_from(model or noted or default)
         self.learnt = Learnt(taught(self._base), revision=-1)
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)

@@ -11,10 +11,10 @@ import timm
 import torch
 from torch import Tensor, nn
 
+from tools.general.pyramid import IMAGENET
 from uq_perception.arrays import Array
 from uq_perception.geometry.resampling import PADDING
 from uq_perception.training.dinov2 import BACKBONE, PATCH, WIDTH, embedded, through
-from uq_perception.training.general.pyramid import IMAGENET
 from uq_perception.training.passes import BankedDropout
 from uq_perception.training.views import Normaliser, Viewer, channels_first
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.geometry.box import Box
+from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.resampling import PADDING, resize
 
 _BLOWN = 250
@@ -47,7 +47,7 @@ def blur(image: Image, box: Box) -> float:
     """
     factor = _FRAME_SIDE / max(image.shape[:2])
     width, height = round(box.width * factor), round(box.height * factor)
-    if min(width, height) <= 2 * _REACH or box == Box.of(image):
+    if min(width, height) <= 2 * _REACH or isinstance(box, WholePicture):
         return math.nan
     grey = resize(cv2.cvtColor(image[box.slices], cv2.COLOR_RGB2GRAY), width, height)
     widths = []

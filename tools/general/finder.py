@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from torchvision.ops import generalized_box_iou_loss
 
+from tools.general.clutter import Clutter
+from tools.general.outlined import OutlinedScene
+from tools.general.pyramid import CHANNELS, Pyramid, conv
 from uq_perception.arrays import Array, Rng
-from uq_perception.synthesis.clutter import Clutter
-from uq_perception.synthesis.outlined import OutlinedScene
 from uq_perception.training.examples import Batch
-from uq_perception.training.general.pyramid import CHANNELS, Pyramid, conv
 
 WIDTH, HEIGHT, STRIDE = 320, 240, 8
 _ON_OBJECT = 0.2  # of a cell's pixels

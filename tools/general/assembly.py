@@ -8,21 +8,22 @@ from dataclasses import replace
 import numpy as np
 from torch import nn
 
+from tools.general import features, finder, outliner
+from tools.general.clutter import Clutter
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.engine.engine import Engine
-from uq_perception.fitting.certifying import certify
+from uq_perception.fitting.calibrate import calibrate
 from uq_perception.fitting.features import packed
 from uq_perception.fitting.learning import taught
 from uq_perception.fitting.reading import PhotoReader
 from uq_perception.fitting.sizes import without_odd_sizes
-from uq_perception.flag.examples import Examples, NearestExamples
-from uq_perception.flag.novelty import unit
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import Dataset, readable
 from uq_perception.model.croppers.outline import outlines
 from uq_perception.model.croppers.window import CropSpec
+from uq_perception.model.heads.examples import Examples, NearestExamples
+from uq_perception.model.heads.feature_bank import unit
 from uq_perception.model.manifest import (
-    FORMAT_VERSION,
     CalibrationGoal,
     FinderSpec,
     Manifest,
@@ -30,9 +31,7 @@ from uq_perception.model.manifest import (
 )
 from uq_perception.model.store import MEMORY, Bundle
 from uq_perception.perception.settings import Settings
-from uq_perception.synthesis.clutter import Clutter
 from uq_perception.training import export
-from uq_perception.training.general import features, finder, outliner
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ _DECOYS, _STRANGERS, _FITTED_ON = 1100, 800, 200  # the last is of each kind
 _SPRITES_OF_EACH, _PORTRAITS = 10, 3
 _MOST_FAMILIAR = 8  # of the strangers; their mean novelty is steadier than a quantile
 _MIN_SCORE = 0.55
-_TWINS = [["M20", "M30"]]
+_SAME_SHAPE = [["M20", "M30"]]
 
 
 def assemble(
@@ -74,19 +73,20 @@ def assemble(
     examples = without_odd_sizes(Examples.joined(scenes))
     decoy_features = unit(_first_view(reader.engine, decoys).mean(axis=1)).astype(np.float16)
     head = NearestExamples(examples, decoy_features, known.classes)
-    novelty = head.interpret(_first_view(reader.engine, others))[1].mean(axis=1)
+    queries = unit(_first_view(reader.engine, others).reshape(-1, decoy_features.shape[1]))
+    novelty = head.judge(queries, head.distances(queries))[1].reshape(len(others), -1).mean(axis=1)
     bundle = bundle.changed(
         {MEMORY: packed({"decoys": decoy_features, **examples.packed(known.classes)})},
         classes=known.classes,
         training={
             "data": known.name,
             "backbone": features.BACKBONE,
-            "same_shape": _TWINS,
+            "same_shape": _SAME_SHAPE,
             "novelty_limit": round(float(np.sort(novelty)[:_MOST_FAMILIAR].mean()), 4),
         },
     )
     validation = replace(known, splits={"val": known.splits["val"]})
-    return certify(taught(bundle).bundle, validation, CalibrationGoal())
+    return calibrate(taught(bundle).bundle, validation, CalibrationGoal())
 
 
 def _exported(modules: dict[str, nn.Module]) -> Bundle:
@@ -100,7 +100,7 @@ def _exported(modules: dict[str, nn.Module]) -> Bundle:
         "outliner": {"windows": export.synthetic_images(2, outliner.SIDE, outliner.SIDE)},
     }
     manifest = Manifest(
-        format_version=FORMAT_VERSION,
+        head="examples",
         method="mcd-tta",
         classes=("none yet",),
         passes=features.PASSES,

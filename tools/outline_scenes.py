@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from tools.general.outlined import OutlinedScene
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import resample
@@ -21,7 +22,6 @@ from uq_perception.io.datasets.dataset import readable
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.datasets.yolo_labels import label_path
 from uq_perception.io.text import read_text
-from uq_perception.synthesis.outlined import OutlinedScene
 
 SAM = "facebook/sam2.1-hiera-tiny"
 SIDE = 512  # half of what SAM was trained on, which the zoom on the objects makes up for
@@ -43,7 +43,7 @@ def masks_by_sam(image: Image, boxes: list[Box]) -> list[Array]:
     corners = np.array([[box.x, box.y, box.right, box.bottom] for box in boxes])
     low, high = corners[:, :2].min(axis=0), corners[:, 2:].max(axis=0)
     side = max(1.2 * (high - low).max(), SIDE / 2)
-    window = Box.around(*(low + high) / 2, side, side).rounded()
+    window = Box.around((low[0] + high[0]) / 2, (low[1] + high[1]) / 2, side, side).rounded()
     pixels = (resample(image, window, SIDE, SIDE) / 255 - MEAN) / STD
     prompts = (corners - [window.x, window.y] * 2) * SIDE / window.width
     output = sam()(

@@ -1,0 +1,1 @@
+"""Builds the shipped bundles. A robot needs none of it."""

@@ -1,0 +1,52 @@
+"""Makes the `sim` bundle: `general`, taught the simulator's parts in place of its own classes."""
+
+import argparse
+import logging
+import tempfile
+from pathlib import Path
+
+from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.summary import summary
+from uq_perception.fitting.teach import teach
+from uq_perception.io.datasets.dataset import Dataset
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.model.manifest import CalibrationGoal
+from uq_perception.model.store import MANIFEST, as_yaml, check_replaceable, load_bundle
+from uq_perception.perception.settings import Settings
+from uq_perception.sim.dataset import render_dataset
+
+_LESSON_TABLES, _LESSON_SEED = 50, 1000
+_PROOF_TABLES, _PROOF_SEED = 16, 2000
+
+
+def _rendered(folder: Path, tables: int, seed: int) -> Dataset:
+    render_dataset(folder, tables, seed)
+    return load_dataset(folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("models/sim"))
+    out = parser.parse_args().out
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    check_replaceable(out)
+    general = load_bundle("general")
+    with tempfile.TemporaryDirectory() as folder:
+        lesson = _rendered(Path(folder, "lesson"), _LESSON_TABLES, _LESSON_SEED)
+        bundle = teach(general, [lesson], Settings(backend="cpu"), general.manifest.classes).bundle
+        proof = _rendered(Path(folder, "simulator"), _PROOF_TABLES, _PROOF_SEED)
+        tables = {"val": [*proof.splits["train"], *proof.splits["val"]]}
+        proof = Dataset(proof.name, proof.classes, proof.has_scenes, tables)
+        bundle = calibrate(bundle, proof, CalibrationGoal(), finder="depth")
+    bundle.save(out)
+    for name, checksum in bundle.checksums.items():
+        if checksum == general.checksums.get(name):
+            (out / name).unlink()
+    borrowing = {"files": bundle.checksums, "network_of": "general"}
+    (out / MANIFEST).write_text(as_yaml(bundle.manifest.model_copy(update=borrowing)), "utf-8")
+    assert bundle.manifest.calibration
+    print(summary(bundle.manifest.calibration))
+
+
+if __name__ == "__main__":
+    main()

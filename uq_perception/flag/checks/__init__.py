@@ -1,0 +1,39 @@
+"""The checks that an object must pass to be grasped. A new one is a file and a line here."""
+
+from collections.abc import Callable
+
+from uq_perception.flag.checks import (
+    ambiguity,
+    blown_out,
+    blur,
+    dimensions,
+    doubted_scale,
+    full_view,
+    glare,
+    height,
+    novelty,
+    residual,
+    size,
+    valid,
+)
+from uq_perception.flag.limits import Comparison, Limits
+from uq_perception.flag.scores import Scores
+
+Check = Callable[[Scores, Limits], Comparison]
+
+# In the order in which they explain a refusal.
+ALL_CHECKS: tuple[Check, ...] = (
+    valid.check,
+    full_view.check,
+    blown_out.check,
+    novelty.check,
+    residual.check,
+    size.check,
+    dimensions.check,
+    glare.check,
+    blur.check,
+    ambiguity.check,
+    height.check,
+    doubted_scale.check,
+)
+SCORE_ALONE: tuple[Check, ...] = (valid.check, ambiguity.check)  # as the baselines test

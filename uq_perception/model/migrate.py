@@ -1,0 +1,84 @@
+"""Brings a stored bundle up to the present format, in memory. Only this knows the older ones.
+
+Format 2 added `conditions` and a checksum, and 3 added taught bundles; their new keys have
+defaults. Format 4 names the head, and holds trained and taught bundles' sizes in one form.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from pydantic import PositiveFloat
+
+from uq_perception.errors import UQError
+from uq_perception.flag.size import Ranges, SizeModel, ranges_for_any_camera
+from uq_perception.io.text import validated
+from uq_perception.model.manifest import (
+    FORMAT_VERSION,
+    HeadName,
+    Manifest,
+    checksum_of,
+    model_id_of,
+)
+
+
+class _OldSizes(SizeModel):
+    ranges: Ranges = {}  # noqa: RUF012
+    frame_width_mm: PositiveFloat | None = None
+
+
+class _OldManifest(Manifest):
+    size: _OldSizes = _OldSizes()
+
+
+def migrated_manifest(stored: dict[str, Any], path: Path) -> Manifest:
+    version = stored.get("format_version")
+    if not isinstance(version, int) or not 1 <= version <= FORMAT_VERSION:
+        is_newer = isinstance(version, int) and version > FORMAT_VERSION
+        fix = "upgrade uq_perception" if is_newer else "restore the manifest"
+        raise UQError(
+            f"{path} has format_version {version}, and this release reads 1 to "
+            f"{FORMAT_VERSION}; {fix}"
+        )
+    if version == FORMAT_VERSION:
+        return validated(Manifest, stored, path)
+    old = validated(_OldManifest, stored | {"head": _head_for(stored.get("outputs"))}, path)
+    news = {"format_version": FORMAT_VERSION, "size": _sizes(old), "training": _training(old)}
+    manifest = validated(Manifest, old.model_dump() | news, path)
+    described = {key: value for key, value in stored.items() if key != "files"}
+    if not old.calibration or (version > 1 and old.calibration.checksum != checksum_of(described)):
+        return manifest  # it was edited, and stays uncertified
+    return manifest.sealed().model_copy(update={"earlier_id": model_id_of(described, old.files)})
+
+
+def migrated_memory(memory: bytes) -> bytes:
+    """Examples that were taught before their sides were measured have none."""
+    arrays = safetensors.numpy.load(memory)
+    if "examples.key" not in arrays or "examples.sides_mm" in arrays:
+        return memory
+    no_sides = np.full((len(arrays["examples.key"]), 3), np.nan)
+    return safetensors.numpy.save(arrays | {"examples.sides_mm": no_sides})
+
+
+def _head_for(outputs: object) -> HeadName:
+    if not isinstance(outputs, list) or "probabilities" not in outputs:
+        return "examples"
+    return "kernel" if "certainty" in outputs else "network"
+
+
+def _sizes(old: _OldManifest) -> Mapping[str, object]:
+    sizes = old.size.model_dump(exclude={"ranges", "frame_width_mm"})
+    if old.is_teachable:
+        return sizes
+    return sizes | ranges_for_any_camera(old.size.ranges, old.size.frame_width_mm)
+
+
+def _training(old: _OldManifest) -> dict[str, Any]:
+    """How a bundle's own finder was trained stays on record, beside the recipe."""
+    recipe = old.training.get("recipe")
+    if not isinstance(recipe, dict):
+        return old.training
+    finder = recipe.get("finder")
+    return old.training | {"recipe": recipe | {"finder": bool(finder)}, "finder_recipe": finder}

@@ -1,0 +1,58 @@
+"""What is known of a frame's scale: it is measured, assumed or unknown.
+
+It is measured where the table's distance is known. Otherwise it is assumed to be that of the
+bundle's examples, if they came from such a camera and no depth is missing that should be there.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from uq_perception.arrays import Image
+from uq_perception.flag.size import ANY_CAMERA, camera_name
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.tabletop import TableReading, Tabletop
+from uq_perception.model.manifest import Manifest
+
+_ASPECT_TOLERANCE = math.log(1.05)
+
+
+@dataclass(frozen=True)
+class Scale:
+    kind: Literal["measured", "assumed", "unknown"]
+    camera: int = -1  # its place among the bundle's cameras
+    table: Tabletop | None = None  # if measured
+    frame_width: float = math.nan  # if assumed: the pixels that the examples' frame would span
+    problem: str = ""  # why it is unknown, where the bundle counts on it
+
+    def size_of(self, box: Box, pixels: float) -> float:
+        """A length at that box: in millimetres if measured, in frame widths if assumed, or NaN."""
+        if self.table:
+            return 1000 * pixels * self.table.metres_per_pixel(box)
+        return pixels / self.frame_width
+
+
+NO_SCALE = Scale("unknown")
+
+
+def scale_of(image: Image, reading: TableReading, manifest: Manifest) -> Scale:
+    size, camera = manifest.size, _camera_of(image, manifest)
+    assumes_one_camera = ANY_CAMERA in size.by_camera
+    if size.ranges_mm or not assumes_one_camera:
+        if reading.table:
+            return Scale("measured", camera, table=reading.table)
+        if reading.expects_depth:
+            return Scale("unknown", camera, problem="there is no depth to measure by")
+    if camera >= 0:
+        width = image.shape[1] * manifest.conditions.venue_factor
+        return Scale("assumed", camera, frame_width=width)
+    if assumes_one_camera:
+        return Scale("unknown", problem="the frame has another shape than at calibration")
+    return NO_SCALE
+
+
+def _camera_of(image: Image, manifest: Manifest) -> int:
+    (height, width), aspect = image.shape[:2], manifest.conditions.aspect
+    fits = not aspect or abs(math.log(width / height / aspect)) <= _ASPECT_TOLERANCE
+    names = {camera_name(width, height), *[ANY_CAMERA] * fits}
+    return next((row for row, name in enumerate(manifest.size.by_camera) if name in names), -1)
