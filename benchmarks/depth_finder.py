@@ -22,7 +22,7 @@ def kinect_frames(data: Path) -> Iterator[tuple[Sample, Image, Array]]:
 
 
 def measure(data: Path) -> dict[str, Rate]:
-    model = uq_perception.load(backend="cpu", finder="depth")
+    model = uq_perception.load("stations", backend="cpu", finder="depth")
     detections, matched, labelled = [], 0, 0
     for sample, image, depth in kinect_frames(data):
         found = model.predict(image, depth=depth, camera=INTRINSICS)

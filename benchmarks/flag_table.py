@@ -14,7 +14,8 @@ import uq_perception
 from uq_perception.arrays import Array
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
-from uq_perception.flag.size import WRONG_SIZE, SizeEvidence
+from uq_perception.flag.checks.size import MAX_FACTOR
+from uq_perception.flag.size import SizeEvidence
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.datasets.splits import partition
 from uq_perception.model.heads.feature_bank import NEIGHBOUR
@@ -48,7 +49,7 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
         def rule(trial: Trial) -> tuple[Array, Array]:
             probabilities, features = one_pass(trial.seen)
             labels = probabilities.argmax(axis=1)
-            is_wrong_size = size.size_error(labels, trial.seen.measures) > WRONG_SIZE
+            is_wrong_size = size.size_error(labels, trial.seen.measures) > np.log(MAX_FACTOR)
             return (doubt(probabilities, features) <= limit) & ~is_wrong_size, labels
 
         return rule
@@ -93,7 +94,7 @@ def cell(images: ImageSet, trial: Trial, accepted: Array, predicted: Array) -> d
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds stations, unknown, ...")
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="stations")
     parser.add_argument("--threads", type=int, default=0)
     options = parser.parse_args()
     data, perception = options.data, uq_perception.load(options.model, threads=options.threads)

@@ -43,7 +43,7 @@ def jittered(box: Box, rng: np.random.Generator) -> Box:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="stations")
     options = parser.parse_args()
     perception = uq_perception.load(options.model)
     scenes = load_dataset(options.data / "stations").splits["test"]

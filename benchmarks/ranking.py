@@ -131,7 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("bundles", type=Path, nargs="*")
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="stations")
     options = parser.parse_args()
     perception = uq_perception.load(options.model)
     contenders = {path.name: of_bundle(path) for path in options.bundles}

@@ -103,7 +103,7 @@ def measure(
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--model")
+    parser.add_argument("--model", default="stations")
     parser.add_argument("--split", default="test")
     options = parser.parse_args()
     perception = uq_perception.load(options.model)

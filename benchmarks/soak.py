@@ -34,7 +34,10 @@ FAULT_PERIOD = 5.0  # seconds
 MAX_GROWTH = 0.05
 DELIVERY_NS = 200_000_000  # a decision was made this long before we read it, at most
 FOCAL, TABLE_MM = 640 * 400 / 380, 400
-NODES = ("perception", "behaviour")
+PARAMETERS = {
+    "perception": {"use_sim_time": True, "model": "stations"},  # which keeps up with 30 Hz
+    "behaviour": {"use_sim_time": True},
+}
 
 
 class FaultyCamera(Camera):
@@ -112,7 +115,7 @@ class FaultyCamera(Camera):
 class Soak:
     def __init__(self, executor: Executor, camera: FaultyCamera) -> None:
         self.executor, self.camera = executor, camera
-        self.children = {name: NodeProcess(name, {"use_sim_time": True}) for name in NODES}
+        self.children = {name: NodeProcess(name, PARAMETERS[name]) for name in PARAMETERS}
         self._lifecycle = camera.create_client(ChangeState, "uq_perception/change_state")
 
     def wait(self, seconds: float, until: object = None) -> bool:
@@ -180,7 +183,7 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=20)
     options = parser.parse_args()
     isolate()
-    memory: dict[str, list[float]] = {name: [] for name in NODES}
+    memory: dict[str, list[float]] = {name: [] for name in PARAMETERS}
     with running() as executor:
         camera = FaultyCamera(load_scenes(options.data / "stations/images/test"))
         executor.add_node(camera)

@@ -5,7 +5,6 @@
 /**/uq_perception:
   ros__parameters:
     # These are read when the node is configured.
-    model: general           # a bundle's folder, or a shipped one: general, stations or sim
     backend: auto            # auto, cpu, tensorrt, tensorrt-rtx, openvino or onnxruntime
     precision: auto          # fp32, fp16 (GPU) or int8 (CPU); auto takes the fastest
     threads: 0               # for a CPU backend; 0 for one a core, up to four
@@ -22,6 +21,7 @@
     crop_folder_mb: 200.0    # and stop at this size
 
     # These can change at any time.
+    model: general           # a bundle's folder, or a shipped one: general, stations or sim
     continuous: true         # false classifies only when ~/detect asks
     reuse: true              # keep an object's scores while its pixels stay the same
     silence_timeout: 2.0     # without an image, before diagnostics report it

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from places import ROOT
 from samples import TINY_RECIPE, write_class_folders
 
 import uq_perception
@@ -20,15 +21,13 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as Humble always does
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).resolve().parents[1]
-
 # A robot has no PyTorch, and neither has the run on Python 3.10.
 HAS_TORCH = importlib.util.find_spec("torch") is not None
 if HAS_TORCH:
     import torchvision  # noqa: F401  (loads Triton, whose LLVM crashes if OSMesa has its own)
 else:
     collect_ignore_glob = [
-        f"test_{name}.py"
+        f"*/test_{name}.py"
         for name in (
             "docs",
             "duq",
@@ -37,7 +36,7 @@ else:
             "slimming",
             "tensorrt",
             "training",
-            "uncertainty",
+            "flag",
         )
     ]
 
@@ -93,8 +92,8 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def shipped():
-    return uq_perception.load(backend="cpu")
+def stations():
+    return uq_perception.load("stations", backend="cpu")
 
 
 @pytest.fixture(scope="session")

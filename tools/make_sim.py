@@ -14,13 +14,15 @@ from uq_perception.model.manifest import CalibrationGoal
 from uq_perception.model.store import MANIFEST, as_yaml, check_replaceable, load_bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.sim.dataset import render_dataset
+from uq_perception.sim.episode import demo_episode
 
 _LESSON_TABLES, _LESSON_SEED = 50, 1000
+_DEMO_TABLES, _DEMO_SEED = 14, 3000  # with the demo's surface and light, as at a team's own venue
 _PROOF_TABLES, _PROOF_SEED = 16, 2000
 
 
-def _rendered(folder: Path, tables: int, seed: int) -> Dataset:
-    render_dataset(folder, tables, seed)
+def _rendered(folder: Path, tables: int, seed: int, look: int | None = None) -> Dataset:
+    render_dataset(folder, tables, seed, look)
     return load_dataset(folder)
 
 
@@ -32,8 +34,11 @@ def main() -> None:
     check_replaceable(out)
     general = load_bundle("general")
     with tempfile.TemporaryDirectory() as folder:
-        lesson = _rendered(Path(folder, "lesson"), _LESSON_TABLES, _LESSON_SEED)
-        bundle = teach(general, [lesson], Settings(backend="cpu"), general.manifest.classes).bundle
+        lessons = [
+            _rendered(Path(folder, "anywhere"), _LESSON_TABLES, _LESSON_SEED),
+            _rendered(Path(folder, "venue"), _DEMO_TABLES, _DEMO_SEED, demo_episode().look),
+        ]
+        bundle = teach(general, lessons, Settings(backend="cpu"), general.manifest.classes).bundle
         proof = _rendered(Path(folder, "simulator"), _PROOF_TABLES, _PROOF_SEED)
         tables = {"val": [*proof.splits["train"], *proof.splits["val"]]}
         proof = Dataset(proof.name, proof.classes, proof.has_scenes, tables)

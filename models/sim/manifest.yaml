@@ -1,192 +1,141 @@
-format_version: 2
+format_version: 4
 method: mcd-tta
+head: examples
 classes: [F20_20_B, F20_20_G, S40_40_B, S40_40_G, M20_100, M20, M30, R20, BEARING_BOX,
   BEARING, AXIS, DISTANCE_TUBE, MOTOR]
-passes: 15
-outputs: [probabilities, features]
-crop: {size: 64, window: diagonal}
+passes: 8
+passes_per_view: 2
+outputs: [features]
+crop: {size: 112, window: outline}
 colour: true
-finder: null
+finder: {width: 320, height: 240, min_score: 0.55, maps: votes}
+outliner: {size: 128}
 size:
-  ranges:
-    F20_20_B: [0.3163, 0.3673]
-    F20_20_G: [0.3153, 0.3692]
-    S40_40_B: [0.3796, 0.4698]
-    S40_40_G: [0.3664, 0.4665]
-    M20_100: [0.3653, 0.4232]
-    M20: [0.1398, 0.1607]
-    M30: [0.219, 0.248]
-    R20: [0.1735, 0.2335]
-    BEARING_BOX: [0.2237, 0.3089]
-    BEARING: [0.1337, 0.1473]
-    AXIS: [0.3003, 0.324]
-    DISTANCE_TUBE: [0.1313, 0.141]
-    MOTOR: [0.3063, 0.348]
-  frame_width_mm: 388.0
-  same_shape: []
+  ranges_mm:
+    AXIS: [106.84222, 116.86289]
+    BEARING: [43.8656, 54.68682]
+    BEARING_BOX: [75.42837, 90.39201]
+    DISTANCE_TUBE: [46.60229, 52.37714]
+    F20_20_B: [109.75343, 119.91667]
+    F20_20_G: [109.98362, 118.69357]
+    M20: [48.9177, 59.48486]
+    M20_100: [127.90721, 138.70839]
+    M30: [75.42579, 88.75493]
+    MOTOR: [96.94968, 120.22913]
+    R20: [60.00675, 71.87416]
+    S40_40_B: [126.5034, 141.38167]
+    S40_40_G: [127.52543, 143.15041]
+  by_camera:
+    640x480:
+      AXIS: [0.2735, 0.29914]
+      BEARING: [0.11229, 0.14002]
+      BEARING_BOX: [0.19307, 0.23136]
+      DISTANCE_TUBE: [0.1193, 0.13405]
+      F20_20_B: [0.2809, 0.30693]
+      F20_20_G: [0.28154, 0.30382]
+      M20: [0.12522, 0.15226]
+      M20_100: [0.32741, 0.35505]
+      M30: [0.19305, 0.22714]
+      MOTOR: [0.24813, 0.30773]
+      R20: [0.15359, 0.18392]
+      S40_40_B: [0.32385, 0.36197]
+      S40_40_G: [0.32646, 0.36646]
+  same_shape:
+  - [M20, M30]
   dimensions_mm:
-    F20_20_B: [100.0, 20.0, 20.0]
-    F20_20_G: [100.0, 20.0, 20.0]
-    S40_40_B: [100.0, 40.0, 40.0]
-    S40_40_G: [100.0, 40.0, 40.0]
-    M20_100: [112.0, 30.0, 30.0]
-    M20: [33.0, 30.0, 18.0]
-    M30: [52.0, 46.0, 25.0]
-    R20: [45.0, 30.0, 30.0]
-    BEARING_BOX: [50.0, 45.0, 25.0]
-    BEARING: [32.0, 32.0, 13.0]
-    AXIS: [96.0, 27.0, 27.0]
-    DISTANCE_TUBE: [32.0, 32.0, 10.0]
-    MOTOR: [87.0, 42.0, 42.0]
-  tolerance_mm: 2.5
-conditions: {aspect: 1.3333, venue_factor: 1.0, depth: true, glare: 0.1, blur: 0.6715}
+    AXIS: [95.9, 25.9, 25.8]
+    BEARING_BOX: [50.3, 45.4, 25.8]
+    F20_20_B: [100.1, 20.3, 20.8]
+    F20_20_G: [100.0, 20.4, 20.8]
+    M20: [33.7, 30.1, 18.8]
+    M20_100: [112.5, 30.1, 27.8]
+    M30: [52.0, 46.0, 25.8]
+    MOTOR: [86.9, 41.2, 41.8]
+    R20: [45.2, 29.5, 29.8]
+    S40_40_B: [100.1, 40.2, 40.8]
+    S40_40_G: [100.2, 40.4, 40.8]
+  tolerance_mm: 3.5
+conditions: {aspect: null, venue_factor: 1.0, depth: true, glare: null, blur: null}
 calibration:
-  data: simcal
+  data: simulator
   finder: depth
-  goal: {max_risk: 0.05, confidence: 0.9, known_kept: 0.98, score: entropy, recalibration: null}
-  held_out_objects: 68
+  goal: {max_risk: 0.05, confidence: 0.9, known_kept: 0.99, score: entropy, recalibration: null}
+  held_out_objects: 0
   decoys: 0
   recalibration: null
   thresholds:
-  - precision: int8
-    schedule: [2, 3, 5, 15]
-    novelty: -0.27708709239959717
+  - precision: fp32
+    schedule: [2, 4, 8]
+    novelty: -0.1096
     score: 0.6000000000000001
-    familiar_novelty: -0.6016622185707092
-    expected_score: 0.6000000000000001
-    score_margins: [0.045481044720129475, 0.045916149338713644, 0.01906647718484178]
-    novelty_margins: [0.10934678465127945, 0.07918288558721542, 0.0667763352394104]
+    familiar_novelty: -0.2096
+    expected_score: 0.6
+    score_margins: [0.009908643418869548, 0.004858622186245593]
+    novelty_margins: [0.060598038136959076, 0.026463722810149193]
     score_ranges:
-      entropy: [1.3623194159100067e-07, 0.07598196842427618]
-      mutual_information: [1.955062810193082e-09, 0.007986873019731139]
-      variance: [2.7468349481368113e-17, 0.00017165620899362884]
-    certificate: {certified: true, images: 30, accepted: 80, wrong: 0, more_images: null}
-    emulated: false
-  - precision: int8
-    schedule: [15]
-    novelty: -0.27708709239959717
-    score: 0.6000000000000001
-    familiar_novelty: -0.6016622185707092
-    expected_score: 0.6000000000000001
-    score_margins: []
-    novelty_margins: []
-    score_ranges:
-      entropy: [3.3451300827950637e-07, 0.12748991657480932]
-      mutual_information: [1.7053869998174823e-08, 0.02244177620224598]
-      variance: [6.327525618216432e-16, 0.0018729423814399545]
-    certificate: {certified: true, images: 30, accepted: 80, wrong: 0, more_images: null}
+      entropy: [2.226955523272551e-14, 0.7109880499399513]
+      mutual_information: [3.221387258571711e-18, 0.28419728854078663]
+      variance: [1.232595164407831e-32, 0.10607052251619917]
+    certificate: {certified: true, images: 48, accepted: 123, wrong: 0, more_images: null}
     emulated: false
   - precision: fp32
-    schedule: [2, 3, 5, 15]
-    novelty: -0.2986190617084503
+    schedule: [8]
+    novelty: -0.1096
     score: 0.6000000000000001
-    familiar_novelty: -0.6231895089149475
-    expected_score: 0.6000000000000001
-    score_margins: [0.05209213996357347, 0.04072537217893817, 0.0201713041258571]
-    novelty_margins: [0.10930635035037994, 0.09470275789499283, 0.07271139323711395]
-    score_ranges:
-      entropy: [9.622949641872659e-08, 0.11055862496298914]
-      mutual_information: [5.839077642336045e-10, 0.010139399643349575]
-      variance: [2.540674566673154e-18, 0.00038869370189630157]
-    certificate: {certified: true, images: 30, accepted: 80, wrong: 0, more_images: null}
-    emulated: false
-  - precision: fp32
-    schedule: [15]
-    novelty: -0.2986190617084503
-    score: 0.6000000000000001
-    familiar_novelty: -0.6231895089149475
-    expected_score: 0.6000000000000001
+    familiar_novelty: -0.2096
+    expected_score: 0.6
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [2.504898263912248e-07, 0.07272726531200607]
-      mutual_information: [1.1690405336070017e-08, 0.016069563646513796]
-      variance: [3.001203402064476e-16, 0.0005799330388196605]
-    certificate: {certified: true, images: 30, accepted: 80, wrong: 0, more_images: null}
+      entropy: [1.6115936444524043e-12, 0.5722961306999004]
+      mutual_information: [1.506855364426397e-14, 0.2235662428158316]
+      variance: [2.280892699833403e-27, 0.07339120064533722]
+    certificate: {certified: true, images: 48, accepted: 124, wrong: 0, more_images: null}
     emulated: false
   - precision: fp16
-    schedule: [2, 3, 5, 15]
-    novelty: -0.2987039089202881
+    schedule: [2, 4, 8]
+    novelty: -0.1096
     score: 0.6000000000000001
-    familiar_novelty: -0.623305082321167
-    expected_score: 0.6000000000000001
-    score_margins: [0.05228684041887657, 0.040810774837591816, 0.019910475839010063]
-    novelty_margins: [0.10927842557430267, 0.09438060969114304, 0.07252554595470428]
+    familiar_novelty: -0.2096
+    expected_score: 0.6
+    score_margins: [0.009908643418869548, 0.004858622186245593]
+    novelty_margins: [0.060598038136959076, 0.026463722810149193]
     score_ranges:
-      entropy: [9.608142886012179e-08, 0.11061144840771546]
-      mutual_information: [5.841947554808777e-10, 0.010176879010490969]
-      variance: [6.131931093563617e-18, 0.0003901307434131765]
-    certificate: {certified: true, images: 30, accepted: 80, wrong: 0, more_images: null}
+      entropy: [2.2023493134770366e-14, 0.7110012187416597]
+      mutual_information: [3.3768517671835624e-18, 0.2957601246986168]
+      variance: [1.232595164407831e-32, 0.10649481296612748]
+    certificate: {certified: true, images: 48, accepted: 123, wrong: 0, more_images: null}
     emulated: true
   - precision: fp16
-    schedule: [15]
-    novelty: -0.2987039089202881
+    schedule: [8]
+    novelty: -0.1096
     score: 0.6000000000000001
-    familiar_novelty: -0.623305082321167
-    expected_score: 0.6000000000000001
+    familiar_novelty: -0.2096
+    expected_score: 0.6
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [2.4746868671992144e-07, 0.07254475954221253]
-      mutual_information: [1.1539920960637837e-08, 0.016161443649094963]
-      variance: [2.9280364975280874e-16, 0.0005863453387681752]
-    certificate: {certified: true, images: 30, accepted: 80, wrong: 0, more_images: null}
+      entropy: [1.7160964348450369e-12, 0.5712240903794449]
+      mutual_information: [1.39907840711151e-14, 0.23535511399920822]
+      variance: [2.112791371311463e-27, 0.07366353910997195]
+    certificate: {certified: true, images: 48, accepted: 124, wrong: 0, more_images: null}
     emulated: true
-  checksum: 34965a1eab7f73d8
-tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.534}
+  residual_limits:
+    640x480: {AXIS: 0.7222, BEARING: 0.7222, BEARING_BOX: 0.7222, DISTANCE_TUBE: 0.7222,
+      F20_20_B: 0.7222, F20_20_G: 0.7222, M20: 0.7222, M20_100: 0.7222, M30: 0.7222,
+      MOTOR: 0.7222, R20: 0.7222, S40_40_B: 0.7222, S40_40_G: 0.7298}
+  checksum: 06b967a94387267b
+tolerances: {fp32: 0.002, fp16: 0.06}
 training:
-  data: simdata
-  data_sha256: dc999941b1665f865ae05e18acd34bdbdae23f1b49d2454b4d9fadb4c91b4caa
-  seed: 0
-  recipe:
-    method: mcd-tta
-    seed: 0
-    passes: 15
-    distinct_views: 5
-    training_only_dropout: 1
-    members: 5
-    crop: {size: 64, window: diagonal}
-    network:
-      name: resnet18.a1_in1k
-      pretrained: true
-      stages: 3
-      frozen_stages: 1
-      width: 1.0
-      dropout: 0.05
-      mean: [0.485, 0.456, 0.406]
-      std: [0.229, 0.224, 0.225]
-    schedule: {epochs: 20, epoch_size: 3072, batch_size: 48, optimiser: adamw, learning_rate: 0.0025,
-      weight_decay: 0.05, decay_at: null, decay_factor: 0.1}
-    examples: composed
-    unknown_share: 0.35
-    balance_classes: true
-    views: {mirror: true, degrees: 180.0, shift: 0.03, zoom: 0.06, brightness: 0.03,
-      contrast: 0.1}
-    finder: null
-    duq: {centroid_size: 256, length_scale: 0.1, momentum: 0.999, penalty: two-sided,
-      penalty_weight: 0.05, penalty_target: 1.0}
-    int8: true
-    same_shape: []
-    frame_width_mm: 388.0
-    dimensions_mm:
-      F20_20_B: [100.0, 20.0, 20.0]
-      F20_20_G: [100.0, 20.0, 20.0]
-      S40_40_B: [100.0, 40.0, 40.0]
-      S40_40_G: [100.0, 40.0, 40.0]
-      M20_100: [112.0, 30.0, 30.0]
-      M20: [33.0, 30.0, 18.0]
-      M30: [52.0, 46.0, 25.0]
-      R20: [45.0, 30.0, 30.0]
-      BEARING_BOX: [50.0, 45.0, 25.0]
-      BEARING: [32.0, 32.0, 13.0]
-      AXIS: [96.0, 27.0, 27.0]
-      DISTANCE_TUBE: [32.0, 32.0, 10.0]
-      MOTOR: [87.0, 42.0, 42.0]
-    tolerance_mm: 2.5
-    goal: {max_risk: 0.05, confidence: 0.9, known_kept: 0.98, score: entropy, recalibration: null}
-files: {classifier.int8.onnx: 19212f6d97abb25b95a6aeb8789b581ae71626ff7fceb325e16479c2c6010bb0,
-  classifier.onnx: 14cdb35d7e0dc46f4ae402aad72ecd2b5abd506babcf2f7e2ff3f75cfc82a4f7,
-  images.safetensors: e592322a70953992c3e9e8a924d4b5c90526b12cc13dc6c20ef053e8b41e80c0,
-  memory.safetensors: 1d359ef9c133b9767772339e6f7e938d4e44c3f30d8b3ab7f5e745c90f04620e,
-  reference.safetensors: 7a976db9033b503d9c6b85705d8dfc49eb6b38a0093ee011bdefc846b345a35c,
-  weights.safetensors: 3c534f4b8a423696ce5bf9ba5a04a268362b00e6f6bce7138fe1c2bfc6bb6c09}
+  data: stations
+  backbone: vit_small_patch14_dinov2.lvd142m
+  same_shape:
+  - [M20, M30]
+  novelty_limit: -0.1096
+earlier_id: null
+network_of: general
+files: {classifier.onnx: a68d408864ada2fade8adf1d4fb4fb8dd3eccc9b5692b6738d2a897108c02665,
+  finder.onnx: afb3fdbaf8805a5043233d68801eda5efbda3ce0d64d7b686852dab6f24df79d, images.safetensors: cd9098c896d53b40f58c1c3af1cd3253349801884076bdfa999509b321bdf9b1,
+  memory.safetensors: 4e958da66dd2c7fd5b24c7a04bd3aafdcbb1cd896924af70c49fec8f385fcc8c,
+  outliner.onnx: 5e7b013717a37d8c22af088d83e057e984eae0d69f1d669557c546fe67870594,
+  reference.safetensors: d7e0ce5959179f9333e5b2a9cbac68b3f52112e6c477f547d853c5f8bb2f93ab}

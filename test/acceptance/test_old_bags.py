@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from places import SUPPORT
 from rclpy.serialization import deserialize_message
 from rosbags.interfaces import (
     Qos,
@@ -19,7 +20,7 @@ from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
 
 from uq_perception.io.recordings.paths import open_frames
 
-DEFINITIONS = Path(__file__).parents[1] / "support/stored/messages"
+DEFINITIONS = SUPPORT / "stored/messages"
 NEVER = QosTime(0, 0)
 LATCHED = Qos(
     *(QosHistory.KEEP_LAST, 1, QosReliability.RELIABLE, QosDurability.TRANSIENT_LOCAL),

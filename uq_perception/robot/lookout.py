@@ -56,7 +56,7 @@ class Lookout:
         yield from self._await_frame(self._arm.now - _TRANSFORM_PATIENCE, needs_table=False)
 
     def look(self, pose: Array) -> Steps[list[Place]]:
-        """For an arm that has come to `pose`: the places that every frame of this look showed."""
+        """For an arm that has come to `pose`: the places that this look showed."""
         self.pose, after = pose, self._arm.now + _SETTLE
         frames: list[list[Place]] = []
         while len(frames) < _FRAMES_PER_LOOK or (
@@ -68,7 +68,10 @@ class Lookout:
                 self._model_of_looks, self.places, frames = decided.frame.model_id, [], []
             frames.append(self.note(decided))
             after = decided.frame.stamp
-        return [place for place in frames[-1] if all(place in frame for frame in frames)]
+        shown = list(dict.fromkeys(place for frame in reversed(frames) for place in frame))
+        for place in shown:
+            place.is_fleeting = not all(place in frame for frame in frames)
+        return shown
 
     def note(self, decided: DecidedFrame, only: Place | None = None) -> list[Place]:
         """A placed frame from the last look's pose. Two sightings in one place both count.

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.reasons import AMBIGUOUS, DOUBTS, FOREIGN, INVALID
+from uq_perception.flag.reasons import AMBIGUOUS, DOUBTS, INVALID, UNKNOWN, WRONG_SIZE
 from uq_perception.robot.observations import Observation
-from uq_perception.robot.reasons import ACCEPTED, FLAGGED_BEFORE
+from uq_perception.robot.reasons import ACCEPTED, CHANGED, FLAGGED_BEFORE
 from uq_perception.robot.votes import Votes
 
 SAME_PLACE = 0.02  # metres; the rulebook keeps objects at least this far apart
 _SAME_POSE = 0.02  # radians
+_AGAINST = {*DOUBTS, WRONG_SIZE}  # which count as a vote, since other looks may show more
 
 
 @dataclass(eq=False)
@@ -26,19 +27,25 @@ class Place:
     hindrance: str = ""  # why the fingers have no room, until the table changes
     second_looks: int = 0
     was_aimed_at: bool = False  # to see the table around it
+    is_fleeting: bool = False  # the last look that showed it also had a frame that did not
     attempts: int = 0
     _poses: list[Array] = field(default_factory=list)
     _votes: Votes = field(default_factory=lambda: Votes(most=1000))
     _label: str | None = None
+    _ruled_out: set[str] = field(default_factory=set)  # labels for which it had the wrong size
 
     def note(self, found: Observation, verdict: str, pose: Array) -> None:
-        self.latest, self.verdict, is_clear = found, verdict, verdict not in DOUBTS
-        if verdict in {*FOREIGN, INVALID}:
+        self.latest, self.verdict, is_clear = found, verdict, verdict not in _AGAINST
+        if verdict in (UNKNOWN, INVALID):
             self.refuse(verdict)
+        elif verdict == WRONG_SIZE:
+            self._ruled_out.add(found.label)
         elif is_clear:
             if self._label not in (None, found.label):
                 self.refuse(AMBIGUOUS)
             self._label = found.label
+        if self._label in self._ruled_out:
+            self.refuse(WRONG_SIZE)
         same = (i for i, seen in enumerate(self._poses) if np.abs(pose - seen).max() < _SAME_POSE)
         look = next(same, len(self._poses))
         if look == len(self._poses):
@@ -53,8 +60,10 @@ class Place:
     def reason(self) -> str:
         if self.refusal:
             return self.refusal[1]
-        is_outvoted = self._votes.lead <= 0 and self.verdict not in DOUBTS
-        return AMBIGUOUS if is_outvoted else self.verdict
+        is_outvoted = self._votes.lead <= 0 and self.verdict not in _AGAINST
+        if is_outvoted:
+            return AMBIGUOUS
+        return CHANGED if self.is_fleeting and self.verdict == ACCEPTED else self.verdict
 
     @property
     def is_cleared(self) -> bool:
@@ -64,10 +73,11 @@ class Place:
     def is_worth_another_look(self) -> bool:
         looks_left = max(0, self.max_looks - len(self._poses))
         could_clear = looks_left > 0 and self._votes.lead + looks_left > 0
-        return self.reason in {*DOUBTS, FLAGGED_BEFORE} and not self.refusal and could_clear
+        is_open = self.reason in {*_AGAINST, FLAGGED_BEFORE, CHANGED} and not self.refusal
+        return is_open and could_clear
 
     @property
     def skipped(self) -> tuple[Observation, str] | None:
-        """The sighting and the reason to report, unless nothing is against it."""
+        """The observation and the reason to report, unless nothing is against it."""
         reason = self.hindrance if self.is_cleared else self.reason
         return self.refusal or ((self.latest, reason) if reason else None)

@@ -1,5 +1,6 @@
 """Renders a YOLO dataset of the official objects, with depth, boxed by the depth finder."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,26 +32,27 @@ _VAL_EVERY = 6
 _SAME_PLACE = 0.02  # metres
 
 
-def render_dataset(folder: Path, tables: int, seed: int) -> None:
-    """Three views of each table. Foreign decoys never appear."""
+def render_dataset(folder: Path, tables: int, seed: int, look: int | None = None) -> None:
+    """Three views of each table. Foreign decoys never appear. `look` fixes surface and light."""
     check_writable(folder)
     if any(folder.resolve().glob("*")):
         raise UQError(f"{folder} is not empty; choose a new folder")
     settings, rng = BehaviourSettings(), np.random.default_rng(seed)
     for number in trange(tables, desc="rendering", mininterval=2):
         tools = [OFFICIAL[index] for index in rng.permutation(len(OFFICIAL))[:_TOOLS]]
-        world = World(arranged(tools, [clutter(rng) for _ in range(_CLUTTER)], rng))
+        table = arranged(tools, [clutter(rng) for _ in range(_CLUTTER)], rng)
+        world = World(table if look is None else replace(table, look=look))
         split = "val" if number % _VAL_EVERY == 1 else "train"
         for view, bearing in enumerate(_BEARINGS):
             joints = kinematics.facing(settings.looks[0], bearing + rng.uniform(-0.25, 0.25))
             world.teleport(joints)
             image, depth = world.photograph()
-            table = Tabletop.from_depth(CAMERA, in_metres(depth))
-            assert table
+            top = Tabletop.from_depth(CAMERA, in_metres(depth))
+            assert top
             camera = kinematics.forward(joints) @ transform(*settings.camera_mount)
             boxes = []
-            for box in table.boxes():
-                placement, _ = table.locate(image, box.rounded().intersection(Box.of(image)))
+            for box in top.boxes():
+                placement, _ = top.locate(image, box.rounded().intersection(Box.of(image)))
                 if placement:
                     name = _name_at(camera @ [*placement.position, 1], world.episode)
                     boxes += [(CLASSES.index(name), box)] if name else []

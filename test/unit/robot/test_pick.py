@@ -1,4 +1,6 @@
+import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -89,6 +91,38 @@ def test_second_looks_are_not_second_chances(verdicts, picked):
     robot.pick()
     assert robot.objects[0].on_tray == picked
     assert len(robot.poses) <= len(SETTINGS.looks) + len(SETTINGS.second_looks)
+
+
+@pytest.mark.parametrize(("first_taken_for", "picked"), [("M30", True), ("M20", False)])
+def test_a_wrong_size_rules_out_that_label_and_is_a_vote_against_any(first_taken_for, picked):
+    robot = ToyRobot(nut := ToyObject("M20", 0.0, ["wrong_size", ""]))
+
+    def misname(frame):
+        objects = [replace(o, label=first_taken_for) if o.uncertain else o for o in frame.objects]
+        return replace(frame, objects=tuple(objects))
+
+    robot.alter = misname
+    progress = robot.pick()
+    assert nut.on_tray == picked
+    if picked:
+        assert len(robot.poses) >= 3  # two looks for it, against the one
+    else:
+        assert [reason for _, reason in progress.skipped] == ["wrong_size"]
+
+
+@pytest.mark.parametrize(("flickers_everywhere", "picked"), [(False, True), (True, False)])
+def test_what_the_finder_sees_only_now_and_then_gets_another_look(flickers_everywhere, picked):
+    robot, frames = ToyRobot(nut := ToyObject("M20", 0.0)), itertools.count()
+
+    def flicker(frame):
+        is_usual_pose = any(np.allclose(robot.joints, pose, atol=0.02) for pose in SETTINGS.looks)
+        is_missed = next(frames) % 2 and (is_usual_pose or flickers_everywhere)
+        return replace(frame, objects=()) if is_missed else frame
+
+    robot.alter = flicker
+    progress = robot.pick()
+    assert nut.on_tray == picked
+    assert [reason for _, reason in progress.skipped] == ([] if picked else ["changed"])
 
 
 @settings(max_examples=25)

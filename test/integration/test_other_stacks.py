@@ -1,0 +1,279 @@
+"""Other teams' cameras, transforms, detectors and requests."""
+
+import sys
+from pathlib import Path
+
+import cv2
+import depth_finder
+import given_boxes
+import numpy as np
+import pytest
+from geometry_msgs.msg import TransformStamped
+from rosbags.highlevel import AnyReader
+from samples import camera_info, write_messages
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
+from uq_perception_msgs.srv import Detect
+from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
+
+import uq_perception
+from uq_perception.errors import UQError
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.poses import transform
+from uq_perception.geometry.transforms import TooEarlyError, TransformError, TransformTree
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.robot.youbot.kinematics import forward
+from uq_perception.ros.behaviour.node import BehaviourNode
+from uq_perception.ros.messages import image_message, time_message
+from uq_perception.ros.perception.node import PerceptionNode
+from uq_perception.ros.results import detection_of
+from uq_perception.ros.transforms import QOS
+from uq_perception.sim.episode import TABLE_TOP
+from uq_perception.sim.mjcf import CAMERA, CAMERA_MOUNT
+
+KINECT = Camera(640, 480, 525.0, 525.0, 319.5, 239.5)
+
+
+def link(parent, child, nanoseconds, x=0.0, yaw=0.0):
+    message = TransformStamped(header=Header(stamp=time_message(nanoseconds), frame_id=parent))
+    message.child_frame_id, message.transform.translation.x = child, float(x)
+    message.transform.rotation.z, message.transform.rotation.w = np.sin(yaw / 2), np.cos(yaw / 2)
+    return TFMessage(transforms=[message])
+
+
+def test_the_tree_interpolates_and_never_extrapolates():
+    tree = TransformTree()
+    tree.add("base", "/wrist", 10.0, (0, 0, 0, 0, 0, 0, 1), is_static=False)
+    tree.add("base", "wrist", 11.0, (2, 0, 0, 0, 0, 0, 1), is_static=False)
+    tree.add("wrist", "camera", 0.0, (0, 1, 0, 0, 0, 0, 1), is_static=True)
+    assert tree.lookup("base", "camera", 10.25)[:3, 3] == pytest.approx([0.5, 1, 0])
+    assert tree.lookup("camera", "base", 11.0)[:3, 3] == pytest.approx([-2, -1, 0])
+    with pytest.raises(TooEarlyError):
+        tree.lookup("base", "camera", 11.1)
+    for target, time in (("base", 9.0), ("map", 10.5)):
+        with pytest.raises(TransformError):
+            tree.lookup(target, "camera", time)
+
+
+def test_the_depth_finder_on_real_kinect_frames(data):
+    rates = depth_finder.measure(data)
+    assert rates["found"].total == 33 and rates["found"].share >= 0.7
+    assert (rates["with a pose"].share, rates["accepted"].count) == (1, 0)
+
+
+def test_a_kinect_bag_with_a_moving_tf_replays_into_base_frame_detections(cli, data):
+    """`--rule none`, since none of these boxes and tins is otherwise accepted."""
+    frames = list(depth_finder.kinect_frames(data))[:4]
+    messages = [("/tf_static", link("wrist", "optical", 0, yaw=0.5))]
+    for index, (_, image, depth) in enumerate(frames):
+        now = (100 + index) * 10**9
+        millimetres = np.rint(np.nan_to_num(depth) * 1000).astype(np.uint16)
+        header = Header(stamp=time_message(now), frame_id="optical")
+        messages += [
+            ("/tf", link("base_link", "wrist", now - 10**8, x=index - 0.1)),
+            ("/camera/color/camera_info", camera_info(header, KINECT)),
+            ("/camera/color/image_raw", image_message(header, image)),
+            ("/camera/aligned_depth_to_color/image_raw", image_message(header, millimetres)),
+            ("/tf", link("base_link", "wrist", now + 3 * 10**8, x=index + 0.3)),
+        ]
+    options = ["--finder", "depth", "--rule", "none", "--target-frame", "base_link"]
+    done = cli("replay", write_messages(Path("bag"), messages), *options, "--record", "out")
+    assert done.status == 0, done.err
+    with AnyReader([Path("out")]) as reader:
+        connections = reader.topics["/detections_3d"].connections
+        arrays = [reader.deserialize(raw, c.msgtype) for c, _, raw in reader.messages(connections)]
+    model = uq_perception.load("stations", backend="cpu", finder="depth")
+    for index, (array, (_, image, depth)) in enumerate(zip(arrays, frames, strict=True)):
+        to_base = transform(index, 0, 0, 0, 0, np.sin(0.25), np.cos(0.25))
+        seen = model.predict(image, depth=depth, camera=KINECT)
+        expected = [(to_base @ [*one.placement.position, 1])[:3] for one in seen]
+        centres = [one.bbox.center.position for one in array.detections]
+        assert array.header.frame_id == "base_link" and len(centres) >= 2
+        np.testing.assert_allclose([[p.x, p.y, p.z] for p in centres], expected, atol=1e-4)
+
+
+@pytest.fixture
+def camera(ros, rendered):
+    """Starts the node on the demo's table. `shoot` sends a frame, and returns its result."""
+
+    def start(prefix="", remap="", **parameters):
+        names = {"image": "color/image_raw", "depth": "aligned_depth_to_color/image_raw"}
+        names["camera_info"] = "color/camera_info"
+        rules = [w for k, v in names.items() for w in ("-r", f"{k}:={remap}/{v}")]
+        parameters = {"model": "sim", "finder": "depth", "reliability": "reliable"} | parameters
+        ros.start(PerceptionNode, ["--ros-args", *rules], **parameters)
+        results = ros.listen(ClassifiedObjectArray, "objects")
+        colour, depth, info = (
+            ros.speak(kind, f"{prefix}/{name}")
+            for kind, name in zip((Image, Image, CameraInfo), names.values(), strict=True)
+        )
+
+        def shoot(header=None, depth_frame="camera", wait=True):
+            header = header or ros.header()
+            info.publish(camera_info(header, CAMERA))
+            ros.pause(0.05)
+            if depth_frame:
+                other = Header(stamp=header.stamp, frame_id=depth_frame)
+                depth.publish(image_message(other, rendered.depth))
+            colour.publish(image_message(header, rendered.image))
+            return (
+                wait and ros.wait(lambda: [r for r in results if r.header.stamp == header.stamp])[0]
+            )
+
+        shoot.results = results
+        return shoot
+
+    return start
+
+
+@pytest.mark.parametrize(("driver", "launch"), [("/camera/camera", "/camera"), ("/camera",) * 2])
+def test_both_generations_of_realsense_names_give_accepted_objects_in_3d(
+    ros, camera, driver, launch
+):
+    shoot = camera(driver, launch)
+    accepted = ros.listen(Detection3DArray, "detections_3d")
+    assert len(shoot().objects) == 5
+    labels = [d.results[0].hypothesis.class_id for d in ros.wait(lambda: accepted)[0].detections]
+    assert sorted(labels) == ["F20_20_G", "M20_100", "M30"]
+    assert ros.facts(ros.diagnosed("ok", exactly=True))["certified"] == "True"
+
+
+def test_results_carry_outlines_footprints_and_grasps(ros, camera, rendered):
+    shoot = camera()
+    ros.start(BehaviourNode, gripper_stroke=0.035, max_age=60.0)
+    decisions = ros.listen(GraspDecisionArray, "grasp_decisions")
+    first, second = shoot(), shoot()
+    assert [found.scored_at for found in second.objects] == [first.header.stamp] * 5
+    assert len(first.view.points) >= 4
+    to_arm = forward(rendered.joints) @ transform(*CAMERA_MOUNT)
+    items = {item.solid.name: item for item in rendered.episode.items}
+    for decision in ros.wait(lambda: decisions)[0].decisions:
+        found = detection_of(decision.object)
+        assert cv2.pointPolygonTest(np.float32(found.outline), found.box.centre, False) > 0
+        assert bool(found.failed_tests) == found.uncertain != decision.has_grasp
+        if decision.has_grasp:
+            item, p = items[found.label], decision.grasp_pose.position
+            corners = found.footprint.moved(to_arm).corners
+            assert corners[:, 2] == pytest.approx(TABLE_TOP, abs=0.002)
+            assert cv2.pointPolygonTest(np.float32(corners[:, :2]), (item.x, item.y), True) > -0.001
+            assert (to_arm @ [p.x, p.y, p.z, 1])[:2] == pytest.approx([item.x, item.y], abs=0.006)
+            assert decision.opening == pytest.approx(item.solid.bounds[1][1] + 0.016, abs=0.006)
+
+
+def test_what_the_finder_misses_is_still_on_the_table(ros, camera):
+    shoot, detector = camera(finder="external"), ros.speak(Detection2DArray, "detections")
+    header = ros.header()
+    shoot(header, wait=False)
+    result = ros.ask(detector, Detection2DArray(header=header), shoot.results)
+    assert not result.objects and len(result.unclaimed) == 5
+
+
+def test_missing_and_unaligned_depth_are_diagnosed_with_the_cure(ros, camera):
+    shoot = camera(model="stations", finder="learned")
+    assert not any(found.has_pose for found in shoot(depth_frame="depth_optical").objects)
+    assert "align_depth.enable:=true" in ros.diagnosed("in the frame 'depth_optical'").message
+    shoot(depth_frame=None)
+    status = ros.diagnosed("no depth came")
+    assert "/aligned_depth_to_color/image_raw" in status.message
+    assert "scale" in ros.facts(status)["uncertified_because"]
+
+
+def test_target_frame_gives_no_pose_until_there_is_a_transform(ros, camera):
+    shoot = camera(target_frame="base_link")
+    result = shoot()
+    assert result.header.frame_id == "base_link" and len(result.objects) == 5
+    assert not any(found.has_pose for found in result.objects)
+    assert ros.diagnosed("links 'camera' to 'base_link'")
+    ros.speak(TFMessage, "/tf_static", QOS["/tf_static"]).publish(
+        link("base_link", "camera", 0, x=5)
+    )
+    assert [round(found.pose.position.x) for found in shoot().objects] == [5] * 5
+
+
+def test_the_users_boxes_are_paired_with_their_own_image(ros, camera, rendered):
+    shoot, detector = camera(finder="external"), ros.speak(Detection2DArray, "detections")
+    ours = uq_perception.load("sim", finder="depth").predict(
+        rendered.image, None, rendered.depth, CAMERA
+    )
+    nut = next(found.box for found in ours if found.label == "M30" and not found.uncertain)
+    first = ros.header()
+    for header in (first, None, None):  # the detector is slower than the camera
+        shoot(header, wait=False)
+    ros.pause(0.3)
+    assert not shoot.results
+    box = Detection2D()
+    box.bbox.center.position.x, box.bbox.center.position.y = map(float, nut.centre)
+    box.bbox.size_x, box.bbox.size_y = float(nut.width), float(nut.height)
+    (found,) = ros.ask(
+        detector, Detection2DArray(header=first, detections=[box]), shoot.results
+    ).objects
+    assert (found.label, found.uncertain, found.has_pose) == ("M30", False, True)
+    assert (found.roi.x_offset, found.roi.width) == (nut.x, nut.width)
+
+
+def test_detect_answers_from_a_later_frame_and_the_node_idles_in_between(ros, camera):
+    shoot, client = camera(continuous=False), ros.node.create_client(Detect, "uq_perception/detect")
+    ros.wait(client.service_is_ready)
+    old = ros.header()
+    shoot(wait=False)
+    answer = client.call_async(Detect.Request(timeout=20.0))
+    ros.pause(0.3)
+    shoot(old, wait=False)
+    ros.pause(0.5)
+    assert not answer.done() and not shoot.results
+    new = shoot().header
+    assert ros.result(answer).success and answer.result().result.header == new
+    answer = client.call_async(Detect.Request(timeout=20.0, labels=["M30"]))
+    ros.pause(0.3)
+    assert len(shoot().objects) == 5
+    assert {found.label for found in ros.result(answer).result.objects} == {"M30"}
+    misspelt = ros.result(client.call_async(Detect.Request(labels=["m30"])))
+    assert not misspelt.success and "did you mean 'M30'" in misspelt.message
+    late = ros.result(client.call_async(Detect.Request(timeout=0.2)))
+    assert not late.success and "no frame" in late.message and len(shoot.results) == 2
+
+
+def test_without_vision_msgs_only_its_features_are_off(ros, tiny, monkeypatch, warnings_logged):
+    monkeypatch.delitem(sys.modules, "uq_perception.ros.perception.vision_messages", raising=False)
+    monkeypatch.delattr("uq_perception.ros.perception.vision_messages", raising=False)
+    monkeypatch.setitem(sys.modules, "vision_msgs.msg", None)
+    ros.start(PerceptionNode, model=str(tiny), finder="whole-frame")
+    assert any("detections_3d needs vision_msgs" in message for message in warnings_logged)
+    with pytest.raises(UQError, match="the external finder needs vision_msgs"):
+        ros.start(PerceptionNode, model=str(tiny), finder="external")
+
+
+@pytest.mark.slow
+def test_another_detectors_loose_boxes_cost_at_most_three_points(stations, data):
+    scenes = load_dataset(data / "stations").splits["test"]
+    ours, theirs = (given_boxes.measure(stations, scenes, seed)[0] for seed in (None, 0))
+    assert theirs.share >= ours.share - 0.03
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ({"boxes": [(0.5, 0.5, 0.1, 0.1)]}, "in this image's pixels"),
+        ({"boxes": [(1, 2, 3)]}, "x, y, width and height"),
+        ({"depth": np.ones((480, 640))}, "together"),
+        ({"depth": np.ones((480, 640)), "camera": (1, 2)}, "3 x 3"),
+    ],
+)
+def test_bad_arguments_to_predict_are_named(stations, rendered, arguments, said):
+    with pytest.raises(UQError, match=said):
+        stations.predict(rendered.image, **arguments)
+
+
+def test_predict_takes_depth_in_either_unit_and_a_matrix(stations, rendered):
+    matrix, box = [[460, 0, 319.5], [0, 460, 239.5], [0, 0, 1]], Box(280, 200, 110, 110)
+    (first,), (second,) = (
+        stations.predict(rendered.image, boxes=[box], depth=depth, camera=camera)
+        for depth, camera in ((rendered.depth, matrix), (rendered.depth / 1000, CAMERA))
+    )
+    assert first.box == box and first.placement.position == pytest.approx(
+        second.placement.position, abs=1e-4
+    )
+    assert stations.predict(rendered.image, boxes=[]) == []
