@@ -16,7 +16,7 @@ from uq_perception.robot.table import CELL, TableMap
 _CLEARANCES = (0.008, 0.005)  # metres on each side of the object: as usual, and beside a neighbour
 _LEAST_CLEARANCE = 0.002  # for an object that is nearly as wide as the gripper
 _ENOUGH_ROOM, _LEAST_ROOM = 0.008, 0.002  # between a finger and anything else
-_SLIDES = (0.0, 0.15, -0.15, 0.3, -0.3)  # of an object's length, from its middle
+_SLIDES = (0.0, 0.15, -0.15, 0.3, -0.3)  # of an object's length, from its balance point
 _MAX_DEPTH = 0.025  # below the object's top: the fingers are no longer
 
 
@@ -97,13 +97,24 @@ def _opens_for(width: float, settings: BehaviourSettings) -> bool:
 def _ways(target: Observation, settings: BehaviourSettings) -> list[_Way]:
     """In order of preference."""
     length, width, _ = target.size
-    spans = [(share * length, False, width) for share in _SLIDES]
+    slides = (_balance_point(target) + share * length for share in _SLIDES)
+    spans = [(slide, False, width) for slide in slides if abs(slide) <= max(_SLIDES) * length]
     spans += [(0.0, True, length)] if _opens_for(length, settings) else []
     return [
         _Way(slide, turned, min(max(span, settings.gripper_gap) + 2 * gap, settings.widest_opening))
         for gap in _CLEARANCES
         for slide, turned, span in spans
     ]
+
+
+def _balance_point(target: Observation) -> float:
+    """The footprint's centroid, along the object from its middle. Held elsewhere, it swings."""
+    if target.footprint is None:
+        return 0.0
+    cells = (target.footprint.corners[:, :2] - target.position[:2]) / CELL
+    moments = cv2.moments(cells.astype(np.float32))
+    along = moments["m10"] * math.cos(target.yaw) + moments["m01"] * math.sin(target.yaw)
+    return round(along / moments["m00"]) * CELL if moments["m00"] else 0.0
 
 
 class _Space:

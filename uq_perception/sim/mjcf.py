@@ -16,6 +16,7 @@ from uq_perception.sim.solids import Part, Solid, mesh_of
 from uq_perception.synthesis import textures
 
 TRAY_TOP = -0.02
+_DENSITY = 1500  # kg a cubic metre
 GRIPPER_STROKE = 0.035
 CAMERA_MOUNT = (0.06, 0.0, 0.0, -0.353553, 0.353553, -0.612372, 0.612372)
 CAMERA = Camera(640, 480, 460.0, 460.0, 319.5, 239.5)
@@ -205,12 +206,15 @@ def _item(index: int, item: Item, meshes: dict[Part, str], table_top: float) -> 
         position = _text(np.array(part.centre) / 1000 - centre)
         colour = _text([*part.colour, 1])
         geoms.append(f'<geom {shape} pos="{position}" material="{material}" rgba="{colour}"/>')
+    # A loft's pieces are hollow meshes, so its mass is that of its box.
+    is_loft = any(part.shape == "loft" for part in item.solid.parts)
     geoms += [
-        f'<geom class="body" {shape}/>'
+        f'<geom class="body" {shape} density="{_DENSITY * (not is_loft)}"/>'
         for part in item.solid.parts
         for shape in _contact_shapes(part, item.solid, meshes)
     ]
-    geoms.append(f'<geom class="rest" type="box" size="{_text(size / 2)}" density="1500"/>')
+    rest = f'type="box" size="{_text(size / 2)}" density="{_DENSITY * is_loft}"'
+    geoms.append(f'<geom class="rest" {rest}/>')
     return f"""<body name="item{index}" euler="0 0 {item.yaw}"
           pos="{_text([item.x, item.y, table_top + size[2] / 2])}">
       <freejoint/>{"".join(geoms)}

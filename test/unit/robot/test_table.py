@@ -23,7 +23,7 @@ def beside(verdicts, **size):
     return ToyObject("M30", 0.0, verdicts, aside=0.036, length=0.14, **size)
 
 
-def grip_among(*footprints, view=WHOLE_TABLE):
+def grip_among(*footprints, view=WHOLE_TABLE, own=None):
     bar = Observation(
         1,
         "M20",
@@ -34,6 +34,7 @@ def grip_among(*footprints, view=WHOLE_TABLE):
         0,
         transform(0.3, 0, TABLE + 0.01, 0, 0, 0, 1),
         (0.1, 0.02, 0.02),
+        footprint=own,
     )
     frame = ObservedFrame(1.0, "arm", True, (bar,), overview=Overview(view, footprints))
     return grip_from_frame(frame, 0, SETTINGS)
@@ -43,6 +44,14 @@ def test_an_object_alone_is_taken_across_its_middle_with_8_mm_on_each_side():
     pose, opening = grip_among()
     assert pose == pytest.approx(transform(0.3, 0, TABLE + 0.01, 0, 0, 0, 1))
     assert opening == pytest.approx(0.036)
+
+
+def test_a_hammer_is_taken_nearer_to_its_head():
+    edge = [(0.25, 0.004), (0.33, 0.004), (0.33, 0.01), (0.35, 0.01)]
+    corners = np.array([*edge, *((x, -y) for x, y in reversed(edge))])
+    outline = Footprint(np.c_[corners, np.full(8, TABLE)], 0.02)
+    pose, _ = grip_among(own=outline)
+    assert pose[0, 3] == pytest.approx((640 * 0.29 + 400 * 0.34) / 1040, abs=0.001)
 
 
 def test_the_fingers_slide_along_the_object_to_miss_a_neighbour():
