@@ -33,7 +33,8 @@ test-current: $(STAMP)-dev
 	$(RUN) pytest $(ARGS)
 
 test-3.10: $(STAMP)-dev $(ROBOT_STAMP)
-	VENV=$(ROBOT_VENV) UQ_TRAINING_PYTHON=$(abspath .venv/bin/python) $(RUN) pytest -m "not slow" $(ARGS)
+	VENV=$(ROBOT_VENV) UQ_TRAINING_PYTHON=$(abspath .venv/bin/python) $(RUN) pytest -m "not slow" \
+		test/unit test/integration/test_nodes.py test/integration/test_robot.py $(ARGS)
 
 setup: $(STAMP)-demo
 setup-dev: $(STAMP)-dev

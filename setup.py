@@ -31,7 +31,7 @@ setup(
     description="Stops a robot from grasping what it does not recognise",
     license="Apache-2.0",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed", "ui/static/*"]},
+    package_data={NAME: ["py.typed", "evaluation/*.j2", "ui/static/*"]},
     data_files=shared_files(),
     install_requires=[
         "backports.zstd; python_version < '3.14'",

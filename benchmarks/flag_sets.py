@@ -8,7 +8,7 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.evaluation.trial import ImageSet, Trial, noise_sets
 from uq_perception.geometry.box import Box
-from uq_perception.io.datasets.dataset import DECOY, Annotation, Sample
+from uq_perception.io.datasets.dataset import REFUSED, Annotation, Sample
 from uq_perception.io.datasets.loading import load_dataset, load_unlabelled
 from uq_perception.synthesis.sprites import blend, transformed
 
@@ -56,7 +56,7 @@ def pasted(data: Path) -> ImageSet:
             box = blend(image, sprite, tuple(rng.uniform(half, size - half)))
             if not any(a.box(image).intersection(box).area for a in scene.annotations):
                 break
-        decoy = Annotation(DECOY, Box(*(np.array(box) / np.tile(size, 2))))
+        decoy = Annotation(REFUSED, Box(*(np.array(box) / np.tile(size, 2))))
         samples.append(Sample(photo.name, image, (*scene.annotations, decoy)))
     return ImageSet("pasted", samples, scenes=True)
 

@@ -133,10 +133,11 @@ def test_a_hole_in_depth_gives_no_height_and_no_acceptance(sim_nut, rendered, ho
     assert found.placement.size[2] == 0 and found.reasons == ("ambiguous",)
 
 
-def test_an_object_under_something_higher_is_cut_off(sim_nut, rendered):
+def test_an_object_under_something_higher_is_cut_off(stations, sim_nut, rendered):
     (predict, box), depth = sim_nut, rendered.depth.copy()
     depth[Box(box.centre[0], box.y - 10, 60, box.height + 20).slices] = 170
-    assert predict(depth).reasons == ("cut_off",)
+    assert stations.predict(rendered.image, [box], depth, CAMERA)[0].reasons == ("cut_off",)
+    assert predict(depth).uncertain  # its outline takes in the cover's height, which is not a nut's
 
 
 def test_camera_info_of_another_shape_gives_no_pose_and_a_message(stations, rendered):

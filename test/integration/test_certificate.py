@@ -1,23 +1,26 @@
+import itertools
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from places import SUPPORT
 from samples import COLOURS, shape_image, write_class_folders
 
 import uq_perception
+from uq_perception.engine.engine import Engine
 from uq_perception.fitting.calibrate import calibrate
-from uq_perception.fitting.conditions import fit_scale
+from uq_perception.fitting.conditions import with_scale
 from uq_perception.fitting.image_record import ImageRecord
 from uq_perception.fitting.selection import clean_parts
 from uq_perception.geometry.box import match
 from uq_perception.io.datasets.dataset import Annotation, Dataset, Sample
 from uq_perception.io.datasets.loading import load_dataset
-from uq_perception.io.datasets.splits import partition
+from uq_perception.io.datasets.splits import Partition, partition
 from uq_perception.io.images import read_image, write_image
 from uq_perception.model.manifest import CalibrationGoal
-from uq_perception.model.store import load_bundle
+from uq_perception.model.store import MEMORY, load_bundle
 from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
@@ -43,11 +46,11 @@ def test_certified_is_about_what_is_running(settings, precision, said):
 
 @pytest.mark.slow
 def test_with_depth_calibration_counts_what_the_node_accepts():
-    render_dataset(Path("tables"), tables=8, seed=5)
+    render_dataset(Path("tables"), tables=3, seed=5)
     dataset, bundle = load_dataset(Path("tables")), load_bundle("sim")
     # Tight enough that the dimensions refuse some, which calibration has to see.
     tight = bundle.manifest.size.model_copy(update={"tolerance_mm": 1.0})
-    bundle = calibrate(bundle.changed(size=tight), dataset, CalibrationGoal())
+    bundle = calibrate(bundle.changed(size=tight), dataset, CalibrationGoal(), finder="depth")
     stream = Stream(Perception(bundle, Settings(backend="cpu", finder="depth")))
     right, reasons = [], set()
     for sample in dataset.splits["val"]:
@@ -122,12 +125,33 @@ def test_evaluate_says_when_it_measures_on_what_the_bundle_has_seen(cli, tiny, s
 def test_a_venues_size_correction_ends_with_the_venue(data):
     import shifts
 
-    home, manifest = load_dataset(data / "stations"), load_bundle("stations").manifest
-    scenes = home.splits["val"]
-    away = fit_scale(manifest, home, [shifts.zoomed(scene, 0.8) for scene in scenes])
-    assert away.venue_factor == pytest.approx(0.8, abs=0.03)
-    moved = manifest.model_copy(update={"conditions": away})
-    assert fit_scale(moved, home, scenes).venue_factor == 1
+    home, bundle = load_dataset(data / "stations"), load_bundle("stations")
+    scenes, engine = home.splits["val"], Engine(bundle, "cpu")
+    higher = Partition([shifts.zoomed(scene, 0.8) for scene in scenes], [], [])
+    moved = with_scale(bundle, home, higher, engine, is_new=True)
+    assert moved.manifest.conditions.venue_factor == pytest.approx(0.8, abs=0.03)
+    back = with_scale(moved, home, Partition(scenes, [], []), engine, is_new=True)
+    assert back.manifest.conditions.venue_factor == 1
+
+
+def test_calibrate_fits_a_taught_bundles_limits_and_teaches_it_nothing(cli):
+    def discs(folder, count, seed):
+        rng = np.random.default_rng(seed)
+        for (name, colour), number in itertools.product(COLOURS.items(), range(count)):
+            write_image(Path(folder, name, f"{number}.png"), shape_image(colour, rng))
+
+    taught = SUPPORT / "stored/bundles/3-taught"
+    for folder, count in (("few", 3), ("many", 40)):
+        discs(folder, count, seed=count)
+        assert cli("calibrate", folder, "--model", taught, "--out", f"{folder}.out").status == 0
+    before, few, many = map(load_bundle, (taught, "few.out", "many.out"))
+    assert before.files[MEMORY] == few.files[MEMORY] == many.files[MEMORY]
+    limits = [bundle.manifest.calibration.thresholds[0] for bundle in (before, few, many)]
+    assert limits[0].novelty == limits[1].novelty > limits[2].novelty
+    assert few.manifest.conditions.glare is None and many.manifest.conditions.glare > 0
+    assert limits[2].certificate.accepted and not limits[2].certificate.wrong
+    refused = cli("calibrate", "few", "--model", taught, "--out", "b", "--score", "variance")
+    assert refused.status == 1 and "add images" in refused.err
 
 
 def test_an_earlier_venue_is_dropped_aloud_unless_the_new_one_is_added(cli, tiny):

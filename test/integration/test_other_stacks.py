@@ -79,7 +79,8 @@ def test_a_kinect_bag_with_a_moving_tf_replays_into_base_frame_detections(cli, d
             ("/camera/aligned_depth_to_color/image_raw", image_message(header, millimetres)),
             ("/tf", link("base_link", "wrist", now + 3 * 10**8, x=index + 0.3)),
         ]
-    options = ["--finder", "depth", "--rule", "none", "--target-frame", "base_link"]
+    options = ["--model", "stations", "--finder", "depth", "--rule", "none"]
+    options += ["--target-frame", "base_link"]
     done = cli("replay", write_messages(Path("bag"), messages), *options, "--record", "out")
     assert done.status == 0, done.err
     with AnyReader([Path("out")]) as reader:

@@ -32,25 +32,23 @@ def test_a_bag_of_the_test_scenes_gives_what_predict_gives(cli, data):
     *replayed, summary = cli("replay", bag, *STATIONS, "--record", "out", "--video", "out.mp4").json
     predicted = cli("predict", *scenes, *STATIONS).json
     assert len(replayed) == len(predicted) == summary["summary"]["frames"] == 55
-    kinds, seen = set(), set()
+    kinds = set()
     for frame, expected in zip(replayed, predicted, strict=True):
         for found, same in zip(frame["objects"], expected["objects"], strict=True):
             assert all(found[key] == same[key] for key in ("box", "label", "uncertain", "reasons"))
-            graspable = not found["label"].startswith("CONTAINER")
-            is_good = graspable and not found["uncertain"]
-            assert found["grasp"] <= is_good
-            if found["id"] not in seen:  # then no earlier frame has a vote
-                assert found["grasp"] == is_good
-            seen.add(found["id"])
             kinds.add(found["reason"])
     assert kinds >= {"accepted", "not_graspable", "unknown"}
     with AnyReader([Path("out")]) as reader:
         messages = [(c.topic, reader.deserialize(d, c.msgtype)) for c, _, d in reader.messages()]
     assert set(Counter(topic for topic, _ in messages).values()) == {55}
-    recorded = [
-        d.grasp for topic, m in messages if topic == "/grasp_decisions" for d in m.decisions
-    ]
-    assert recorded == [found["grasp"] for frame in replayed for found in frame["objects"]]
+    decisions = [d for topic, m in messages if topic == "/grasp_decisions" for d in m.decisions]
+    assert [d.grasp for d in decisions] == [o["grasp"] for f in replayed for o in f["objects"]]
+    flagged_ids, alone = set(), [found for frame in predicted for found in frame["objects"]]
+    for decision, found in zip(decisions, alone, strict=True):
+        is_good = not found["uncertain"] and not found["label"].startswith("CONTAINER")
+        if found["uncertain"] or decision.object.id not in flagged_ids:  # else it has votes against
+            assert decision.grasp == is_good
+        flagged_ids |= {decision.object.id} if found["uncertain"] else set()
     assert len(list(open_frames(Path("out.mp4")))) == 55
 
 
@@ -142,7 +140,7 @@ def test_capture_proposes_labels_and_skips_repeats(cli, rendered):
 
 
 def test_bench_reports_each_backend_and_stage(cli):
-    rows = cli("bench", "--frames", 2, "--precision", "int8", "--json").json[0]
+    rows = cli("bench", "--frames", 2, "--precision", "int8", *STATIONS).json[0]
     assert {(row["backend"], row["adaptive"]) for row in rows} >= {
         ("openvino", True),
         ("onnxruntime", False),

@@ -16,7 +16,7 @@ from uq_perception.fitting.learning import taught
 from uq_perception.fitting.reading import PhotoReader
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.tabletop import NO_TABLE
-from uq_perception.io.datasets.dataset import DECOY, Annotation, Sample
+from uq_perception.io.datasets.dataset import REFUSED, Annotation, Sample
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.datasets.yolo import write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
@@ -77,10 +77,10 @@ def test_one_tight_crop_teaches_a_class_that_is_then_known_turned(
 def test_a_later_lesson_corrects_an_earlier_one(general, rendered, carrot, carrot_box):
     wrong = taught(general.bundle, [named(carrot, "AXIS")]).bundle
     assert verdict(general, wrong, rendered.image, carrot_box) == "AXIS"
-    for name, expected in (("carrot", "carrot"), (DECOY, "unknown")):
+    for name, expected in (("carrot", "carrot"), (REFUSED, "unknown")):
         corrected = taught(wrong, [named(carrot, name)])
         assert verdict(general, corrected.bundle, rendered.image, carrot_box) == expected
-        assert corrected.report.replaced == 1 and DECOY not in corrected.bundle.manifest.classes
+        assert corrected.report.replaced == 1 and REFUSED not in corrected.bundle.manifest.classes
 
 
 def test_one_picture_under_two_names_is_reported_and_flagged(

@@ -27,7 +27,7 @@ from uq_perception.training.export import run_module
 from uq_perception.training.method import make_method
 from uq_perception.training.methods import method_names
 from uq_perception.training.passes import BankedDropout
-from uq_perception.training.recipe import Recipe, load_recipe
+from uq_perception.training.recipe import load_recipe
 
 RECIPES = sorted(path.stem for path in shipped("config/recipes").iterdir())
 # By method, with the tiny recipe's five passes and two members.
@@ -149,14 +149,12 @@ def test_two_processes_under_torchrun(shapes):
     assert uq_perception.load("bundle").classify(image).label == "10"
 
 
-def test_the_default_recipe_learns_to_find_and_to_name(cli):
+def test_the_default_recipe_learns_to_name_what_generals_finder_finds(cli):
     """Its networks, examples and optimiser, from random weights and for a fortieth of its steps."""
     write_scenes(Path("scenes"), {"train": 40, "val": 15, "test": 20})
     Path("short.yaml").write_text(
         "passes: 3\ncrop: {size: 32}\nnetwork: {pretrained: false, frozen_stages: 0}\n"
         "schedule: {epochs: 2, epoch_size: 960}\n"
-        "finder: {width: 96, height: 64, network: {pretrained: false, frozen_stages: 0},"
-        " schedule: {epochs: 3}}"
     )
     torch.set_num_threads(2)
     done = cli("train", "scenes", "--out", "bundle", "--recipe", "short.yaml")
@@ -165,9 +163,9 @@ def test_the_default_recipe_learns_to_find_and_to_name(cli):
     # Guessing names a third of these.
     assert figures["found"]["share"] >= 0.8 and figures["accuracy"]["share"] >= 0.9
     bundle = load_bundle("bundle")
-    assert {"finder.onnx", "finder.int8.onnx", "classifier.int8.onnx"} < set(bundle.files)
+    assert bundle.has_int8 and bundle.files["finder.onnx"] == load_bundle().files["finder.onnx"]
     assert set(bundle.arrays("memory.safetensors")) == {"known", "decoys"}
-    assert bundle.manifest.size.ranges and bundle.manifest.conditions.aspect == 1.5
+    assert bundle.manifest.size.by_camera["any"] and bundle.manifest.conditions.aspect == 1.5
     assert [violations_as_compiled(graph) for graph in graphs_of(bundle, "fp16")] == [[], []]
 
 
@@ -184,11 +182,11 @@ def test_each_recipe_builds_its_network(name):
     assert logits.shape == (2, method.outputs)
 
 
-def test_a_stored_recipe_reads_back_as_it_was_so_that_its_work_is_reused():
-    stored = load_bundle("stations").manifest.training["recipe"]
-    assert Recipe(**stored).model_dump(mode="json") == stored
-    stored = stored | {"duq": stored["duq"] | {"initial_std": 0.05, "scale_range": 10}}
-    assert Recipe(**stored).model_dump(mode="json") == stored
+@pytest.mark.parametrize(("line", "finder"), [("{slim: {share: 0.25}}", True), ("null", False)])
+def test_a_recipe_that_trained_a_finder_still_loads(line, finder, warnings_logged):
+    Path("r.yaml").write_text(f"finder: {line}")
+    assert load_recipe("r.yaml").finder == finder
+    assert any("no finder is trained" in line for line in warnings_logged) == finder
 
 
 def test_a_misspelt_recipe_key_names_the_right_one():

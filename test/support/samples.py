@@ -111,7 +111,7 @@ def write_messages(path, messages):
 
 
 def write_scenes(folder, counts):
-    """A YOLO dataset of discs, squares and bars, all in one colour, two to a scene."""
+    """A YOLO dataset of shaded discs, squares and bars, all in one colour, two to a scene."""
     rng, classes = np.random.default_rng(0), ("disc", "square", "bar")
     for split, count in counts.items():
         for index in range(count):
@@ -119,10 +119,16 @@ def write_scenes(folder, counts):
             for left in (25, 135):
                 label, x, y = rng.integers(3), left + rng.integers(20), rng.integers(20, 90)
                 box = Box(int(x), int(y), 50, 16 if label == 2 else 50)
+                shape = np.zeros(image.shape[:2], np.uint8)
                 if label:
-                    image[box.slices] = 30
+                    shape[box.slices] = 1
                 else:
-                    cv2.circle(image, (box.x + 25, box.y + 25), 25, (30, 30, 30), -1)
+                    cv2.circle(shape, (box.x + 25, box.y + 25), 25, 1, -1)
+                shadow = cv2.blur(np.roll(shape, (3, 3), (0, 1)).astype(float), (5, 5))
+                image = (image * (1 - 0.45 * shadow[..., None])).astype(np.uint8)
+                light = np.clip(1.3 - (np.arange(160) - box.y) / box.height * 0.7, 0, 1.3)
+                lit = np.broadcast_to(light[:, None, None] * (170, 90, 40), image.shape)
+                image[shape > 0] = lit[shape > 0]
                 boxes.append((label, box.grown(1.1)))
             write_image(folder / f"images/{split}/{index}.png", image)
             write_labels(folder / f"labels/{split}/{index}.txt", boxes, 240, 160)

@@ -7,7 +7,7 @@ from pathlib import Path
 from uq_perception.cli import options as shared
 from uq_perception.errors import FrameError, UQError
 from uq_perception.io.datasets.capturing import DatasetWriter
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.paths import open_frames
 from uq_perception.io.recordings.topics import camera_topics
@@ -49,7 +49,7 @@ def run(options: Namespace) -> None:
                 logger.warning("%s: %s", frame.source, error)
                 continue
             if labels is not None:
-                last_ns, flagged = frame.time_ns, flagged + labels.count(DECOY)
+                last_ns, flagged = frame.time_ns, flagged + labels.count(REFUSED)
             if writer.saved == options.count:
                 break
     if not writer.saved:
@@ -59,7 +59,7 @@ def run(options: Namespace) -> None:
     else:
         print(
             f"Saved {writer.saved} frames in {options.out}. The labels are the model's: correct "
-            f"them. {flagged} flagged objects are labelled {DECOY}; name those that are yours."
+            f"them. {flagged} flagged objects are labelled {REFUSED}; name those that are yours."
         )
 
 
@@ -73,7 +73,7 @@ def _save(frame: Frame, perception: Perception, writer: DatasetWriter) -> list[s
         logger.warning("%s: %s", frame.source, reading.problem)
     detections = perception.detect(image, reading)
     # A guess that the user overlooks would make a known object of a carrot.
-    objects = [(DECOY if found.uncertain else found.label, found.box) for found in detections]
+    objects = [(REFUSED if found.uncertain else found.label, found.box) for found in detections]
     if reading.table and reading.has_depth:
         writer.write(image, objects, frame.aligned_depth(), reading.table.camera)
     else:

@@ -32,7 +32,7 @@ COMMANDS = {
 }
 _EXTRAS = {
     "train": ("torch", "torchvision", "timm", "onnx"),
-    "report": ("sklearn", "scipy", "matplotlib"),
+    "report": ("sklearn", "jinja2", "matplotlib"),
     "sim": ("mujoco",),
     "ui": ("fastapi", "uvicorn"),
 }

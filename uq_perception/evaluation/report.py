@@ -3,19 +3,19 @@
 import base64
 import csv
 import json
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
+import jinja2
 
+from uq_perception.arrays import Image
 from uq_perception.evaluation import plots
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.result import FLAGGED, NOT_FOUND, Result, flattened, plain
 from uq_perception.io.files import atomic_file
 from uq_perception.io.outputs import check_output
 
-_PICTURED, _LISTED = 12, 200  # mistakes
 _COLUMNS = {
     "accuracy": "Accuracy",
     "nll": "NLL",
@@ -35,21 +35,6 @@ _STARTS = {
     "report.csv": b"\xef\xbb\xbfmethod,passes,",
     "report.html": b"<title>Uncertainty on ",
 }
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1180px; margin: 2em auto;
-       padding: 0 1em }
-h2 { margin-top: 1.8em } small, figcaption, .note { color: #5b6675 }
-.advice { background: #eef6f0; border-left: 4px solid #008c50; padding: .8em 1.2em }
-.scroll { overflow-x: auto } table { border-collapse: collapse; width: 100% }
-th, td { padding: .3em .6em; text-align: right; border-bottom: 1px solid #dde2e8 }
-td { white-space: nowrap; line-height: 1.2 } td small { display: block; font-size: 11px }
-th:first-child, td:first-child { text-align: left } tr.best { background: #eef6f0 }
-.row { display: flex; flex-wrap: wrap; gap: 1em } svg { max-width: 100%; height: auto }
-figure { margin: 0; width: 128px; font-size: 12px; overflow-wrap: anywhere }
-.matrix { width: auto } .matrix td { border: 1px solid #dde2e8 }
-.matrix th { vertical-align: bottom } .matrix th span { writing-mode: vertical-rl; rotate: 180deg }
-figure img { width: 128px; border-radius: 4px }
-"""
 
 
 def check_report_folder(folder: Path) -> None:
@@ -104,108 +89,28 @@ def recommend(results: Sequence[Result]) -> tuple[Result, str]:
 def _page(dataset: str, results: Sequence[Result], best: Result, advice: str) -> str:
     # Curves and histograms show each method once, with all of its passes.
     fullest = [r for r in {r.method: r for r in results}.values() if r.known.seen.known.any()]
-    columns = {key: title for key, title in _COLUMNS.items() if key in results[0].figures}
-    parts = [
-        f"<h1>Uncertainty on {escape(dataset)}</h1><p class=advice>{escape(advice)}</p>",
-        "<h2>Known objects</h2><p class=note>Coverage is the share of labelled objects that is "
-        "found, accepted and rightly named. Under each rate: its counts and 95% interval.</p>",
-        _table(
-            columns.values(), [[r.figures.get(k) for k in columns] for r in results], results, best
-        ),
-    ]
-    if best.unknown:
-        names = [trial.name for trial in best.unknown]
-        rows = [[r.figures["unknown"][name]["refused"] for name in names] for r in results]
-        parts += ["<h2>Unknown images refused</h2>", _table(names, rows, results, best)]
-    if fullest:
-        parts += ["<h2>Curves</h2>", _row(plots.curves(fullest))]
-        parts += ["<h2>Rank histograms</h2>", _row(map(plots.rank_histogram, fullest))]
-    name = escape(best.name)
-    parts += [f"<h2>By class, for {name}</h2>", _by_class(best)]
-    parts += [
-        "<h2>Confusion</h2><p class=note>Each row is a true class. Each column counts the objects "
-        "that were accepted with that label.</p>",
-        _confusion(best),
-    ]
-    parts += [f"<h2>The mistakes of {name}</h2>", _mistakes(best)]
-    return (
-        "<!doctype html><html lang=en><meta charset=utf-8>"
-        '<meta name=viewport content="width=device-width, initial-scale=1">'
-        f"<title>Uncertainty on {escape(dataset)}</title><style>{_STYLE}</style>"
-        f"<body>{''.join(parts)}</body></html>"
+    confusion = best.figures["confusion"]
+    named = {*confusion, *(name for row in confusion.values() for name in row)}
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True
+    )
+    templates.filters |= {"png": _png, "file_name": lambda file: Path(file).name}
+    templates.tests["rate"] = lambda value: isinstance(value, Rate)
+    return templates.get_template("report.html.j2").render(
+        dataset=dataset,
+        advice=advice,
+        results=results,
+        best=best,
+        columns={key: title for key, title in _COLUMNS.items() if key in results[0].figures},
+        curves=plots.curves(fullest) if fullest else [],
+        histograms=list(map(plots.rank_histogram, fullest)),
+        outcomes=[*(name for name in best.classes if name in named), FLAGGED, NOT_FOUND],
+        mistakes=best.mistakes(),
     )
 
 
-def _row(items: Iterable[str]) -> str:
-    return f"<div class=row>{''.join(items)}</div>"
-
-
-def _table(
-    titles: Iterable[str], rows: Sequence[Sequence[object]], results: Sequence[Result], best: Result
-) -> str:
-    head = "".join(f"<th>{escape(title)}" for title in ("Method", "Passes", *titles))
-    body = "".join(
-        f"<tr{' class=best' * (result is best)}>"
-        + "".join(f"<td>{_cell(value)}" for value in (result.method, result.passes, *row))
-        for result, row in zip(results, rows, strict=True)
-    )
-    return f"<div class=scroll><table><tr>{head}{body}</table></div>"
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, Rate) and value.share is not None:
-        low, high = value.interval
-        detail = f"{value.count}/{value.total}, {100 * low:.0f}&ndash;{high:.0%}"
-        return f"{value.share:.1%}<small>{detail}</small>"
-    if value is None or isinstance(value, Rate):
-        return "&ndash;"
-    return f"{value:.3g}" if isinstance(value, float) else escape(str(value))
-
-
-def _grid(titles: Iterable[str], rows: Iterable[Sequence[object]], style: str = "") -> str:
-    head = "".join(f"<th><span>{escape(title)}</span>" for title in titles)
-    body = "".join("<tr>" + "".join(f"<td>{_cell(value)}" for value in row) for row in rows)
-    return f'<div class=scroll><table class="{style}"><tr>{head}{body}</table></div>'
-
-
-def _by_class(result: Result) -> str:
-    titles = ("Class", "Found", "Named rightly", "Coverage", "Wrong among accepted as it")
-    return _grid(
-        titles, ((name, *row.values()) for name, row in result.figures["by_class"].items())
-    )
-
-
-def _confusion(result: Result) -> str:
-    counts = result.figures["confusion"]
-    used = [
-        name
-        for name in result.classes
-        if name in counts or any(name in row for row in counts.values())
-    ]
-    columns = [*used, FLAGGED, NOT_FOUND]
-    rows = ([name, *(row.get(column, "") for column in columns)] for name, row in counts.items())
-    return _grid(["", *columns], rows, "matrix")
-
-
-def _mistakes(result: Result) -> str:
-    """Pictures of the worst, and the files of many more."""
-    mistakes, figures = result.mistakes(), []
-    for mistake in mistakes[:_PICTURED]:
-        picture = base64.b64encode(cv2.imencode(".png", mistake.crop[..., ::-1])[1].data).decode()
-        figures.append(
-            f'<figure><img alt="{escape(mistake.actual)}" src="data:image/png;base64,{picture}">'
-            f"<figcaption><b>{'accepted' if mistake.accepted else 'flagged'}</b> as "
-            f"{escape(mistake.said)}, {mistake.confidence:.0%}; is {escape(mistake.actual)}<br>"
-            f"{escape(Path(mistake.file).name)}</figcaption></figure>"
-        )
-    if not mistakes:
-        return "<p>None.</p>"
-    rows = (
-        (m.file, m.as_dict()["box"], m.actual, m.said, "accepted" if m.accepted else "flagged")
-        for m in mistakes[:_LISTED]
-    )
-    rest = f"<p class=note>report.json has all {len(mistakes)}.</p>" * (len(mistakes) > _LISTED)
-    return _row(figures) + _grid(("File", "Box", "Is", "Taken for", ""), rows) + rest
+def _png(crop: Image) -> str:
+    return base64.b64encode(cv2.imencode(".png", crop[..., ::-1])[1].data).decode()
 
 
 def _write_csv(path: Path, results: Sequence[Result]) -> None:

@@ -26,7 +26,7 @@ from uq_perception.fitting.thresholds import (
 from uq_perception.fitting.venue import with_venue
 from uq_perception.flag.passes import PassSummary, early_stops
 from uq_perception.flag.size import SizeEvidence
-from uq_perception.io.datasets.dataset import DECOY, Dataset, Sample
+from uq_perception.io.datasets.dataset import REFUSED, Dataset, Sample
 from uq_perception.io.datasets.splits import Partition
 from uq_perception.model.heads import make_head
 from uq_perception.model.manifest import (
@@ -47,6 +47,7 @@ from uq_perception.perception.settings import Settings
 logger = logging.getLogger(__name__)
 
 LABELLED_BOXES = "labelled boxes"  # in place of a finder
+_MOSTLY_FOUND = 0.7
 _ENOUGH_HELD_OUT = 20  # objects, to fit a taught bundle's limits again
 
 
@@ -88,6 +89,8 @@ def calibrate(
             LabelledOutputs(seen, runner.run(seen.crops, passes, seen.measures.camera))
             for seen in observed
         )
+        if not thresholds:
+            _warn_of_missed(finder, val.seen)
         decoy_novelty = runner.run(decoy_crops, passes).novelty.mean(axis=1)
         refits = not is_taught or held_out.seen.known.sum() >= _ENOUGH_HELD_OUT
         if refits and not thresholds:
@@ -132,7 +135,7 @@ def check_request(
 ) -> None:
     classes = bundle.manifest.classes
     used = {a.label for split in dataset.splits.values() for s in split for a in s.annotations}
-    for name in sorted(used - {DECOY, *classes}):
+    for name in sorted(used - {REFUSED, *classes}):
         raise UQError(
             f"the bundle has no class '{name}' ({suggest(name, classes)}); `teach` and `train` add "
             "classes, and decoys go in a folder named _unknown"
@@ -205,6 +208,17 @@ def _observed(
         raise UQError("none of the images that were set aside for calibration can be used")
     logger.warning("the %s finder finds none of the labelled objects; using their boxes", finder)
     return _observed(parts, bundle, engine, LABELLED_BOXES)
+
+
+def _warn_of_missed(finder: str, seen: Observations) -> None:
+    if (found := int(seen.known.sum())) < _MOSTLY_FOUND * seen.labelled:
+        logger.warning(
+            "the %s finder finds only %d of %d labelled objects, and the robot will not see the "
+            "rest; try `finder: depth`, or give your own detector's boxes with `finder: external`",
+            finder,
+            found,
+            seen.labelled,
+        )
 
 
 def _recalibrated(

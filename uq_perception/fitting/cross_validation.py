@@ -11,7 +11,7 @@ from uq_perception.fitting.thresholds import MAX_ENTROPY, UNPROVEN, margin
 from uq_perception.flag import scores
 from uq_perception.flag.drift import FAMILIAR_QUANTILE
 from uq_perception.flag.passes import early_stops
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.heads.examples import Examples, NearestExamples
 from uq_perception.model.heads.residual import residuals
 from uq_perception.model.manifest import Manifest, Precision, Thresholds
@@ -57,7 +57,7 @@ def leave_each_out(
     head, views = NearestExamples(examples, decoys, classes), examples.features.shape[1]
     first = {name: classes.index(group[0]) for group in same_shape for name in group}
     shape_of = np.array([first.get(name, row) for row, name in enumerate(classes)])
-    cameras, known = cameras_of(examples), np.flatnonzero(examples.label != DECOY)
+    cameras, known = cameras_of(examples), np.flatnonzero(examples.label != REFUSED)
     parts = []
     for start in range(0, max(len(known), 1), _EXAMPLES_AT_ONCE):
         rows = known[start : start + _EXAMPLES_AT_ONCE]
@@ -87,7 +87,7 @@ def residual_limits(examples: Examples) -> dict[str, dict[str, float]]:
     """
     limits, cameras = {}, cameras_of(examples)
     for camera in sorted(set(cameras.tolist()) - {""}):
-        names = sorted(set(examples.label[cameras == camera].tolist()) - {DECOY})
+        names = sorted(set(examples.label[cameras == camera].tolist()) - {REFUSED})
         own = {name: _left_out_residuals(examples, name, cameras == camera) for name in names}
         if own := {name: values for name, values in own.items() if len(values) >= _ENOUGH_AT_HOME}:
             shared = max(np.quantile(np.concatenate([*own.values()]), _KEPT), _LEAST_RESIDUAL)

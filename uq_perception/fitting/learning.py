@@ -16,7 +16,7 @@ from uq_perception.fitting.features import packed
 from uq_perception.fitting.image_record import TRAINING
 from uq_perception.fitting.report import TeachingReport, make_report
 from uq_perception.fitting.sizes import fit_sizes
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.heads.examples import Examples, distances
 from uq_perception.model.manifest import Calibration, CalibrationGoal, Conditions
 from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
@@ -42,7 +42,9 @@ def taught(bundle: Bundle, lessons: Sequence[Examples] = (), forget: Sequence[st
     examples, replaced = _merged([earlier, *lessons], same_shape)
     names = dict.fromkeys([*manifest.classes, *examples.label.tolist()])
     # The messages need a label even where nothing is known.
-    classes = tuple(name for name in names if name != DECOY and name in examples.label) or (DECOY,)
+    classes = tuple(name for name in names if name != REFUSED and name in examples.label) or (
+        REFUSED,
+    )
     size = fit_sizes(examples, same_shape)
     left_out = cross_validation.leave_each_out(examples, memory["decoys"], classes, size.same_shape)
     goal = (

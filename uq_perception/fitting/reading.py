@@ -15,7 +15,7 @@ from uq_perception.errors import FrameError, UQError
 from uq_perception.fitting.cut_outs import ObjectNote, read_note
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
-from uq_perception.io.datasets.dataset import DECOY, Sample, readable
+from uq_perception.io.datasets.dataset import REFUSED, Sample, readable
 from uq_perception.io.datasets.fingerprints import pixel_digest
 from uq_perception.model.croppers.outline import Outline, outlines
 from uq_perception.model.heads.examples import Examples
@@ -74,7 +74,7 @@ class PhotoReader:
         box = noted.box if noted else self._object_in(image, sample.name)
         scale = frame_width_mm and frame_width_mm / image.shape[1]
         note = noted or ObjectNote(box=box, mm_per_pixel=scale)
-        label = sample.annotations[0].label if sample.annotations else DECOY
+        label = sample.annotations[0].label if sample.annotations else REFUSED
         return self._examples(sample.name, image, [box], [note], [label])
 
     def features_of_crop(self, image: Image) -> Array:

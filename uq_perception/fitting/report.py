@@ -9,7 +9,7 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.fitting.cross_validation import LeftOut
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.heads.examples import Examples
 
 _ENOUGH_PHOTOS, _WELL_KNOWN = 5, 0.7
@@ -78,7 +78,7 @@ def make_report(
         name for name, _ in set(zip(examples.label.tolist(), examples.photo.tolist(), strict=True))
     )
     is_right, reports = left_out.predicted == left_out.truth, []
-    for name in (name for name in classes if name != DECOY):
+    for name in (name for name in classes if name != REFUSED):
         rows = left_out.label == name
         tested, recognised = int(rows.sum()), int((accepted & is_right)[rows].sum())
         shares = left_out.probabilities[rows].mean(axis=1).sum(axis=0) / max(tested, 1)
@@ -97,4 +97,4 @@ def make_report(
                 needs_more_photos=not is_known,
             )
         )
-    return TeachingReport(tuple(reports), int((examples.label == DECOY).sum()), replaced)
+    return TeachingReport(tuple(reports), int((examples.label == REFUSED).sum()), replaced)

@@ -9,7 +9,7 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.flag.size import LOOSENESS, Dimensions, Ranges, SizeModel, camera_name
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.heads.examples import Examples
 
 _ODD = 0.08  # of a class's sizes in one lesson, at each end
@@ -37,7 +37,7 @@ def without_odd_sizes(lesson: Examples) -> Examples:
 
 
 def fit_sizes(examples: Examples, same_shape: Sequence[Sequence[str]]) -> SizeModel:
-    known = examples[examples.label != DECOY]
+    known = examples[examples.label != REFUSED]
     groups = [tuple(name for name in group if name in known.label) for group in same_shape]
     groups, cameras = [group for group in groups if len(group) > 1], cameras_of(known)
     return SizeModel(

@@ -11,7 +11,7 @@ from uq_perception.fitting.reading import PhotoReader, check_teachable
 from uq_perception.fitting.report import TeachingReport
 from uq_perception.fitting.sizes import without_odd_sizes
 from uq_perception.io.datasets.class_folders import NoClassError
-from uq_perception.io.datasets.dataset import DECOY, Dataset, Sample
+from uq_perception.io.datasets.dataset import REFUSED, Dataset, Sample
 from uq_perception.io.datasets.loading import load_dataset, load_unlabelled
 from uq_perception.io.files import shipped
 from uq_perception.model.heads.examples import Examples
@@ -82,9 +82,9 @@ def _lesson_in(path: Path) -> Dataset:
     try:
         return load_dataset(path)
     except NoClassError:
-        if not (path / DECOY).is_dir():
+        if not (path / REFUSED).is_dir():
             raise
-        return Dataset(path.resolve().name, (), False, {}, load_unlabelled(path / DECOY))
+        return Dataset(path.resolve().name, (), False, {}, load_unlabelled(path / REFUSED))
 
 
 def _to_teach(dataset: Dataset) -> list[Sample]:

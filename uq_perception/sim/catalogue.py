@@ -3,7 +3,7 @@
 import numpy as np
 
 from uq_perception.arrays import Rng
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.sim.solids import Colour, Part, Solid, blob, box, disc, rod
 
 BLACK, DARK, GREY = (0.09, 0.09, 0.1), (0.22, 0.22, 0.23), (0.45, 0.45, 0.46)
@@ -237,7 +237,7 @@ def clutter(rng: Rng) -> Solid:
         )
         parts.append(choices[rng.integers(len(choices))])
         x += 0.9 * parts[-1].size[0]
-    return Solid(DECOY, tuple(parts), shiny=bool(rng.random() < 0.5))
+    return Solid(REFUSED, tuple(parts), shiny=bool(rng.random() < 0.5))
 
 
 def _random_colour(rng: Rng) -> Colour:

@@ -11,7 +11,7 @@ from uq_perception.errors import UQError
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.poses import transform
 from uq_perception.geometry.tabletop import Tabletop
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.datasets.yolo import write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
 from uq_perception.io.depth_files import write_depth
@@ -25,7 +25,7 @@ from uq_perception.sim.episode import Episode, arranged
 from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import World
 
-CLASSES = (*(solid.name for solid in OFFICIAL), DECOY)
+CLASSES = (*(solid.name for solid in OFFICIAL), REFUSED)
 _TOOLS, _CLUTTER = 6, 3
 _BEARINGS = (-0.7, 0.0, 0.7)
 _VAL_EVERY = 6

@@ -8,7 +8,7 @@ import numpy as np
 from uq_perception.arrays import Image, Rng
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import resample, resize
-from uq_perception.io.datasets.dataset import DECOY, Sample, readable
+from uq_perception.io.datasets.dataset import REFUSED, Sample, readable
 from uq_perception.synthesis import decoys, textures
 from uq_perception.synthesis.sprites import Sprite, cut_out
 
@@ -67,7 +67,7 @@ class ExampleMaterial:
         for sample, image in readable(samples):
             boxes = [annotation.box(image) for annotation in sample.annotations]
             for annotation, box in zip(sample.annotations, boxes, strict=True):
-                if annotation.label == DECOY:
+                if annotation.label == REFUSED:
                     material.real_decoys.append(Patch.of(image, box))
                 else:
                     material._add(classes.index(annotation.label), image, box, has_scenes)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from uq_perception.errors import UQError
 from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
-from uq_perception.io.datasets.dataset import DECOY, SPLIT_NAMES
+from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES
 from uq_perception.io.datasets.loading import OTHER_LABELS, holds_scenes
 from uq_perception.io.files import atomic_file
 from uq_perception.io.images import IMAGE_SUFFIXES, is_junk, list_files, natural_order
@@ -141,4 +141,4 @@ def _photos(count: int) -> str:
 
 
 def _spoken(name: str) -> str:
-    return "never to be grasped" if name == DECOY else name
+    return "never to be grasped" if name == REFUSED else name

@@ -11,7 +11,7 @@ import PIL.Image
 from uq_perception.arrays import Image
 from uq_perception.errors import FrameError
 from uq_perception.fitting.cut_outs import ObjectNote, cut_out
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.images import decode_image, read_image
 from uq_perception.perception.inputs import given_boxes
 from uq_perception.ui.explanation import explain
@@ -119,7 +119,7 @@ class Page:
 
     def _known(self, given: str, leaving: set[str] | None = None) -> str:
         """A phone's keyboard changes the case of a name, which must not make a second class."""
-        name, classes = class_name(given), (*self._learner.learnt.bundle.manifest.classes, DECOY)
+        name, classes = class_name(given), (*self._learner.learnt.bundle.manifest.classes, REFUSED)
         known = {*classes, *(photo.label for photo in self._lessons.photos())} - (leaving or set())
         return (
             name if name in known else {k.casefold(): k for k in known}.get(name.casefold(), name)

@@ -12,7 +12,7 @@ from uq_perception.errors import UQError
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.resampling import resize
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.datasets.loading import holds_scenes
 from uq_perception.io.datasets.yolo import read_camera, read_class_names, trains_on, write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
@@ -33,7 +33,7 @@ class DatasetWriter:
         check_writable(folder)
         self.saved = 0
         self._folder, self._config = folder, folder / "data.yaml"
-        self._classes = (*classes, DECOY)
+        self._classes = (*classes, REFUSED)
         self._last: Image | None = None
         self._camera: Camera | None = None
         if self._config.exists():

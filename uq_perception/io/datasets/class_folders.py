@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from uq_perception.errors import UQError, listed
-from uq_perception.io.datasets.dataset import DECOY, SPLIT_NAMES, Annotation, Dataset, Sample
+from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Annotation, Dataset, Sample
 from uq_perception.io.images import images_among, is_junk, list_images, natural_order
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def read_class_folders(root: Path) -> Dataset:
     if not labels:
         raise NoClassError(f"{root} has no labelled images; put them in one folder per class")
     parents = dict.fromkeys([root, *(f for split, f in split_folders.items() if split != "test")])
-    decoys = [Sample(str(i), i) for parent in parents for i in list_images(parent / DECOY)]
+    decoys = [Sample(str(i), i) for parent in parents for i in list_images(parent / REFUSED)]
     used = [sample for samples in (decoys, *splits.values()) for sample in samples]
     _warn_of_unused({root, *split_folders.values()}, used)
     return Dataset(
@@ -47,7 +47,7 @@ def _class_samples(root: Path) -> list[Sample]:
         # macOS stores accents decomposed, so the same name would make two classes.
         Sample(str(image), image, (Annotation(unicodedata.normalize("NFC", folder.name)),))
         for folder in _subfolders(root)
-        if folder.name not in (DECOY, UNSORTED_FOLDER)
+        if folder.name not in (REFUSED, UNSORTED_FOLDER)
         for image in list_images(folder)
     ]
 

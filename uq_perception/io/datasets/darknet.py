@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from uq_perception.errors import UQError
-from uq_perception.io.datasets.dataset import DECOY, SPLIT_NAMES, Dataset
+from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Dataset
 from uq_perception.io.datasets.exports import FileIndex, split_in, split_of, text_or_nothing
 from uq_perception.io.datasets.yolo import (
     checked_names,
@@ -49,7 +49,7 @@ def read_darknet(root: Path, files: Sequence[Path], images: Sequence[Path]) -> D
     warn_of_orphans(labels for pairs in splits.values() for _, labels in pairs)
     return Dataset(
         root.resolve().name,
-        tuple(name for name in classes if name != DECOY),
+        tuple(name for name in classes if name != REFUSED),
         has_scenes=True,
         splits={name: yolo_samples(splits[name], classes) for name in SPLIT_NAMES if splits[name]},
     )

@@ -20,7 +20,7 @@ SPLIT_NAMES = {
     "val": ("val", "valid", "validation"),
     "test": ("test", "testing"),
 }
-DECOY = "_unknown"  # a class folder or a YOLO class of this name holds decoys, and is no class
+REFUSED = "_unknown"  # a class folder or a YOLO class of this name holds decoys, and is no class
 _WHOLE_IMAGE = Box(0, 0, 1, 1)
 
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from uq_perception.errors import FrameError, UQError, listed
 from uq_perception.geometry.box import Box
-from uq_perception.io.datasets.dataset import DECOY, SPLIT_NAMES, Annotation, Dataset, Sample
+from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Annotation, Dataset, Sample
 from uq_perception.io.images import natural_order, upright_size
 from uq_perception.io.text import MAX_TEXT_BYTES, read_text
 
@@ -130,7 +130,7 @@ def scene_dataset(
     labels = {annotation.label for sample in samples for annotation in sample.annotations}
     return Dataset(
         root.resolve().name,
-        tuple(sorted(labels - {DECOY}, key=natural_order)),
+        tuple(sorted(labels - {REFUSED}, key=natural_order)),
         has_scenes=True,
         splits={
             name: sorted(splits[name], key=lambda sample: natural_order(sample.name))

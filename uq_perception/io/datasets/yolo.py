@@ -10,7 +10,7 @@ import yaml
 
 from uq_perception.errors import UQError, listed
 from uq_perception.geometry.camera import Camera
-from uq_perception.io.datasets.dataset import DECOY, SPLIT_NAMES, Dataset, Sample
+from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Dataset, Sample
 from uq_perception.io.datasets.exports import split_in, warn_of_missing
 from uq_perception.io.datasets.yolo_labels import depth_path, label_path, read_labels
 from uq_perception.io.files import atomic_file
@@ -57,7 +57,7 @@ def read_yolo(config_path: Path) -> Dataset:
         p for p in offered if p.suffix.lower() in IMAGE_SUFFIXES and p.resolve() not in used
     ]:
         logger.warning("skipped images that are in no split: %s", listed(unused))
-    classes = tuple(name for name in classes if name != DECOY)
+    classes = tuple(name for name in classes if name != REFUSED)
     return Dataset(config_path.resolve().parent.name, classes, has_scenes=True, splits=splits)
 
 

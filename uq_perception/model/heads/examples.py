@@ -16,7 +16,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Rows
 from uq_perception.flag.passes import PassOutputs
-from uq_perception.io.datasets.dataset import DECOY
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.heads.feature_bank import neighbour_distance, unit
 from uq_perception.model.heads.residual import residuals
 from uq_perception.model.manifest import Manifest
@@ -28,7 +28,7 @@ _FARTHEST = 2.0  # of two unit vectors
 @dataclass(frozen=True)
 class Examples(Rows):
     features: Array  # x views x width, each of length 1, in FP16
-    label: Array  # a class's name, or DECOY
+    label: Array  # a class's name, or REFUSED
     photo: Array  # the digest of the image that it is in
     key: Array  # the digest of that image and its box
     millimetres: Array  # its diagonal, or NaN
@@ -39,10 +39,10 @@ class Examples(Rows):
     @classmethod
     def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
         columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
-        return cls(**columns | {"label": np.array([*classes, DECOY])[columns["label"]]})
+        return cls(**columns | {"label": np.array([*classes, REFUSED])[columns["label"]]})
 
     def packed(self, classes: Sequence[str]) -> dict[str, Array]:
-        numbers = [-1 if name == DECOY else classes.index(name) for name in self.label]
+        numbers = [-1 if name == REFUSED else classes.index(name) for name in self.label]
         columns = vars(self) | {"label": np.array(numbers, np.int32)}
         stored = {f"examples.{name}": np.ascontiguousarray(x) for name, x in columns.items()}
         return stored | {"class_count": np.array([len(classes)])}
@@ -64,8 +64,8 @@ class NearestExamples:
     def __init__(self, examples: Examples, decoys: Array, classes: Sequence[str]) -> None:
         self._views, self._decoys = examples.features.astype(np.float32), unit(decoys)
         self._members = [np.flatnonzero(examples.label == name) for name in classes]
-        self._members = [np.empty(0, int)] if DECOY in classes else self._members
-        self._refused = np.flatnonzero(examples.label == DECOY)
+        self._members = [np.empty(0, int)] if REFUSED in classes else self._members
+        self._refused = np.flatnonzero(examples.label == REFUSED)
 
     def views_of(self, label: int) -> Array:
         """Every view of every example of that class, in rows."""
