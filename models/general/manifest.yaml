@@ -1,5 +1,6 @@
-format_version: 3
+format_version: 4
 method: mcd-tta
+head: examples
 classes: [F20_20_B, F20_20_G, S40_40_B, S40_40_G, M20_100, M20, M30, R20, BEARING_BOX,
   BEARING, AXIS, DISTANCE_TUBE, MOTOR, CONTAINER_BOX_RED, CONTAINER_BOX_BLUE]
 passes: 8
@@ -10,8 +11,6 @@ colour: true
 finder: {width: 320, height: 240, min_score: 0.55, maps: votes}
 outliner: {size: 128}
 size:
-  ranges: {}
-  frame_width_mm: null
   ranges_mm:
     AXIS: [91.86144, 105.18158]
     BEARING: [40.69455, 47.80045]
@@ -118,7 +117,7 @@ calibration:
     598x442: {AXIS: 0.8217, BEARING: 0.8217, BEARING_BOX: 0.8217, CONTAINER_BOX_BLUE: 0.8217,
       DISTANCE_TUBE: 0.8217, F20_20_B: 0.8217, F20_20_G: 0.8217, M20: 0.8217, M20_100: 0.8217,
       M30: 0.8217, MOTOR: 0.8217, R20: 0.8217, S40_40_B: 0.8217, S40_40_G: 0.8217}
-  checksum: 5b5e3852fe8c4e9a
+  checksum: 034813f2133d5c1f
 tolerances: {fp32: 0.002, fp16: 0.06}
 training:
   data: stations
@@ -126,8 +125,10 @@ training:
   same_shape:
   - [M20, M30]
   novelty_limit: -0.1096
+earlier_id: mcd-tta-c209f52e4d7c
+network_of: null
 files: {classifier.onnx: a68d408864ada2fade8adf1d4fb4fb8dd3eccc9b5692b6738d2a897108c02665,
   finder.onnx: afb3fdbaf8805a5043233d68801eda5efbda3ce0d64d7b686852dab6f24df79d, images.safetensors: 2ce62d199c9d23603cc53eedcb1c95767075b29cf646980cd6a2276909d59127,
-  memory.safetensors: fb973bc1949b29179e04c002c60b24407377dd0b0a9440859b237f0f27ad2e91,
+  memory.safetensors: db50b1e315390592804ca5a5f2fe0c6f030224515aa77789ac417b1affe3ad41,
   outliner.onnx: 5e7b013717a37d8c22af088d83e057e984eae0d69f1d669557c546fe67870594,
   reference.safetensors: d7e0ce5959179f9333e5b2a9cbac68b3f52112e6c477f547d853c5f8bb2f93ab}

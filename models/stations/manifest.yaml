@@ -1,5 +1,6 @@
-format_version: 3
+format_version: 4
 method: mcd-tta
+head: network
 classes: [F20_20_B, F20_20_G, S40_40_B, S40_40_G, M20_100, M20, M30, R20, BEARING_BOX,
   BEARING, AXIS, DISTANCE_TUBE, MOTOR, CONTAINER_BOX_RED, CONTAINER_BOX_BLUE]
 passes: 15
@@ -10,25 +11,39 @@ colour: true
 finder: {width: 192, height: 144, min_score: 0.3, maps: centres}
 outliner: null
 size:
-  ranges:
-    F20_20_B: [0.2839, 0.3407]
-    F20_20_G: [0.2803, 0.3414]
-    S40_40_B: [0.3148, 0.4199]
-    S40_40_G: [0.3149, 0.4213]
-    MOTOR: [0.2723, 0.3509]
-    M20_100: [0.3149, 0.3824]
-    R20: [0.1674, 0.2067]
-    M20: [0.1301, 0.1516]
-    BEARING: [0.119, 0.1465]
-    AXIS: [0.2668, 0.2952]
-    DISTANCE_TUBE: [0.1305, 0.1588]
-    M30: [0.1934, 0.2256]
-    BEARING_BOX: [0.2092, 0.2795]
-    CONTAINER_BOX_BLUE: [0.6691, 0.7817]
-    CONTAINER_BOX_RED: [0.6948, 0.7155]
-  frame_width_mm: 380.0
-  ranges_mm: {}
-  by_camera: {}
+  ranges_mm:
+    F20_20_B: [107.882, 129.466]
+    F20_20_G: [106.514, 129.732]
+    S40_40_B: [119.624, 159.562]
+    S40_40_G: [119.662, 160.094]
+    MOTOR: [103.474, 133.342]
+    M20_100: [119.662, 145.312]
+    R20: [63.612, 78.546]
+    M20: [49.438, 57.608]
+    BEARING: [45.22, 55.67]
+    AXIS: [101.384, 112.176]
+    DISTANCE_TUBE: [49.59, 60.344]
+    M30: [73.492, 85.728]
+    BEARING_BOX: [79.496, 106.21]
+    CONTAINER_BOX_BLUE: [254.258, 297.046]
+    CONTAINER_BOX_RED: [264.024, 271.89]
+  by_camera:
+    any:
+      F20_20_B: [0.2839, 0.3407]
+      F20_20_G: [0.2803, 0.3414]
+      S40_40_B: [0.3148, 0.4199]
+      S40_40_G: [0.3149, 0.4213]
+      MOTOR: [0.2723, 0.3509]
+      M20_100: [0.3149, 0.3824]
+      R20: [0.1674, 0.2067]
+      M20: [0.1301, 0.1516]
+      BEARING: [0.119, 0.1465]
+      AXIS: [0.2668, 0.2952]
+      DISTANCE_TUBE: [0.1305, 0.1588]
+      M30: [0.1934, 0.2256]
+      BEARING_BOX: [0.2092, 0.2795]
+      CONTAINER_BOX_BLUE: [0.6691, 0.7817]
+      CONTAINER_BOX_RED: [0.6948, 0.7155]
   same_shape:
   - [M20, M30]
   dimensions_mm: {}
@@ -127,7 +142,7 @@ calibration:
     certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null}
     emulated: true
   residual_limits: {}
-  checksum: 9a8f045ff49efb97
+  checksum: 136e79731fcc9488
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.499}
 training:
   aspect: 1.3529
@@ -160,21 +175,7 @@ training:
     balance_classes: true
     views: {mirror: true, degrees: 180.0, shift: 0.03, zoom: 0.06, brightness: 0.03,
       contrast: 0.1}
-    finder:
-      width: 192
-      height: 144
-      network:
-        name: resnet18.a1_in1k
-        pretrained: true
-        stages: 2
-        frozen_stages: 1
-        width: 1.0
-        dropout: 0.0
-        mean: [0.485, 0.456, 0.406]
-        std: [0.229, 0.224, 0.225]
-      schedule: {epochs: 24, epoch_size: 320, batch_size: 8, optimiser: adamw, learning_rate: 0.0025,
-        weight_decay: 0.05, decay_at: null, decay_factor: 0.1}
-      slim: {share: 0.25, blocks: 0, epochs: 48, learning_rate: 0.002}
+    finder: true
     duq: {centroid_size: 256, length_scale: 0.1, momentum: 0.999, penalty: two-sided,
       penalty_weight: 0.05, penalty_target: 1.0}
     int8: true
@@ -184,6 +185,23 @@ training:
     dimensions_mm: {}
     tolerance_mm: 2.5
     goal: {max_risk: 0.05, confidence: 0.9, known_kept: 0.96, score: entropy, recalibration: null}
+  finder_recipe:
+    width: 192
+    height: 144
+    network:
+      name: resnet18.a1_in1k
+      pretrained: true
+      stages: 2
+      frozen_stages: 1
+      width: 1.0
+      dropout: 0.0
+      mean: [0.485, 0.456, 0.406]
+      std: [0.229, 0.224, 0.225]
+    schedule: {epochs: 24, epoch_size: 320, batch_size: 8, optimiser: adamw, learning_rate: 0.0025,
+      weight_decay: 0.05, decay_at: null, decay_factor: 0.1}
+    slim: {share: 0.25, blocks: 0, epochs: 48, learning_rate: 0.002}
+earlier_id: mcd-tta-ce1fc937b55d
+network_of: null
 files: {classifier.int8.onnx: 9fa337959f1bc56ccbfdf3011df789ebbf98aba106269e1e84d3ce3f2413c97f,
   classifier.onnx: 3fed7956866cfeffd5536a37e23e25c8e566d9ab48d865bc695a4b376599f6ad,
   finder.int8.onnx: 08b91a24fcfc10628ce74d0e15f115d3f09959ed6e586c026aee3a9a80d7daf5,

@@ -1,6 +1,6 @@
 """Maps mean probabilities to ones that match observed frequencies (Guo et al., 2017).
 
-This applies a fitted map; `calibration.recalibrate` fits one.
+This applies a fitted map; `fitting.recalibrate` fits one.
 """
 
 from typing import Literal, get_args
