@@ -18,7 +18,7 @@ def main() -> None:
     options = parser.parse_args()
     paths = sorted((options.data / "stations/images/test").iterdir())
     scenes = [np.array(PIL.Image.open(path).convert("RGB").resize((640, 480))) for path in paths]
-    perception = uq_perception.load("stations", backend="cpu", **options.settings)
+    perception = uq_perception.load(backend="cpu", **options.settings)
     for scene in scenes[::4]:
         perception.predict(scene)
     start = np.array([time.process_time(), time.perf_counter()])

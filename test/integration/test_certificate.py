@@ -150,6 +150,10 @@ def test_calibrate_fits_a_taught_bundles_limits_and_teaches_it_nothing(cli):
     assert limits[0].novelty == limits[1].novelty > limits[2].novelty
     assert few.manifest.conditions.glare is None and many.manifest.conditions.glare > 0
     assert limits[2].certificate.accepted and not limits[2].certificate.wrong
+    assert cli("calibrate", "few", "--out", "many.out").status == 0
+    again = load_bundle("many.out").manifest
+    assert again.conditions == many.manifest.conditions
+    assert again.calibration.thresholds[0].novelty == limits[2].novelty
     refused = cli("calibrate", "few", "--model", taught, "--out", "b", "--score", "variance")
     assert refused.status == 1 and "add images" in refused.err
 

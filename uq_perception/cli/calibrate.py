@@ -7,7 +7,7 @@ from uq_perception.fitting.calibrate import calibrate
 from uq_perception.fitting.summary import summary
 from uq_perception.io.datasets.loading import load_unlabelled
 from uq_perception.model.manifest import CalibrationGoal
-from uq_perception.model.store import MANIFEST, check_replaceable, load_bundle
+from uq_perception.model.store import check_replaceable, is_bundle, load_bundle
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     check_replaceable(options.out)
-    in_place = (options.out / MANIFEST).exists()
+    in_place = is_bundle(options.out)
     bundle = load_bundle(options.model or (options.out.resolve() if in_place else None))
     previous = bundle.manifest.calibration
     bundle = calibrate(

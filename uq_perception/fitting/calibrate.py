@@ -67,7 +67,7 @@ def calibrate(
     """
     check_request(bundle, dataset, goal, finder)
     record, is_taught = ImageRecord.of(bundle, dataset), bundle.manifest.is_teachable
-    record = record if add else record.without_venue()
+    record = record if add or is_taught else record.without_venue()
     parts = (untaught_parts if is_taught else clean_parts)(dataset, record)
     engines, finder = engines_for(bundle, backend), finder or _default_finder(bundle, dataset)
     plain, decoys = engines["fp32"], [*dataset.decoys, *decoys]
@@ -96,8 +96,8 @@ def calibrate(
         if refits and not thresholds:
             conditions = with_usual_quality(conditions, held_out.seen)
             summary = _recalibrated(summary, held_out, goal)
-        elif decoy_count and not thresholds:
-            logger.warning("too few new images to fit a limit against the decoys; `teach` them")
+        elif not thresholds:
+            conditions, summary = _kept(manifest, goal, summary, dataset, decoy_count)
         for schedule in dict.fromkeys(schedules):
             if refits:
                 proposal = fit_thresholds(
@@ -111,7 +111,7 @@ def calibrate(
                     max_novelty=_max_novelty(manifest, memory),
                 )
             else:
-                proposal = _standing(manifest, goal, precision, schedule)
+                proposal = _standing(manifest, precision, schedule)
             proven = certified(proposal, val, summary, goal, conditions)
             is_emulated = isinstance(engine.backend, EmulatedFp16)
             thresholds.append(proven.model_copy(update={"emulated": is_emulated}))
@@ -168,17 +168,24 @@ def _max_novelty(manifest: Manifest, memory: Mapping[str, Array]) -> float:
     return 0.0 if manifest.head == "network" and "decoys" in memory else math.inf
 
 
-def _standing(
-    manifest: Manifest, goal: CalibrationGoal, precision: Precision, schedule: tuple[int, ...]
-) -> Proposal:
-    """The limits that `teach` fitted, where there are too few held-out objects to do better."""
+def _kept(
+    manifest: Manifest, goal: CalibrationGoal, summary: PassSummary, dataset: Dataset, decoys: int
+) -> tuple[Conditions, PassSummary]:
+    """What a taught bundle already has, where there are too few held-out objects to do better."""
     assert manifest.calibration
-    plain = CalibrationGoal(max_risk=goal.max_risk, confidence=goal.confidence)
-    if goal != plain or manifest.calibration.goal.score != goal.score:
+    bound = goal.model_dump(include={"max_risk", "confidence"})
+    if goal != manifest.calibration.goal.model_copy(update=bound):
         raise UQError(
             f"fewer than {_ENOUGH_HELD_OUT} untaught objects lie outside the val split, so only "
-            "--max-risk and --confidence can be set; add images"
+            "--max-risk and --confidence can be changed; add images"
         )
+    if decoys:
+        logger.warning("too few new images to fit a limit against the decoys; `teach` them")
+    conditions = manifest.conditions.model_copy(update={"depth": dataset.has_depth})
+    return conditions, PassSummary(summary.size, manifest.calibration.recalibration)
+
+
+def _standing(manifest: Manifest, precision: Precision, schedule: tuple[int, ...]) -> Proposal:
     fitted = thresholds_for(manifest, Settings(adaptive=len(schedule) > 1), precision)
     return as_taught(fitted.model_copy(update={"precision": precision}))
 

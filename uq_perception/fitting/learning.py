@@ -58,6 +58,8 @@ def taught(bundle: Bundle, lessons: Sequence[Examples] = (), forget: Sequence[st
     )
     if manifest.calibration and not (lessons or forget):
         return Taught(bundle, examples, report)
+    if manifest.conditions.glare is not None:
+        logger.warning("the limits that `calibrate` fitted end with this lesson; run it again")
     files = {
         MEMORY: packed({"decoys": memory["decoys"], **examples.packed(classes)}),
         IMAGE_RECORD: safetensors.numpy.save({f"{TRAINING}.fit": np.unique(examples.photo)}),

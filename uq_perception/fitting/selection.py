@@ -24,7 +24,9 @@ def untaught_parts(dataset: Dataset, record: ImageRecord) -> Partition:
     else:
         parts = partition(dataset)
     held_out = [sample for sample in parts.fit + parts.held_out if record.part_of(sample) != "fit"]
-    return Partition([], held_out, unseen_validation(parts, record, dataset))
+    val = unseen_validation(parts, record, dataset)
+    # The limits of an earlier calibration may stay, so what they were fitted on cannot test them.
+    return Partition([], held_out, [s for s in val if record.part_of(s) != "held_out"])
 
 
 def unseen_validation(parts: Partition, record: ImageRecord, dataset: Dataset) -> list[Sample]:

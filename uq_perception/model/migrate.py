@@ -46,6 +46,9 @@ def migrated_manifest(stored: dict[str, Any], path: Path) -> Manifest:
         return validated(Manifest, stored, path)
     old = validated(_OldManifest, stored | {"head": _head_for(stored.get("outputs"))}, path)
     news = {"format_version": FORMAT_VERSION, "size": _sizes(old), "training": _training(old)}
+    if old.calibration and old.calibration.finder == "learned" and not old.finder:
+        # It borrowed that bundle's finder then, so its certificate does not cover the present one.
+        news["calibration"] = old.calibration.model_dump() | {"finder": "learned, of stations"}
     manifest = validated(Manifest, old.model_dump() | news, path)
     described = {key: value for key, value in stored.items() if key != "files"}
     if not old.calibration or (version > 1 and old.calibration.checksum != checksum_of(described)):

@@ -49,6 +49,13 @@ def test_an_edit_is_not_sealed_by_the_migration(name):
     assert bundle.manifest.is_edited and bundle.model_id != recorded(name)["model_id"]
 
 
+def test_a_certificate_that_a_borrowed_finder_earned_does_not_cover_the_present_one():
+    (doubt,) = [
+        d for d in uq_perception.load(STORED / "3-taught").certificate_doubts if "finder" in d
+    ]
+    assert "of stations" in doubt
+
+
 def test_a_migrated_bundle_gets_a_new_id_when_it_changes():
     bundle = load_bundle(STORED / "2")
     assert bundle.changed(colour=False).model_id != bundle.model_id
