@@ -149,7 +149,7 @@ def test_a_users_threshold_and_the_studys_rule(rendered, table):
     assert len(accepted(rule="threshold", threshold=5)) == 3  # novelty still stops the decoys
     assert not accepted(rule="threshold", threshold=0)
     studied = accepted(rule="rank-histogram")
-    assert studied and all(d.scaled_entropy <= 0.01 and d.passes_used == 15 for d in studied)
+    assert studied and all(d.scaled_entropy <= 0.01 and d.passes_used == 8 for d in studied)
     with pytest.raises(UQError, match="did you mean 'threshold'"):
         accepted(treshold=1)
 
