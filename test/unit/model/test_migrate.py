@@ -38,7 +38,8 @@ def test_a_stored_bundle_keeps_its_id_and_its_results(name, is_saved_again):
     ]
     assert {one.uncertain for one in found} == {True, False}
     entropies = [entropy for *_, entropy in expected["results"]]
-    np.testing.assert_allclose([one.entropy for one in found], entropies, atol=0.01)
+    # OpenCV's versions cut an outlined object a little differently, in the old release too.
+    np.testing.assert_allclose([one.entropy for one in found], entropies, atol=0.03)
 
 
 @pytest.mark.parametrize("name", ["2", "3-taught"])
