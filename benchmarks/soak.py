@@ -166,7 +166,7 @@ class Soak:
     def _kill(self, name: str) -> None:
         self.children[name].process.kill()
         self.children[name].process.wait()
-        self.children[name] = NodeProcess(name, {"use_sim_time": True})
+        self.children[name] = NodeProcess(name, PARAMETERS[name])
 
     def _transitions(self, *ids: int) -> None:
         for transition in ids:
