@@ -14,8 +14,7 @@ import uq_perception
 from uq_perception.arrays import Array
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
-from uq_perception.flag.checks.size import MAX_FACTOR
-from uq_perception.flag.size import SizeEvidence
+from uq_perception.flag.size import MOST_ROOM, SizeEvidence
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.datasets.splits import partition
 from uq_perception.model.heads.feature_bank import NEIGHBOUR
@@ -49,7 +48,7 @@ def baselines(perception: uq_perception.Perception, data: Path) -> dict[str, Rul
         def rule(trial: Trial) -> tuple[Array, Array]:
             probabilities, features = one_pass(trial.seen)
             labels = probabilities.argmax(axis=1)
-            is_wrong_size = size.size_error(labels, trial.seen.measures) > np.log(MAX_FACTOR)
+            is_wrong_size = size.size_error(labels, trial.seen.measures) > np.log(MOST_ROOM)
             return (doubt(probabilities, features) <= limit) & ~is_wrong_size, labels
 
         return rule

@@ -8,11 +8,13 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
 import flag_sets
 import numpy as np
+import shifts
 
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
@@ -35,21 +37,28 @@ peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3
 print(f"{time.monotonic() - start:.1f} s and {peak:.0f} MB")
 """
 TABLES = ("blackwhite", "blue", "checker", "foil", "grey")
+RESOLUTIONS = {
+    "as taken": np.copy,
+    "with a border of one pixel": partial(np.pad, pad_width=[(1, 1), (1, 1), (0, 0)], mode="edge"),
+    "at 1.5 times the resolution": partial(cv2.resize, dsize=None, fx=1.5, fy=1.5),
+}
 NEED_A_SCALE = ("M20", "M30", "F20_20_B", "F20_20_G", "S40_40_B", "S40_40_G")
 
 
 class Trials:
-    def __init__(self, data: Path, model: str, split: str) -> None:
+    def __init__(self, data: Path, model: str, split: str, threads: int) -> None:
         self.data, self.model, self.general = data, model, load_bundle(model)
         self.stations = load_dataset(data / "stations")
         self.scenes = self.stations.splits[split]
-        self._perception = Perception(self.general, Settings())
+        self._perception = Perception(self.general, Settings(threads=threads))
 
     def run(self, bundle: Bundle, samples: Sequence[Sample], scenes: bool) -> Trial:
         return run_trial(self._perception.with_bundle(bundle), ImageSet("", samples, scenes))
 
     def taught(self, dataset: Dataset | None = None, forget: Sequence[str] = ()) -> Bundle:
-        return teach(self.general, [dataset] if dataset else [], Settings(), forget).bundle
+        return teach(
+            self.general, [dataset] if dataset else [], self._perception.settings, forget
+        ).bundle
 
     def other_camera(self) -> Iterator[Row]:
         dataset, by_class = load_dataset(self.data / "other_camera"), defaultdict(list)
@@ -97,6 +106,10 @@ class Trials:
             self.run(bundle, self.scenes, True)
         ), f"{accepted} accepted on `cavity_tiles`"
 
+    def shifted(self) -> Iterator[Row]:
+        for name in shifts.SHIFTS:
+            yield f"`stations` with {name}", *shifts.measure(self._perception, self.scenes, name)
+
     def dozen(self) -> Iterator[Row]:
         """Coverage is over the classes that the dozen shows. The others are unknown objects."""
         for table in (*TABLES, ""):
@@ -118,10 +131,11 @@ class Trials:
             for scene in split
             if (bearings := tuple(a for a in scene.annotations if a.label == "BEARING"))
         ]
-        trial = self.run(self.taught(forget=["BEARING"]), scenes, scenes=True)
-        total = sum(len(scene.annotations) for scene in scenes)
-        refused = Rate(total - int(trial.accepted[trial.seen.truth != NO_OBJECT].sum()), total)
-        yield "BEARING forgotten", "", "", f"{refused} of bearings refused"
+        bundle, total = self.taught(forget=["BEARING"]), sum(len(s.annotations) for s in scenes)
+        for name, change in RESOLUTIONS.items():
+            trial = self.run(bundle, [shifts.filtered(s, change) for s in scenes], scenes=True)
+            passed = Rate(int(trial.accepted[trial.seen.truth != NO_OBJECT].sum()), total)
+            yield f"BEARING forgotten, {name}", "", f"{passed} of bearings"
 
     def margins(self) -> Iterator[Row]:
         for name, is_square in (("cut tight", False), ("in a square a quarter larger", True)):
@@ -167,14 +181,15 @@ def timed(data: Path, model: object, out: Path) -> str:
 
 
 def main() -> None:
-    names = ("other_camera", "tools", "home", "dozen", "bearing", "margins", "cost")
+    names = ("other_camera", "tools", "home", "shifted", "dozen", "bearing", "margins", "cost")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="general")
     parser.add_argument("--split", default="test", help="of stations")
+    parser.add_argument("--threads", type=int, default=0)
     parser.add_argument("--trials", nargs="+", choices=names, default=names)
     options = parser.parse_args()
-    trials = Trials(options.data, options.model, options.split)
+    trials = Trials(options.data, options.model, options.split, options.threads)
     print("| Trial | Coverage | Wrong accepts | Also |\n|---|---|---|---|")
     for name in options.trials:
         for row in getattr(trials, name)():

@@ -60,7 +60,7 @@ def sharing_one_network(perception: uq_perception.Perception) -> Iterator[tuple[
         passes = np.arange(graph.passes, dtype=np.int32)
         batches = (crops[first : first + AT_ONCE] for first in range(0, len(crops), AT_ONCE))
         found = (run_module(graph, {"crops": batch, "passes": passes}) for batch in batches)
-        return PassOutputs.joined([scorer.runner.interpret(x, np.empty(0)) for x in found])
+        return PassOutputs.joined([scorer.runner.interpret(x, crops) for x in found])
 
     for name in ("softmax", "mcd", "tta", "mcd-tta"):
         method = make_method(recipe.model_copy(update={"method": name}), len(perception.classes))

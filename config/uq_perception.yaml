@@ -22,6 +22,7 @@
 
     # These can change at any time.
     model: general           # a bundle's folder, or a shipped one: general, stations or sim
+    caution: normal          # low skips less; high lets fewer untaught lookalikes through
     continuous: true         # false classifies only when ~/detect asks
     reuse: true              # keep an object's scores while its pixels stay the same
     silence_timeout: 2.0     # without an image, before diagnostics report it

@@ -92,6 +92,11 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def general():
+    return uq_perception.load("general", backend="cpu")
+
+
+@pytest.fixture(scope="session")
 def stations():
     return uq_perception.load("stations", backend="cpu")
 

@@ -1,7 +1,7 @@
 """Makes the `general` bundle. A run that was stopped goes on where it was.
 
-`--outlined` is the folder that `tools.outline_scenes` wrote. The two networks can train side by
-side, each with `--only`; a last run without it puts the bundle together.
+`--outlined` is the folder that `tools.outline_scenes` wrote. The finder and the outliner are those
+of `--base`, unless `--train` names them, which takes hours.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from tools.general.runs import runs
 from uq_perception.fitting.summary import summary
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image
-from uq_perception.model.store import check_replaceable
+from uq_perception.model.store import check_replaceable, load_bundle
 from uq_perception.training.cluster import joined_cluster
 from uq_perception.training.loop import fit
 from uq_perception.training.recipe import load_recipe
@@ -28,7 +28,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--outlined", type=Path, required=True)
     parser.add_argument("--checkpoints", type=Path, default=Path("general.checkpoints"))
-    parser.add_argument("--only", choices=("finder", "outliner"))
+    parser.add_argument("--base", default="general")
+    parser.add_argument("--train", nargs="+", choices=("finder", "outliner"), default=())
     parser.add_argument("--out", type=Path, default=Path("models/general"))
     args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
@@ -40,16 +41,17 @@ def main() -> None:
         networks = {
             name: fit(run, cluster)[-1]
             for name, run in runs(clutter, args.checkpoints).items()
-            if args.only in (None, name)
+            if name in args.train
         }
-    if not args.only:
-        known, strangers = (load_dataset(args.data / name) for name in ("stations", "workbench"))
-        frame_width_mm = load_recipe("stations").frame_width_mm
-        assert frame_width_mm
-        bundle = assemble(networks, clutter, known, strangers, frame_width_mm)
-        assert bundle.manifest.calibration
-        bundle.save(args.out)
-        print(summary(bundle.manifest.calibration))
+    known, frame_width_mm = (
+        load_dataset(args.data / "stations"),
+        load_recipe("stations").frame_width_mm,
+    )
+    assert frame_width_mm
+    bundle = assemble(load_bundle(args.base), networks, clutter, known, frame_width_mm)
+    assert bundle.manifest.calibration
+    bundle.save(args.out)
+    print(summary(bundle.manifest.calibration))
 
 
 if __name__ == "__main__":

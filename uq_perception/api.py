@@ -22,8 +22,8 @@ _GENTLE_VIEWS = {"mirror": False, "degrees": 10.0}
 def load(model: str | Path | None = None, **settings: Any) -> Perception:
     """Load a bundle: a folder or a shipped name, by default `general`. Needs neither torch nor ROS.
 
-    The settings are `backend`, `precision`, `threads`, `finder`, `rule`, `score`, `threshold`
-    and `adaptive`, as for the node.
+    The settings are `backend`, `precision`, `threads`, `finder`, `caution`, `rule`, `score`,
+    `threshold` and `adaptive`, as for the node.
     """
     return Perception(load_bundle(model), validated(Settings, settings, "load()"))
 
@@ -34,6 +34,7 @@ def teach(
     out: str | Path,
     model: str | Path | None = None,
     forget: str | Sequence[str] = (),
+    fresh: bool = False,
     frame_width_mm: float | None = None,
     backend: str = "auto",
     threads: int = 0,
@@ -41,14 +42,17 @@ def teach(
     """Write a bundle that also knows the objects in `data`, as the `teach` command does.
 
     `data` is one dataset's folder, or several. It starts from `model`; without that, from `out`
-    if it is a bundle, or else from `general`. What cross-validation showed is logged.
+    if it is a bundle, or else from `general`; with `fresh`, it starts with no classes. What the
+    photos say of each class is logged.
     """
     from uq_perception.fitting.teach import teach_into
 
     folders = [*([data] if isinstance(data, str | Path) else data), *more]
     settings = validated(Settings, {"backend": backend, "threads": threads}, "teach()")
     names = [forget] if isinstance(forget, str) else list(forget)
-    report = teach_into(Path(out), list(map(Path, folders)), model, names, frame_width_mm, settings)
+    report = teach_into(
+        Path(out), list(map(Path, folders)), model, names, frame_width_mm, settings, fresh
+    )
     logger.info("%s", report)
     return Path(out)
 

@@ -6,10 +6,11 @@ classes: [F20_20_B, F20_20_G, S40_40_B, S40_40_G, M20_100, M20, M30, R20, BEARIN
 passes: 15
 passes_per_view: 3
 outputs: [probabilities, features]
-crop: {size: 80, window: diagonal}
+crop: {size: 80, window: diagonal, patches: null}
 colour: true
 finder: {width: 192, height: 144, min_score: 0.3, maps: centres}
 outliner: null
+likeness: null
 size:
   ranges_mm:
     F20_20_B: [107.882, 129.466]
@@ -48,11 +49,21 @@ size:
   - [M20, M30]
   dimensions_mm: {}
   tolerance_mm: 2.5
-conditions: {aspect: 1.3529, venue_factor: 1.0, depth: false, glare: 0.4342, blur: 1.0515}
+  heights_mm: {}
+  least_room: 1.25
+conditions:
+  aspect: 1.3529
+  venue_factor: 1.0
+  depth: false
+  glare: 0.4342
+  blur: 1.0515
+  by_class: {}
+  cameras: []
 calibration:
   data: stations
   finder: learned
-  goal: {max_risk: 0.05, confidence: 0.9, known_kept: 0.96, score: entropy, recalibration: null}
+  goal: {max_risk: 0.05, confidence: 0.9, known_kept: 0.96, score: entropy, recalibration: null,
+    caution: normal}
   held_out_objects: 73
   decoys: 0
   recalibration: null
@@ -62,6 +73,7 @@ calibration:
     novelty: -0.3338107466697693
     score: 0.6000000000000001
     familiar_novelty: -0.4716700315475464
+    caution_step: null
     expected_score: 0.6000000000000001
     score_margins: [0.06855143059219719, 0.04556917449038204]
     novelty_margins: [0.15393328666687012, 0.08012993633747101]
@@ -69,13 +81,15 @@ calibration:
       entropy: [1.9400843750140063e-08, 0.8549289383352379]
       mutual_information: [5.547276100059835e-10, 0.06609627966209955]
       variance: [8.740135147472183e-19, 0.014935712008740559]
-    certificate: {certified: true, images: 51, accepted: 107, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 51, accepted: 107, wrong: 0, more_images: null,
+      untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: int8
     schedule: [15]
     novelty: -0.3338107466697693
     score: 0.6000000000000001
     familiar_novelty: -0.4716700315475464
+    caution_step: null
     expected_score: 0.6000000000000001
     score_margins: []
     novelty_margins: []
@@ -83,13 +97,15 @@ calibration:
       entropy: [2.5545521827869246e-06, 1.0679130549201727]
       mutual_information: [1.5665836024331515e-07, 0.2960017288620095]
       variance: [6.220171898167321e-14, 0.06913511577162296]
-    certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null,
+      untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
     schedule: [3, 6, 15]
     novelty: -0.34554624557495117
     score: 0.6000000000000001
     familiar_novelty: -0.49495360255241394
+    caution_step: null
     expected_score: 0.6000000000000001
     score_margins: [0.06009881549118094, 0.03106142351628811]
     novelty_margins: [0.1398865431547165, 0.08898033201694489]
@@ -97,13 +113,15 @@ calibration:
       entropy: [3.177515460489965e-08, 0.7807226672076706]
       mutual_information: [6.275110707586413e-10, 0.1288415406321296]
       variance: [8.027019165502019e-19, 0.0553241311184726]
-    certificate: {certified: true, images: 51, accepted: 106, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 51, accepted: 106, wrong: 0, more_images: null,
+      untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
     schedule: [15]
     novelty: -0.34554624557495117
     score: 0.6000000000000001
     familiar_novelty: -0.49495360255241394
+    caution_step: null
     expected_score: 0.6000000000000001
     score_margins: []
     novelty_margins: []
@@ -111,13 +129,15 @@ calibration:
       entropy: [1.9568953984279485e-06, 1.0696170049569758]
       mutual_information: [1.1378692466183224e-07, 0.2564332008556879]
       variance: [3.344847961905078e-14, 0.04940869691122476]
-    certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null,
+      untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp16
     schedule: [3, 6, 15]
     novelty: -0.3467681407928467
     score: 0.6000000000000001
     familiar_novelty: -0.49484866857528687
+    caution_step: null
     expected_score: 0.6000000000000001
     score_margins: [0.059648479563067555, 0.031193786818063483]
     novelty_margins: [0.13967475295066833, 0.0890948548913002]
@@ -125,13 +145,15 @@ calibration:
       entropy: [3.189536194791881e-08, 0.7811784784538822]
       mutual_information: [6.28880364339344e-10, 0.12826680498181586]
       variance: [8.090040414852155e-19, 0.05513005074174507]
-    certificate: {certified: true, images: 51, accepted: 106, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 51, accepted: 106, wrong: 0, more_images: null,
+      untaught: 0, untaught_accepted: 0}
     emulated: true
   - precision: fp16
     schedule: [15]
     novelty: -0.3467681407928467
     score: 0.6000000000000001
     familiar_novelty: -0.49484866857528687
+    caution_step: null
     expected_score: 0.6000000000000001
     score_margins: []
     novelty_margins: []
@@ -139,10 +161,10 @@ calibration:
       entropy: [1.9338163415005832e-06, 1.0674062139304004]
       mutual_information: [1.1206293896508856e-07, 0.25533567730274187]
       variance: [3.2428192656307696e-14, 0.04972140032607966]
-    certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null}
+    certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null,
+      untaught: 0, untaught_accepted: 0}
     emulated: true
-  residual_limits: {}
-  checksum: 136e79731fcc9488
+  checksum: 9b1828b9a0c2d00c
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.499}
 training:
   aspect: 1.3529

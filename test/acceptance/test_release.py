@@ -7,11 +7,14 @@ import subprocess
 import tarfile
 from pathlib import Path
 
+import drawn_parts as drawn
+import numpy as np
 import pytest
 import yaml
 from places import ROOT
 
 import uq_perception
+from uq_perception.fitting.learning import examples_of
 from uq_perception.model.store import load_bundle
 from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.parameter_files import with_clean_files
@@ -64,9 +67,29 @@ def test_its_bundles_open_whole_and_keep_their_ids(commit, release):
             load_bundle(Path(name)),
             yaml.safe_load((folder / "manifest.yaml").read_text()),
         )
-        assert copy.model_id == model_id and not copy.manifest.is_edited
-        assert copy.checksums == stored["files"] or name == "general"  # which gains a column
+        changed = {
+            file for file, digest in stored["files"].items() if copy.checksums[file] != digest
+        }
+        is_taught = name == "general"  # and so gets limits of its own, and a new id
+        assert changed == ({"memory.safetensors"} if is_taught else set())
+        assert (copy.model_id == model_id) != is_taught and not copy.manifest.is_edited
         assert list(copy.manifest.classes) == stored["classes"]
+
+
+@pytest.mark.parametrize("commit", ["d380276"], indirect=True)
+def test_a_taught_bundle_keeps_its_network_and_gains_colour_with_new_photos(cli, release):
+    rng, old = np.random.default_rng(0), release / "models/general"
+    drawn.write_scenes(
+        "mine", {"pliers": [drawn.shot(drawn.pliers(drawn.RED), rng) for _ in range(3)]}
+    )
+    (report,) = cli("teach", "mine", "--model", old, "--out", "b", "--json").json
+    assert [one["needs_photos_again"] for one in report["classes"]] == [True] * 15 + [False]
+    model = uq_perception.load("b")
+    assert model.bundle.files["classifier.onnx"] == (old / "classifier.onnx").read_bytes()
+    assert len(examples_of(model.bundle)) == 425 + 3
+    red, green = (drawn.shot(drawn.pliers(colour), rng) for colour in (drawn.RED, drawn.GREEN))
+    assert not model.predict(red.image, [red.box])[0].uncertain
+    assert "colour" in model.predict(green.image, [green.box])[0].explanation
 
 
 def test_its_bundle_still_sorts_the_demos_table(release, rendered):

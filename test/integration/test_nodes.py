@@ -201,6 +201,20 @@ def test_the_simulators_objects_get_poses_and_markers(ros):
     assert all(0.2 < marker.pose.position.z < 0.3 for marker in drawn[1:])
 
 
+def test_caution_changes_while_the_node_runs(ros, perception, tiny):
+    node, results = perception(model=str(tiny))
+    camera, picture = ros.speak(Image, "image"), np.full((24, 24, 3), (255, 0, 255), np.uint8)
+
+    def limit_on_novelty():
+        (found,) = ros.ask(camera, image_message(ros.header(), picture), results).objects
+        return next(failed.threshold for failed in found.failed_tests if failed.test == "novelty")
+
+    normal = limit_on_novelty()
+    assert "'high'" in ros.set(node, caution="utmost").reason
+    assert ros.set(node, caution="high").successful
+    assert limit_on_novelty() < normal
+
+
 def test_bad_parameters_are_refused_with_the_range(ros):
     with pytest.raises(UQError, match=r"max_age: must be from 0\.01 to 60, not -1"):
         ros.start(BehaviourNode, max_age=-1.0)

@@ -12,7 +12,7 @@ from places import ROOT
 import uq_perception
 from uq_perception.errors import UQError
 from uq_perception.fitting.cut_outs import ObjectNote, cut_out, read_note
-from uq_perception.fitting.learning import taught
+from uq_perception.fitting.learning import examples_of, taught
 from uq_perception.fitting.reading import PhotoReader
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.tabletop import NO_TABLE
@@ -22,15 +22,10 @@ from uq_perception.io.datasets.yolo import write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
 from uq_perception.io.depth_files import write_depth
 from uq_perception.io.images import write_image
-from uq_perception.model.heads.examples import Examples
-from uq_perception.model.store import MEMORY, load_bundle
+from uq_perception.model.likeness.examples import Examples
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.sim.mjcf import CAMERA
-
-
-@pytest.fixture(scope="module")
-def general():
-    return uq_perception.load("general", backend="cpu")
 
 
 @pytest.fixture(scope="module")
@@ -53,12 +48,8 @@ def named(examples, name):
 
 def verdict(general, bundle, image, box=None, **options):
     perception = general.with_bundle(bundle)
-    (found,) = perception.predict(image, [box or Box.of(image)], **options)
-    return found.reasons[-1] if found.uncertain else found.label
-
-
-def examples_of(bundle):
-    return Examples.unpacked(bundle.arrays(MEMORY), bundle.manifest.classes)
+    found = perception.predict(image, [box], **options)[0] if box else perception.classify(image)
+    return found.reasons[0] if found.uncertain else found.label
 
 
 def test_one_tight_crop_teaches_a_class_that_is_then_known_turned(
@@ -145,7 +136,7 @@ def test_a_cut_out_teaches_exactly_what_its_frame_would(reader, rendered, carrot
     )
     (expected,) = reader.read([scene], True, 400)
     (found,) = reader.read([Sample("", path, (Annotation("carrot"),))], False)
-    assert expected.distances_from(found.features[0, 0])[0] < 0.1
+    assert expected.distances_from(found.features[:, 0])[0, 0] < 0.1
     assert found.millimetres == pytest.approx(expected.millimetres, rel=0.01)
     cv2.imwrite(str(path), cv2.imread(str(path))[5:])
     assert read_note(path) is None

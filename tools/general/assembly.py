@@ -1,10 +1,10 @@
-"""From the trained finder and outliner to `general`, taught and certified on one dataset."""
+"""From a finder and an outliner to `general`, taught and certified on one dataset."""
 
-import itertools
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from torch import nn
 
@@ -18,87 +18,114 @@ from uq_perception.fitting.learning import taught
 from uq_perception.fitting.reading import PhotoReader
 from uq_perception.fitting.sizes import without_odd_sizes
 from uq_perception.geometry.box import Box
-from uq_perception.io.datasets.dataset import Dataset, readable
-from uq_perception.model.croppers.outline import outlines
-from uq_perception.model.croppers.window import CropSpec
-from uq_perception.model.heads.examples import Examples, NearestExamples
-from uq_perception.model.heads.feature_bank import unit
-from uq_perception.model.manifest import (
-    CalibrationGoal,
-    FinderSpec,
-    Manifest,
-    OutlinerSpec,
-)
-from uq_perception.model.store import MEMORY, Bundle
+from uq_perception.io.datasets.dataset import Dataset, Sample, readable
+from uq_perception.io.datasets.fingerprints import pixel_digest
+from uq_perception.model.croppers.outline import Outline, outlines
+from uq_perception.model.likeness.examples import Examples
+from uq_perception.model.manifest import CalibrationGoal, FinderSpec, Manifest, OutlinerSpec
+from uq_perception.model.store import MEMORY, REFERENCE, Bundle, graph_file
 from uq_perception.perception.settings import Settings
 from uq_perception.training import export
+from uq_perception.training.dinov2 import BACKBONE
 
 logger = logging.getLogger(__name__)
 
 Boxed = tuple[Image, Box]
 
-_DECOYS, _STRANGERS, _FITTED_ON = 1100, 800, 200  # the last is of each kind
-_SPRITES_OF_EACH, _PORTRAITS = 10, 3
-_MOST_FAMILIAR = 8  # of the strangers; their mean novelty is steadier than a quantile
+_INVENTED, _SPRITES_OF_EACH, _PORTRAITS = 50, 4, 3
 _MIN_SCORE = 0.55
 _SAME_SHAPE = [["M20", "M30"]]
+# By the league's rulebook, for each part as it lies lowest. The containers are far higher.
+_HEIGHTS_MM = {
+    "F20_20_B": 20,
+    "F20_20_G": 20,
+    "S40_40_B": 40,
+    "S40_40_G": 40,
+    "M20_100": 20,
+    "M20": 18,
+    "M30": 25,
+    "R20": 30,
+    "BEARING_BOX": 25,
+    "BEARING": 13,
+    "AXIS": 27,
+    "DISTANCE_TUBE": 10,
+    "MOTOR": 42,
+    "CONTAINER_BOX_RED": 40,
+    "CONTAINER_BOX_BLUE": 40,
+}
 
 
 def assemble(
-    networks: dict[str, nn.Module],
+    base: Bundle,
+    networks: Mapping[str, nn.Module],
     clutter: Clutter,
     known: Dataset,
-    strangers: Dataset,
     frame_width_mm: float,
 ) -> Bundle:
-    """`strangers` shows real things that are none of the classes. They set the novelty limit."""
+    """`base` gives the finder and the outliner, where `networks` has no new one."""
     rng, graph = np.random.default_rng(0), features.GeneralFeatures()
     for module in (graph, *networks.values()):
         export.round_weights(module)
-    decoys = _crops([clutter.decoy(rng) for _ in range(_DECOYS)], networks["outliner"])
-    labels, objects = _objects(known, rng)
-    ours = _crops(objects, networks["outliner"])
-    others = _crops(_objects(strangers, rng)[1][:_STRANGERS], networks["outliner"])
-    logger.info("fitting the features")
-    groups = [(list(ours[labels == name]), features.PASSES) for name in known.classes]
-    groups += [
-        (list(_crops(portraits, networks["outliner"])), features.PASSES_PER_VIEW)
-        for portraits in _portraits(clutter, known.classes, rng)
+    base = _with_graphs(base, networks)
+    engine = Engine(base, "cpu")
+    groups = [
+        _crops(objects, engine)
+        for objects in (*_by_class(known), *_portraits(clutter, known.classes, rng))
     ]
-    graph.fit(np.concatenate([crops[:_FITTED_ON] for crops in (ours, decoys, others)]), groups)
-    bundle = _exported({"classifier": graph, **networks})
-    reader = PhotoReader(bundle, Settings(backend="cpu"))
+    logger.info("fitting the features")
+    graph.fit(np.concatenate([crops[::3] for crops in groups]), groups)
+    bundle = export.verified(_with_graphs(base, {"classifier": graph}))
     logger.info("teaching %s", known.name)
-    scenes = reader.read(known.splits["train"], True, frame_width_mm)
-    examples = without_odd_sizes(Examples.joined(scenes))
-    decoy_features = unit(_first_view(reader.engine, decoys).mean(axis=1)).astype(np.float16)
-    head = NearestExamples(examples, decoy_features, known.classes)
-    queries = unit(_first_view(reader.engine, others).reshape(-1, decoy_features.shape[1]))
-    novelty = head.judge(queries, head.distances(queries))[1].reshape(len(others), -1).mean(axis=1)
-    bundle = bundle.changed(
-        {MEMORY: packed({"decoys": decoy_features, **examples.packed(known.classes)})},
-        classes=known.classes,
-        training={
-            "data": known.name,
-            "backbone": features.BACKBONE,
-            "same_shape": _SAME_SHAPE,
-            "novelty_limit": round(float(np.sort(novelty)[:_MOST_FAMILIAR].mean()), 4),
-        },
-    )
+    reader, scenes = PhotoReader(bundle, Settings(backend="cpu")), known.splits["train"]
+    clean = without_odd_sizes(Examples.joined(reader.read(scenes, True, frame_width_mm)))
+    examples = Examples.joined([clean, *_spoilt_copies(reader, scenes, rng)])
+    facts = {
+        "data": known.name,
+        "backbone": BACKBONE,
+        "same_shape": _SAME_SHAPE,
+        "heights_mm": _HEIGHTS_MM,
+    }
+    memory = {MEMORY: packed(examples.packed(known.classes))}
+    bundle = bundle.changed(memory, classes=known.classes, training=facts)
     validation = replace(known, splits={"val": known.splits["val"]})
     return calibrate(taught(bundle).bundle, validation, CalibrationGoal())
 
 
-def _exported(modules: dict[str, nn.Module]) -> Bundle:
-    """Every load runs the reference inputs, so they are few."""
+def _spoilt_copies(reader: PhotoReader, scenes: Sequence[Sample], rng: Rng) -> Iterator[Examples]:
+    """Each scene again, smeared or overexposed in turn, as the same photo and with no measures."""
+    for number, (scene, image) in enumerate(readable(scenes)):
+        spoil = (_smeared, _overexposed)[number % 2]
+        for copies in reader.read([replace(scene, source=spoil(image, rng))], are_scenes=True):
+            lacking = np.full(len(copies), np.nan)
+            measures = dict.fromkeys(("millimetres", "frame_widths", "glare", "blur"), lacking)
+            photo = np.full(len(copies), pixel_digest(image), np.uint64)
+            yield replace(copies, photo=photo, **measures)
+
+
+def _smeared(image: Image, rng: Rng) -> Image:
+    kernel, heading = np.zeros((17, 17), np.float32), rng.uniform(0, np.pi)
+    reach = rng.uniform(3, 8) * np.array([np.cos(heading), np.sin(heading)])
+    cv2.line(kernel, *np.array([8.5 - reach, 8.5 + reach], int).tolist(), 1)
+    return cv2.filter2D(image, -1, kernel / kernel.sum())
+
+
+def _overexposed(image: Image, rng: Rng) -> Image:
+    return cv2.convertScaleAbs(image, alpha=rng.uniform(1.6, 3))
+
+
+def _with_graphs(base: Bundle, modules: Mapping[str, nn.Module]) -> Bundle:
+    """With no classes. Every load runs the reference inputs, so they are few."""
     inputs = {
         "classifier": {
-            "crops": export.synthetic_images(2, features.SIDE, features.SIDE),
+            "crops": _reference_crops(),
             "passes": np.arange(features.PASSES, dtype=np.int32),
         },
         "finder": {"images": export.synthetic_images(1, finder.WIDTH, finder.HEIGHT)},
         "outliner": {"windows": export.synthetic_images(2, outliner.SIDE, outliner.SIDE)},
     }
+    files = {graph_file(name): base.files[graph_file(name)] for name in inputs}
+    files |= export.graph_files(modules, inputs, {})
+    reference = base.arrays(REFERENCE) | Bundle(base.manifest, files).arrays(REFERENCE)
     manifest = Manifest(
         head="examples",
         method="mcd-tta",
@@ -106,7 +133,7 @@ def _exported(modules: dict[str, nn.Module]) -> Bundle:
         passes=features.PASSES,
         passes_per_view=features.PASSES_PER_VIEW,
         outputs=("features",),
-        crop=CropSpec(size=features.SIDE, window="outline"),
+        crop=features.CROP,
         finder=FinderSpec(
             width=finder.WIDTH, height=finder.HEIGHT, min_score=_MIN_SCORE, maps="votes"
         ),
@@ -114,39 +141,41 @@ def _exported(modules: dict[str, nn.Module]) -> Bundle:
         tolerances=export.TOLERANCES,
         training={},
     )
-    return export.verified(Bundle(manifest, export.graph_files(modules, inputs, {})))
+    return Bundle(manifest, files | {REFERENCE: packed(reference)})
 
 
-def _objects(dataset: Dataset, rng: Rng) -> tuple[Array, list[Boxed]]:
-    """The train split's, shuffled, with their labels."""
+def _reference_crops() -> Array:
+    masks = np.zeros((2, 64, 64), np.uint8)
+    masks[0, 24:40, 4:60] = masks[1, 10:54, 14:50] = 1
+    images = export.synthetic_images(2, 192, 192)
+    shapes = [Outline(Box.of(images[0]), mask) for mask in masks]
+    return np.stack(
+        [shape.cut(image, features.CROP) for shape, image in zip(shapes, images, strict=True)]
+    )
+
+
+def _by_class(dataset: Dataset) -> list[list[Boxed]]:
     every = [
         (annotation.label, (image, annotation.box(image)))
         for sample, image in readable(dataset.splits["train"])
         for annotation in sample.annotations
     ]
-    labels, objects = zip(*(every[row] for row in rng.permutation(len(every))), strict=True)
-    return np.array(labels), list(objects)
+    return [[boxed for label, boxed in every if label == name] for name in dataset.classes]
 
 
 def _portraits(clutter: Clutter, classes: Sequence[str], rng: Rng) -> Iterator[list[Boxed]]:
-    """Groups that each show one thing. All sprites of a class do; a kind of tool has many."""
-    for name, sprites in clutter.sprites.items():
-        chosen = [sprites[row] for row in rng.permutation(len(sprites))[:_SPRITES_OF_EACH]]
-        each = [[clutter.portrait(sprite, rng) for _ in range(_PORTRAITS)] for sprite in chosen]
-        yield from [list(itertools.chain(*each))] if name in classes else each
+    """Groups that each show one other thing, real or invented, on several tables."""
+    kinds = [
+        (sprites, _SPRITES_OF_EACH)
+        for name, sprites in clutter.sprites.items()
+        if name not in classes
+    ]
+    for sprites, count in (*kinds, (clutter.invented, _INVENTED)):
+        for row in rng.permutation(len(sprites))[:count]:
+            yield [clutter.portrait(sprites[row], rng) for _ in range(_PORTRAITS)]
 
 
-def _crops(objects: Sequence[Boxed], network: nn.Module) -> Array:
-    def masks(windows: Array) -> Array:
-        return export.run_module(network, {"windows": windows})["masks"]
-
-    return np.stack(
-        [
-            outlines(image, [box], masks, outliner.SIDE)[0].cut(image, features.SIDE)
-            for image, box in objects
-        ]
-    )
-
-
-def _first_view(engine: Engine, crops: Array) -> Array:
-    return engine.classify(crops, np.arange(features.PASSES_PER_VIEW))["features"]
+def _crops(objects: Sequence[Boxed], engine: Engine) -> Array:
+    shapes = (outlines(image, [box], engine.outline, outliner.SIDE)[0] for image, box in objects)
+    pairs = zip(shapes, objects, strict=True)
+    return np.stack([shape.cut(image, features.CROP) for shape, (image, _) in pairs])

@@ -8,7 +8,6 @@ import numpy as np
 
 from tools.general.invented_tools import extruded, invented_tool
 from tools.general.outlined import OutlinedScene
-from tools.general.rounds import round_thing
 from tools.general.surfaces import Surfaces, uneven_light
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.geometry.box import Box
@@ -23,7 +22,6 @@ _INVENTED = 900  # of solids, and of tools
 _REAL_SPRITE_SHARE = 0.55
 _REAL_SCENE_SHARE = 0.3
 _SIDE, _MIDDLE = 220, (110, 110)  # of a portrait
-_HOLE_SHARE, _BARE_SHARE, _ROUND_SHARE = 0.12, 0.08, 0.2
 
 
 class Clutter:
@@ -41,11 +39,11 @@ class Clutter:
             for label, sprite in scene.sprites():
                 self.sprites[label].append(sprite)
         self._real = list(self.sprites.values())
-        self._invented = [
+        self.invented = [
             make(rng) for make in (decoys.invented, invented_tool) for _ in range(invented)
         ]
-        flat = [*self._invented, *(sprite for group in self._real for sprite in group)]
-        self._invented += [
+        flat = [*self.invented, *(sprite for group in self._real for sprite in group)]
+        self.invented += [
             extruded(flat[rng.integers(len(flat))], rng) for _ in range(invented * 2 // 3)
         ]
 
@@ -105,16 +103,6 @@ class Clutter:
             cv2.warpAffine(mask * np.uint8(255), matrix, (side, side)),
         )
 
-    def decoy(self, rng: Rng) -> tuple[Image, Box]:
-        """A box on nothing that exists: an invented thing, a hole in a plate, or bare table."""
-        sprite, kind = self._invented[rng.integers(len(self._invented))], rng.random()
-        if kind > _HOLE_SHARE + _BARE_SHARE:
-            return self.portrait(round_thing(rng) if kind > 1 - _ROUND_SHARE else sprite, rng)
-        table, sprite = self.bare(_SIDE, _SIDE, rng).image, _posed(sprite, rng)
-        if kind < _HOLE_SHARE:
-            decoys.stencil(table, sprite, _MIDDLE, rng)
-        return photographed(table, rng), Box.around(*_MIDDLE, *sprite.shape[1::-1])
-
     def portrait(self, sprite: Sprite, rng: Rng) -> tuple[Image, Box]:
         """The thing alone, on some table and in some light."""
         scene, sprite = self.bare(_SIDE, _SIDE, rng), _posed(sprite, rng)
@@ -149,7 +137,7 @@ class Clutter:
             group = self._real[rng.integers(len(self._real))]
             sprite = _recoloured(group[rng.integers(len(group))], rng)
         else:
-            sprite = self._invented[rng.integers(len(self._invented))]
+            sprite = self.invented[rng.integers(len(self.invented))]
         angle = (
             rng.uniform(0, 360) if rng.random() < 0.7 else 90 * rng.integers(4) + rng.normal(0, 5)
         )

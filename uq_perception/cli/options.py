@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from uq_perception.engine.selection import choose_backend
 from uq_perception.errors import UQError
+from uq_perception.flag.limits import CAUTION_STEPS
 from uq_perception.flag.recalibration import RECALIBRATION_NAMES
 from uq_perception.flag.scores import SCORE_NAMES
 from uq_perception.io.datasets.dataset import Dataset
@@ -80,6 +81,7 @@ def add_goal(parser: ArgumentParser) -> None:
         "--known-kept", type=float, help="the share of known objects that novelty lets pass (0.99)"
     )
     parser.add_argument("--score", choices=SCORE_NAMES, help="the score to certify (entropy)")
+    parser.add_argument("--caution", choices=CAUTION_STEPS, help="the level to certify (normal)")
     parser.add_argument("--recalibration", choices=RECALIBRATION_NAMES)
 
 

@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DATA",
         type=Path,
         nargs="*",
-        help="class folders, a sorted crop_folder, or labelled scenes",
+        help="class folders, a sorted crop_folder, labelled scenes, or a taught bundle",
     )
     parser.add_argument("--out", metavar="BUNDLE", type=Path, required=True)
     parser.add_argument(
@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="drop it and all its examples first; may be repeated",
     )
+    parser.add_argument("--fresh", action="store_true", help="start with no classes")
     parser.add_argument(
         "--frame-width-mm",
         metavar="MM",
@@ -46,6 +47,7 @@ def run(options: Namespace) -> None:
         options.forget,
         options.frame_width_mm,
         shared.settings_of(options),
+        options.fresh,
     )
     if options.json:
         shared.print_json({"bundle": str(options.out), **report.as_dict()})

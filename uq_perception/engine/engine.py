@@ -30,12 +30,12 @@ def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
     most = -(-manifest.passes // least) * least
     inputs = {
         "classifier": {
-            "crops": _squares(manifest.crop.size),
+            "crops": _images(*manifest.crop.shape),
             "passes": ShapeRange((least,), (min(max(2, least), most),), (most,)),
         }
     }
     if manifest.outliner:
-        inputs["outliner"] = {"windows": _squares(manifest.outliner.size)}
+        inputs["outliner"] = {"windows": _images(manifest.outliner.size, manifest.outliner.size)}
     if manifest.finder:
         frame = (1, manifest.finder.height, manifest.finder.width, 3)
         inputs["finder"] = {"images": ShapeRange(frame, frame, frame)}
@@ -53,8 +53,8 @@ def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
     return list(map(graph, inputs))
 
 
-def _squares(side: int) -> ShapeRange:
-    return ShapeRange(*((count, side, side, 3) for count in (1, _USUAL_BATCH, MAX_BATCH)))
+def _images(height: int, width: int) -> ShapeRange:
+    return ShapeRange(*((count, height, width, 3) for count in (1, _USUAL_BATCH, MAX_BATCH)))
 
 
 def _return_freed_memory() -> None:

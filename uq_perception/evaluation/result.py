@@ -226,6 +226,7 @@ def evaluate(
     )
     doubts += doubts_about_frames(
         manifest,
+        cameras=set(trial.seen.cameras) if known.scenes else set(),
         has_depth=trial.seen.with_depth > 0,
         scale_is_doubted=finder != "whole-frame" and 2 * lacks_scale.sum() > len(measures),
         has_drifted=has_drifted(familiar.tolist()),

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -19,16 +20,17 @@ from uq_perception.fitting.selection import clean_parts, untaught_parts
 from uq_perception.fitting.thresholds import (
     LabelledOutputs,
     Proposal,
-    as_taught,
     certified,
     fit_thresholds,
+    standing,
 )
 from uq_perception.fitting.venue import with_venue
-from uq_perception.flag.passes import PassSummary, early_stops
+from uq_perception.flag.passes import PassOutputs, PassSummary, early_stops
 from uq_perception.flag.size import SizeEvidence
 from uq_perception.io.datasets.dataset import REFUSED, Dataset, Sample
 from uq_perception.io.datasets.splits import Partition
 from uq_perception.model.heads import make_head
+from uq_perception.model.likeness.thresholds import CAUTION_STEP
 from uq_perception.model.manifest import (
     Calibration,
     CalibrationGoal,
@@ -40,7 +42,7 @@ from uq_perception.model.manifest import (
 from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
 from uq_perception.perception.certificate import thresholds_for
 from uq_perception.perception.finders import make_finder
-from uq_perception.perception.observations import Observations, observe
+from uq_perception.perception.observations import FOREIGN, Observations, observe
 from uq_perception.perception.scorer import PassRunner
 from uq_perception.perception.settings import Settings
 
@@ -72,7 +74,10 @@ def calibrate(
     engines, finder = engines_for(bundle, backend), finder or _default_finder(bundle, dataset)
     plain, decoys = engines["fp32"], [*dataset.decoys, *decoys]
     decoy_crops = observe(decoys, bundle.manifest, None, plain.outline).crops
-    decoy_count, conditions = len(decoy_crops), Conditions(depth=dataset.has_depth)
+    decoy_count, conditions = (
+        len(decoy_crops),
+        Conditions(depth=dataset.has_depth, by_class=bundle.manifest.conditions.by_class),
+    )
     if not is_taught:  # half of the decoys are remembered, and the others test the threshold
         new = [sample for sample in parts.fit if not record.part_of(sample)]
         bundle = with_venue(bundle, plain, new, decoy_crops[::2], add)
@@ -85,13 +90,12 @@ def calibrate(
     for precision, engine in engines.items():
         runner = PassRunner(engine, make_head(manifest, memory))
         finder, *observed = _observed(parts, bundle, engine, finder)
-        held_out, val = (
-            LabelledOutputs(seen, runner.run(seen.crops, passes, seen.measures.camera))
-            for seen in observed
-        )
+        held_out, val = (LabelledOutputs(seen, runner.run(seen.crops, passes)) for seen in observed)
         if not thresholds:
             _warn_of_missed(finder, val.seen)
-        decoy_novelty = runner.run(decoy_crops, passes).novelty.mean(axis=1)
+        untaught = held_out.outputs[held_out.seen.truth == FOREIGN]
+        strangers = [runner.run(decoy_crops, passes), *[untaught] * is_taught]
+        decoy_novelty = PassOutputs.joined(strangers).novelty_by_shape
         refits = not is_taught or held_out.seen.known.sum() >= _ENOUGH_HELD_OUT
         if refits and not thresholds:
             conditions = with_usual_quality(conditions, held_out.seen)
@@ -109,10 +113,11 @@ def calibrate(
                     schedule=schedule,
                     val_objects=len(val.seen),
                     max_novelty=_max_novelty(manifest, memory),
+                    caution_step=CAUTION_STEP if is_taught else None,
                 )
             else:
                 proposal = _standing(manifest, precision, schedule)
-            proven = certified(proposal, val, summary, goal, conditions)
+            proven = certified(proposal, val, summary, goal, conditions, manifest.classes)
             is_emulated = isinstance(engine.backend, EmulatedFp16)
             thresholds.append(proven.model_copy(update={"emulated": is_emulated}))
         engine.close()
@@ -124,8 +129,9 @@ def calibrate(
         decoys=decoy_count,
         recalibration=summary.recalibration,
         thresholds=tuple(thresholds),
-        residual_limits=manifest.calibration.residual_limits if manifest.calibration else {},
     )
+    if is_taught and dataset.has_scenes:
+        conditions = conditions.model_copy(update={"cameras": tuple(sorted({*val.seen.cameras}))})
     files = {IMAGE_RECORD: record.noting(VENUE, parts).packed()}
     return bundle.changed(files, conditions=conditions).calibrated(calibration)
 
@@ -135,11 +141,15 @@ def check_request(
 ) -> None:
     classes = bundle.manifest.classes
     used = {a.label for split in dataset.splits.values() for s in split for a in s.annotations}
+    spellings = {re.sub(r"\W|_", "", name.lower()) for name in classes}
     for name in sorted(used - {REFUSED, *classes}):
-        raise UQError(
-            f"the bundle has no class '{name}' ({suggest(name, classes)}); `teach` and `train` add "
-            "classes, and decoys go in a folder named _unknown"
-        )
+        may_be_untaught = bundle.manifest.is_teachable and used & set(classes)
+        if not may_be_untaught or re.sub(r"\W|_", "", name.lower()) in spellings:
+            raise UQError(
+                f"the bundle has no class '{name}' ({suggest(name, classes)}); `teach` and `train` "
+                "add classes, and decoys go in a folder named _unknown"
+            )
+        logger.warning("the bundle has no class '%s', so those objects count as untaught", name)
     if goal.score != "entropy" and bundle.manifest.passes == 1:
         raise UQError(f"a method with one pass has no {goal.score}; use entropy")
     if finder == "depth" and not dataset.has_depth:
@@ -162,10 +172,12 @@ def engines_for(bundle: Bundle, backend: str) -> dict[Precision, Engine]:
 
 
 def _max_novelty(manifest: Manifest, memory: Mapping[str, Array]) -> float:
-    """However strange the venue, what lies nearer to a decoy than to a known object is unknown."""
-    if manifest.is_teachable:
-        return float(manifest.training["novelty_limit"])
-    return 0.0 if manifest.head == "network" and "decoys" in memory else math.inf
+    """However strange the venue, novelty over 0 is past a taught class's limit, or near a decoy."""
+    return (
+        0.0
+        if manifest.is_teachable or (manifest.head == "network" and "decoys" in memory)
+        else math.inf
+    )
 
 
 def _kept(
@@ -173,21 +185,21 @@ def _kept(
 ) -> tuple[Conditions, PassSummary]:
     """What a taught bundle already has, where there are too few held-out objects to do better."""
     assert manifest.calibration
-    bound = goal.model_dump(include={"max_risk", "confidence"})
+    bound = goal.model_dump(include={"max_risk", "confidence", "caution"})
     if goal != manifest.calibration.goal.model_copy(update=bound):
         raise UQError(
             f"fewer than {_ENOUGH_HELD_OUT} untaught objects lie outside the val split, so only "
-            "--max-risk and --confidence can be changed; add images"
+            "--max-risk, --confidence and --caution can be changed; add images"
         )
     if decoys:
         logger.warning("too few new images to fit a limit against the decoys; `teach` them")
-    conditions = manifest.conditions.model_copy(update={"depth": dataset.has_depth})
+    conditions = manifest.conditions.model_copy(update={"depth": dataset.has_depth, "cameras": ()})
     return conditions, PassSummary(summary.size, manifest.calibration.recalibration)
 
 
 def _standing(manifest: Manifest, precision: Precision, schedule: tuple[int, ...]) -> Proposal:
     fitted = thresholds_for(manifest, Settings(adaptive=len(schedule) > 1), precision)
-    return as_taught(fitted.model_copy(update={"precision": precision}))
+    return standing(fitted.model_copy(update={"precision": precision}))
 
 
 def _default_finder(bundle: Bundle, dataset: Dataset) -> str:

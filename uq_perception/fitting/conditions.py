@@ -9,9 +9,10 @@ from uq_perception.arrays import Array
 from uq_perception.engine.engine import Engine
 from uq_perception.fitting.thresholds import upper_quantile
 from uq_perception.flag.size import ANY_CAMERA, fit_venue_factor
-from uq_perception.io.datasets.dataset import Dataset, Sample, readable
+from uq_perception.io.datasets.dataset import REFUSED, Dataset, Sample, readable
 from uq_perception.io.datasets.splits import Partition
-from uq_perception.model.manifest import Conditions
+from uq_perception.model.likeness.examples import Examples
+from uq_perception.model.manifest import USUAL_BLUR, USUAL_GLARE, Conditions
 from uq_perception.model.store import Bundle
 from uq_perception.perception.finders import LearnedFinder
 from uq_perception.perception.observations import Observations
@@ -20,7 +21,7 @@ from uq_perception.perception.settings import Settings
 logger = logging.getLogger(__name__)
 
 _USUAL_GLARE, _USUAL_BLUR = 0.99, 0.96  # of known objects; blur varies less, and misleads more
-_LEAST_GLARE = 0.1  # a highlight on metal is no glare
+_OF_LESSONS, _ROOM = 0.9, 1.1  # a quantile of a class's examples, and a factor on it
 _ONE_CAMERA = 0.9  # of the frames must share an aspect ratio
 
 
@@ -72,7 +73,21 @@ def with_scale(
 def with_usual_quality(conditions: Conditions, held_out: Observations) -> Conditions:
     known = held_out.measures[held_out.known]
     blurs = known.blur[np.isfinite(known.blur)]
-    usual = {"glare": round(max(upper_quantile(known.glare, _USUAL_GLARE), _LEAST_GLARE), 4)}
+    usual = {"glare": round(max(upper_quantile(known.glare, _USUAL_GLARE), USUAL_GLARE), 4)}
     if len(blurs):
         usual["blur"] = round(upper_quantile(blurs, _USUAL_BLUR), 4)
     return conditions.model_copy(update=usual)
+
+
+def quality_by_class(examples: Examples) -> dict[str, tuple[float, float]]:
+    """Of the classes whose photos have more glare or blur than is usual, as a white part's do."""
+    usual = {}
+    for name in sorted(set(examples.label.tolist()) - {REFUSED}):
+        own = examples[examples.label == name]
+        glare, blur = (
+            round(_ROOM * float(np.quantile(np.nan_to_num(values), _OF_LESSONS)), 3)
+            for values in (own.glare, own.blur)
+        )
+        if glare > USUAL_GLARE or blur > USUAL_BLUR:
+            usual[name] = glare, blur
+    return usual

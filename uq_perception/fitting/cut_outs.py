@@ -9,7 +9,7 @@ from pathlib import Path
 
 import PIL.Image
 from PIL.PngImagePlugin import PngInfo
-from pydantic import PositiveFloat, PositiveInt, ValidationError
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
@@ -28,7 +28,7 @@ class ObjectNote(Schema):
     box: Box
     mm_per_pixel: PositiveFloat | None = None
     camera: tuple[PositiveInt, PositiveInt] | None = None  # the width and height of the whole frame
-    sides_mm: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None  # as depth has them
+    sides_mm: tuple[PositiveFloat, PositiveFloat, NonNegativeFloat] | None = None  # by depth
 
     @classmethod
     def in_frame(
@@ -44,9 +44,10 @@ class ObjectNote(Schema):
         return cls(box=box, mm_per_pixel=scale if scale > 0 else None, camera=(width, height))
 
     def with_sides(self, image: Image, reading: TableReading, rim: Array | None) -> "ObjectNote":
-        """Measured as the pipeline will measure them."""
-        place = reading.table.locate(image, self.box, rim)[0] if reading.table else None
-        if not place or place.is_covered or not min(place.size):
+        """Measured as the pipeline will measure them, with a height of 0 where depth finds none."""
+        table = reading.table if reading.has_depth else None
+        place = table.locate(image, self.box, rim)[0] if table else None
+        if not place or place.is_covered or not min(place.size[:2]):
             return self
         return self.model_copy(update={"sides_mm": tuple(1000 * side for side in place.size)})
 

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +18,20 @@ from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.datasets.dataset import REFUSED, Sample, readable
 from uq_perception.io.datasets.fingerprints import pixel_digest
-from uq_perception.model.croppers.outline import Outline, outlines
-from uq_perception.model.heads.examples import Examples
+from uq_perception.model.croppers.outline import outlines
 from uq_perception.model.heads.feature_bank import unit
+from uq_perception.model.likeness import cut_outs
+from uq_perception.model.likeness.cues import described
+from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import Bundle
 from uq_perception.perception.finders import LearnedFinder
+from uq_perception.perception.quality import blur, glare_on_cut_out
 from uq_perception.perception.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 _GRAPHS = ("classifier", "outliner", "finder")
+_CUT_OUTS_AT_ONCE = 16
 _LEAST_PHOTO = 240  # pixels along its shorter side; a smaller picture is a crop
 _SMALL = 0.55  # of the photo's width and height: less than the outliner finds by itself
 _RIVAL = 0.6  # of the largest box's diagonal
@@ -49,6 +54,7 @@ class PhotoReader:
         self.engine = engine or Engine(
             bundle, settings.backend, settings.precision, settings.threads, _GRAPHS
         )
+        self.files: dict[int, str] = {}  # what it has read, by the examples' keys
 
     def read(
         self, samples: Sequence[Sample], are_scenes: bool, frame_width_mm: float | None = None
@@ -72,8 +78,10 @@ class PhotoReader:
         """A tight crop, a cut-out with its note, or a photo of one object on a table."""
         noted = read_note(sample.source) if isinstance(sample.source, Path) else None
         box = noted.box if noted else self._object_in(image, sample.name)
-        scale = frame_width_mm and frame_width_mm / image.shape[1]
-        note = noted or ObjectNote(box=box, mm_per_pixel=scale)
+        note = noted or ObjectNote(box=box)
+        if frame_width_mm and not noted:  # then the photo is a camera's whole frame
+            height, width = image.shape[:2]
+            note = ObjectNote(box=box, mm_per_pixel=frame_width_mm / width, camera=(width, height))
         label = sample.annotations[0].label if sample.annotations else REFUSED
         return self._examples(sample.name, image, [box], [note], [label])
 
@@ -82,7 +90,18 @@ class PhotoReader:
         per_view = self._manifest.passes_per_view
         shape = outlines(image, [WholePicture.of(image)], self.engine.outline, self._window)
         views = np.arange(self._manifest.passes).reshape(-1, per_view)
-        return self._features(image, shape, views[:-1].ravel())[0].astype(np.float32)
+        crops = shape[0].cut(image, self._manifest.crop)[None]
+        return np.asarray(self._features(crops, views[:-1].ravel())[0])
+
+    def again(self, examples: Examples) -> Examples:
+        """Another bundle's examples as this one's model sees them. Each needs its cut-out."""
+        parts = []
+        for start in range(0, len(examples), _CUT_OUTS_AT_ONCE):
+            some = examples[np.arange(len(examples))[start : start + _CUT_OUTS_AT_ONCE]]
+            pictures = map(cut_outs.unpacked, some.cut_out)
+            crops = np.stack([shape.cut(image, self._manifest.crop) for image, shape in pictures])
+            parts.append(replace(some, **self._cues(crops)))
+        return Examples.joined(parts)
 
     def _of_scene(self, sample: Sample, image: Image, frame_width_mm: float | None) -> Examples:
         reading = sample.table_reading(image)
@@ -125,25 +144,39 @@ class PhotoReader:
         notes = [note.with_sides(image, reading, shape.rim) for note, shape in pairs]
         photo, pixels = pixel_digest(image), np.array([shape.diagonal for shape in shapes])
         cameras = np.array([note.camera or (0, 0) for note in notes], np.int32)
+        crops = np.stack([shape.cut(image, self._manifest.crop) for shape in shapes])
+        keys = [_key(photo, box) for box in boxes]
+        self.files |= dict.fromkeys(keys, name)
         return Examples(
-            features=self._features(image, shapes, np.arange(self._manifest.passes)),
+            **self._cues(crops),
+            cut_out=np.array([cut_outs.packed(crop) for crop in crops], object),
             label=np.array(labels),
             photo=np.full(len(boxes), photo, np.uint64),
-            key=np.array([_key(photo, box) for box in boxes], np.uint64),
+            key=np.array(keys, np.uint64),
             millimetres=pixels * [note.mm_per_pixel or math.nan for note in notes],
             frame_widths=pixels / np.where(cameras[:, 0], cameras[:, 0], np.nan),
             camera=cameras,
             sides_mm=np.array([note.sides_mm or [math.nan] * 3 for note in notes]),
+            spread=np.full(len(boxes), np.nan),
+            is_odd=np.zeros(len(boxes), bool),
+            glare=np.array([glare_on_cut_out(crop) for crop in crops]),
+            blur=np.array(
+                [blur(image, n.box, max(n.camera)) if n.camera else np.nan for n in notes]
+            ),
         )
 
-    def _features(self, image: Image, shapes: Sequence[Outline], passes: Array) -> Array:
+    def _cues(self, crops: Array) -> dict[str, Array]:
+        features = self._features(crops, np.arange(self._manifest.passes))
+        cues = described(crops, features)
+        return {name: views.astype(np.float16) for name, views in cues.items()}
+
+    def _features(self, crops: Array, passes: Array) -> Array:
         """Of each view, the mean over its passes."""
-        crops = np.stack([shape.cut(image, self._manifest.crop.size) for shape in shapes])
         features = self.engine.classify(crops, passes)["features"]
         by_view = features.reshape(
             len(crops), -1, self._manifest.passes_per_view, features.shape[2]
         )
-        return unit(by_view.mean(axis=2)).astype(np.float16)
+        return unit(by_view.mean(axis=2))
 
 
 def _key(photo: int, box: Box) -> int:

@@ -1,100 +1,174 @@
-"""What cross-validation says of each class, for the person who teaches."""
+"""What the lessons say of each class and of new scenes, for the person who teaches."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.fitting.cross_validation import LeftOut
+from uq_perception.errors import listed
+from uq_perception.fitting.estimates import Outcomes, as_untaught
+from uq_perception.flag.limits import CAUTION_STEPS, Caution
 from uq_perception.io.datasets.dataset import REFUSED
-from uq_perception.model.heads.examples import Examples
+from uq_perception.model.likeness.fit import Fitted
+from uq_perception.model.manifest import Manifest
 
 _ENOUGH_PHOTOS, _WELL_KNOWN = 5, 0.7
-_CONFUSED = 0.1  # of a class's probability, on average, goes to the other
+_CLOSE = 0.2  # of a class's examples would pass for the other, if it were not taught
 
 CAVEAT = (
-    "The thresholds are cross-validated, and NOT certified: the photos of a lesson are more alike "
-    "than new scenes are, and they bound neither wrong accepts nor how often an unknown object "
-    "passes. `uq-perception calibrate` on new labelled scenes can prove a bound on wrong accepts."
+    "These are estimates, and NOT certified: the photos of a lesson are more alike than new scenes "
+    "are. `uq-perception calibrate` on new labelled scenes can bound the wrong accepts, and those "
+    "of any untaught objects in them."
 )
 
 
 @dataclass(frozen=True)
 class ClassReport:
     name: str
+    is_yours: bool  # or else all its photos came with `general`
     photos: int
     tested: int  # examples that could be judged by other photos
     recognised: int  # of those: accepted and rightly named
     wrongly_accepted: int
     confused_with: tuple[str, ...]
-    needs_more_photos: bool
+    odd_files: tuple[str, ...]
+    needs_photos_again: bool  # an older release kept only their features
+
+    @property
+    def needs_more_photos(self) -> bool:
+        return self.photos < _ENOUGH_PHOTOS or self.recognised < max(_WELL_KNOWN * self.tested, 1)
 
     @property
     def advice(self) -> list[str]:
         """Each goes on from the class's name."""
-        advice = [f"is confused with {' and '.join(self.confused_with)}"] * bool(self.confused_with)
-        if not self.needs_more_photos:
-            return advice
-        if self.photos < _ENOUGH_PHOTOS:
-            return [f"needs more photos: {_ENOUGH_PHOTOS} are a good start", *advice]
-        if not self.tested:
-            return ["needs more photos, from other sides: these are all alike", *advice]
-        return [f"needs more photos: {self.recognised} of {self.tested} are recognised", *advice]
+        few, others = self.photos < _ENOUGH_PHOTOS, " and ".join(self.confused_with)
+        pieces = (
+            (few, f"needs more photos: {_ENOUGH_PHOTOS} are a good start"),
+            (
+                not few and not self.tested,
+                "needs more photos, in other places and other light: these are all alike",
+            ),
+            (
+                not few and self.tested and self.needs_more_photos,
+                "needs more photos, two or more of each way in which it can lie",
+            ),
+            (others, f"is confused with {others}: photograph both from nearer, or with depth"),
+            (
+                self.odd_files,
+                f"has a photo unlike the rest, which hardly counts ({listed(self.odd_files)}): "
+                "correct it, or add more like it",
+            ),
+            (self.needs_photos_again, "needs its photos again, to gain colour and outline"),
+        )
+        return [text for applies, text in pieces if applies]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Of the user's own examples, at one level of caution."""
+
+    caution: Caution
+    tested: int
+    covered: int
+    misnamed: int
+    untaught: int  # judged as if their class had not been taught
+    untaught_accepted: int
+
+    def __str__(self) -> str:
+        covered = _share(self.covered, self.tested)
+        return f"{self.caution:7}  {covered:20}  {_share(self.untaught_accepted, self.untaught)}"
 
 
 @dataclass(frozen=True)
 class TeachingReport:
     classes: tuple[ClassReport, ...]
+    estimates: tuple[Estimate, ...]
     unknown_examples: int
     replaced: int  # earlier examples that showed the same thing under another name
 
     def as_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "certified": False, "caveat": CAVEAT}
+        classes = [
+            {**asdict(one), "needs_more_photos": one.needs_more_photos, "advice": one.advice}
+            for one in self.classes
+        ]
+        return {**asdict(self), "classes": classes, "certified": False, "caveat": CAVEAT}
 
     def __str__(self) -> str:
-        width = max((len(one.name) for one in self.classes), default=5)
-        lines = [f"{'Class':{width}}  Photos  Recognised from its other photos"]
-        for one in self.classes:
-            count = f"{one.recognised} of {one.tested}" if one.tested else "-"
-            advice = "; ".join(one.advice)
-            lines.append(f"{one.name:{width}}  {one.photos:6}  {count:10}  {advice}".rstrip())
-        wrong = sum(one.wrongly_accepted for one in self.classes)
-        accepted = wrong + sum(one.recognised for one in self.classes)
-        lines.append(f"With each photo left out in turn, {wrong} of {accepted} accepted are wrong.")
+        yours = [one for one in self.classes if one.is_yours]
+        lines = _table(yours) if yours else []
+        if yours:
+            lines += ["", f"Caution  {'Expected coverage':20}  Untaught lookalikes let through"]
+            lines += [*map(str, self.estimates), ""]
+            lines += [f"{one.name} {advice}." for one in yours for advice in one.advice]
+        if built_in := [one for one in self.classes if not one.is_yours]:
+            lines.append(f"Built-in classes: {len(built_in)}. `--fresh` starts without them.")
+        if older := [one.name for one in built_in if one.needs_photos_again]:
+            lines.append(f"`teach general` gives {listed(older)} their colour and outline.")
         if self.unknown_examples:
             lines.append(f"Examples of what to refuse: {self.unknown_examples}.")
+        elif yours:
+            lines.append(f"Photograph any other part that resembles one of these, as {REFUSED}.")
         if self.replaced:
             lines.append(f"Earlier examples that now have another name: {self.replaced}.")
         return "\n".join([*lines, CAVEAT])
 
 
 def make_report(
-    examples: Examples, left_out: LeftOut, accepted: Array, classes: Sequence[str], replaced: int
+    manifest: Manifest, fitted: Fitted, is_yours: Array, files: Mapping[int, str], replaced: int
 ) -> TeachingReport:
-    photos = Counter(
-        name for name, _ in set(zip(examples.label.tolist(), examples.photo.tolist(), strict=True))
-    )
-    is_right, reports = left_out.predicted == left_out.truth, []
-    for name in (name for name in classes if name != REFUSED):
-        rows = left_out.label == name
-        tested, recognised = int(rows.sum()), int((accepted & is_right)[rows].sum())
-        shares = left_out.probabilities[rows].mean(axis=1).sum(axis=0) / max(tested, 1)
-        shares[left_out.truth[rows]] = 0
-        is_known = photos[name] >= _ENOUGH_PHOTOS and recognised >= max(_WELL_KNOWN * tested, 1)
-        reports.append(
-            ClassReport(
-                name,
-                photos[name],
-                tested,
-                recognised,
-                wrongly_accepted=int((accepted & ~is_right)[rows].sum()),
-                confused_with=tuple(
-                    classes[row] for row in np.flatnonzero(shares >= _CONFUSED).tolist()
-                ),
-                needs_more_photos=not is_known,
-            )
+    """`files` names examples by their keys, as far as that is known."""
+    classes, examples, tested = manifest.classes, fitted.examples, fitted.is_tested
+    known = Outcomes.of(manifest, examples, fitted.left_out)
+    untaught = Outcomes.of(manifest, examples, as_untaught(fitted))
+    truth, is_known = examples.groups(classes), examples.label != REFUSED
+    is_right, is_other = known.named == truth, untaught.named != truth
+    has_rivals = is_known & (len(classes) > 1)
+    estimates = tuple(
+        Estimate(
+            level,
+            tested=_count(is_yours & tested),
+            covered=_count(is_yours & tested & known.accepted[level] & is_right),
+            misnamed=_count(is_yours & tested & known.accepted[level] & ~is_right),
+            untaught=_count(is_yours & has_rivals),
+            untaught_accepted=_count(is_yours & has_rivals & untaught.accepted[level] & is_other),
         )
-    return TeachingReport(tuple(reports), int((examples.label == REFUSED).sum()), replaced)
+        for level in CAUTION_STEPS
+    )
+    accepted, passes = tested & known.accepted["normal"], untaught.accepted["low"] & is_other
+
+    def report_of(name: str) -> ClassReport:
+        rows = examples.label == name
+        taken_for = np.bincount(untaught.named[rows & passes], minlength=len(classes))
+        odd = examples.key[rows & examples.is_odd & is_yours].tolist()
+        return ClassReport(
+            name,
+            is_yours=bool(is_yours[rows].any()),
+            photos=len(np.unique(examples.photo[rows])),
+            tested=_count(rows & tested),
+            recognised=_count(rows & accepted & is_right),
+            wrongly_accepted=_count(rows & accepted & ~is_right),
+            confused_with=tuple(np.array(classes)[taken_for >= _CLOSE * _count(rows)].tolist()),
+            odd_files=tuple(dict.fromkeys(files.get(key, "of an earlier lesson") for key in odd)),
+            needs_photos_again=not any(examples.cut_out[rows]),
+        )
+
+    reports = tuple(report_of(name) for name in classes if name != REFUSED)
+    return TeachingReport(reports, estimates, _count(~is_known), replaced)
+
+
+def _table(classes: list[ClassReport]) -> list[str]:
+    width = max(len("Class"), *(len(one.name) for one in classes))
+    return [f"{'Class':{width}}  Photos  Recognised from its other photos"] + [
+        f"{one.name:{width}}  {one.photos:6}  {_share(one.recognised, one.tested)}"
+        for one in classes
+    ]
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count} of {total} ({count / total:.0%})" if total else "cannot be told yet"
+
+
+def _count(rows: Array) -> int:
+    return int(np.count_nonzero(rows))

@@ -2,18 +2,27 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from uq_perception.arrays import Array
-from uq_perception.flag.size import LOOSENESS, Dimensions, Ranges, SizeModel, camera_name
+from uq_perception.flag.size import (
+    LOOSENESS,
+    OUTLINE_ROOM,
+    Dimensions,
+    Ranges,
+    SizeModel,
+    camera_name,
+)
 from uq_perception.io.datasets.dataset import REFUSED
-from uq_perception.model.heads.examples import Examples
+from uq_perception.model.likeness.examples import Examples
 
 _ODD = 0.08  # of a class's sizes in one lesson, at each end
-_SLACK, _SLACK_OF_ONE = 0.02, 0.05  # in log size; the second shrinks as examples come
+_SLACK = 0.02  # in log size
+_ONE_HEIGHT = 0.04  # by how much a camera's scale may vary, in log size, if it does not move
 _FEWEST_MEASURED, _RELIABLE = 4, 0.85  # examples; and the share of them that must agree
 _TOLERANCE_MM, _THINNEST_MM = 3.5, 15.0  # depth often finds no height on a thinner thing
 _WIDEST = math.log(1.6)  # wider, and either the camera moves or the class has no one size
@@ -36,20 +45,60 @@ def without_odd_sizes(lesson: Examples) -> Examples:
     return replace(lesson, **columns)
 
 
-def fit_sizes(examples: Examples, same_shape: Sequence[Sequence[str]]) -> SizeModel:
+def told_by_size_alone(
+    examples: Examples, classes: Sequence[str], alike: Array, stated: Sequence[Sequence[str]]
+) -> list[tuple[str, ...]]:
+    """The stated groups, and classes that look `alike` and lie well apart in millimetres."""
+    ranges = _ranges(examples.label, examples.millimetres, ())
+    low, high = np.array([ranges.get(name, (np.nan, np.nan)) for name in classes]).T
+    are_twins = alike & (OUTLINE_ROOM * high[:, None] < low)
+    for group in stated:
+        are_twins |= np.outer(*[np.isin(classes, group)] * 2)
+    count, numbers = connected_components(are_twins, directed=False)
+    groups = [tuple(np.array(classes)[numbers == number].tolist()) for number in range(count)]
+    return [group for group in groups if len(group) > 1]
+
+
+def fit_sizes(
+    examples: Examples, same_shape: Sequence[tuple[str, ...]], heights_mm: Mapping[str, float]
+) -> SizeModel:
+    """`heights_mm` are those that are known without depth."""
     known = examples[examples.label != REFUSED]
-    groups = [tuple(name for name in group if name in known.label) for group in same_shape]
-    groups, cameras = [group for group in groups if len(group) > 1], cameras_of(known)
+    cameras = cameras_of(known)
     return SizeModel(
-        ranges_mm=_ranges(known.label, known.millimetres, groups),
+        ranges_mm=_ranges(known.label, known.millimetres, same_shape),
         by_camera={
-            name: _ranges(known.label[cameras == name], known.frame_widths[cameras == name], groups)
+            name: _ranges(known.label, _in_frame_widths(known, cameras == name), same_shape)
             for name in sorted(set(cameras.tolist()) - {""})
         },
-        same_shape=tuple(groups),
+        same_shape=tuple(same_shape),
         dimensions_mm=_dimensions(known),
         tolerance_mm=_TOLERANCE_MM,
+        heights_mm={n: mm for n, mm in heights_mm.items() if n in known.label} | _heights(known),
+        least_room=OUTLINE_ROOM,
     )
+
+
+def _in_frame_widths(known: Examples, is_its: Array) -> Array:
+    """As one camera sees them. If its frames always span one length, that gives the others too."""
+    sizes = np.where(is_its, known.frame_widths, np.nan)
+    spans = (known.millimetres / sizes)[np.isfinite(known.millimetres / sizes)]
+    if not len(spans) or np.ptp(np.log(spans)) > _ONE_HEIGHT:
+        return sizes
+    return np.where(
+        np.isin(known.label, known.label[is_its]), sizes, known.millimetres / spans.mean()
+    )
+
+
+def _heights(known: Examples) -> dict[str, float]:
+    """The least that depth has measured, of each class in which it has nearly always found one."""
+    heights = {}
+    for name in sorted(set(known.label.tolist())):
+        own = known[known.label == name].sides_mm[:, 2]
+        own = own[np.isfinite(own)]
+        if len(own) and (least := float(np.quantile(own, 1 - _RELIABLE, method="lower"))):
+            heights[name] = round(least, 1)
+    return heights
 
 
 def _dimensions(known: Examples) -> Dimensions:
@@ -72,9 +121,8 @@ def _ranges(labels: Array, sizes: Array, same_shape: Sequence[Sequence[str]]) ->
     for name in sorted(set(labels[is_measured].tolist())):
         own = np.log(sizes[is_measured & (labels == name)])
         low, high = own.min(), own.max()
-        slack = _SLACK + _SLACK_OF_ONE / len(own)
         if high - low <= _WIDEST:
-            ranges[name] = round(math.exp(low - slack), 5), round(math.exp(high + slack), 5)
+            ranges[name] = round(math.exp(low - _SLACK), 5), round(math.exp(high + _SLACK), 5)
     # A class without a range would take every size that others of its shape lack.
     lone = {name for group in same_shape if not ranges.keys() >= set(group) for name in group}
     return {name: span for name, span in ranges.items() if name not in lone}

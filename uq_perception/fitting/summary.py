@@ -1,5 +1,6 @@
 """A calibration in words."""
 
+from uq_perception.flag.risk import upper_bound
 from uq_perception.model.manifest import Calibration, Thresholds
 
 
@@ -8,7 +9,8 @@ def summary(calibration: Calibration) -> str:
     goal = calibration.goal
     lines = [
         f"Asked: at most {goal.max_risk:.1%} of accepted objects wrong, "
-        f"with {goal.confidence:.0%} confidence. Finder: {calibration.finder}."
+        f"with {goal.confidence:.0%} confidence. Finder: {calibration.finder}. "
+        f"Caution: {goal.caution}."
     ]
     for fitted in calibration.thresholds:
         proof, passes = fitted.certificate, "/".join(map(str, fitted.schedule))
@@ -17,6 +19,12 @@ def summary(calibration: Calibration) -> str:
             f"novelty <= {fitted.novelty:.3g}; {proof.wrong} of {proof.accepted} accepted "
             f"are wrong; {_verdict(fitted)}"
         )
+        if proof.untaught:
+            most = upper_bound(proof.untaught_accepted, proof.untaught, goal.confidence)
+            lines.append(
+                f"    {proof.untaught_accepted} of {proof.untaught} untaught objects are accepted, "
+                f"so of such objects at most {most:.1%} will be"
+            )
     return "\n".join(lines)
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from uq_perception.errors import UQError, listed
-from uq_perception.fitting.learning import Taught, taught, without_classes
+from uq_perception.fitting.learning import Taught, examples_of, taught, without_classes
 from uq_perception.fitting.reading import PhotoReader, check_teachable
 from uq_perception.fitting.report import TeachingReport
 from uq_perception.fitting.sizes import without_odd_sizes
@@ -14,9 +14,8 @@ from uq_perception.io.datasets.class_folders import NoClassError
 from uq_perception.io.datasets.dataset import REFUSED, Dataset, Sample
 from uq_perception.io.datasets.loading import load_dataset, load_unlabelled
 from uq_perception.io.files import shipped
-from uq_perception.model.heads.examples import Examples
+from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import (
-    MEMORY,
     SHIPPED_BUNDLES,
     Bundle,
     check_replaceable,
@@ -35,21 +34,26 @@ def teach_into(
     forget: Sequence[str],
     frame_width_mm: float | None,
     settings: Settings,
+    fresh: bool = False,
 ) -> TeachingReport:
     """Without `model` it goes on from `out` where that is a bundle, so no lesson is lost."""
-    if not data and not forget:
+    if not (data or forget or fresh):
         raise UQError("there is nothing to teach; give a folder of photos, or a class to forget")
     if frame_width_mm is not None and not 0 < frame_width_mm < 1e5:
         raise UQError(f"the frame's width must be a length in millimetres, not {frame_width_mm}")
     if out.resolve() in {shipped(f"models/{name}").resolve() for name in SHIPPED_BUNDLES}:
         raise UQError(f"{out} is a shipped bundle; choose a new folder")
     check_replaceable(out)
-    if model is None and is_bundle(out):
-        logger.info("adding to %s; `--model general` would start afresh", out)
+    if fresh and forget:
+        raise UQError("--fresh drops every class already; leave out --forget")
+    if model is None and not fresh and is_bundle(out):
+        logger.info("adding to %s; `--fresh` would start with no classes", out)
         model = out.resolve()
     bundle = load_bundle(model or "general")
     check_teachable(bundle)
-    without_classes(Examples.unpacked(bundle.arrays(MEMORY), bundle.manifest.classes), forget)
+    earlier = examples_of(bundle)
+    forget = sorted(set(earlier.label.tolist())) if fresh else forget
+    without_classes(earlier, forget)  # so that a wrong name is refused before any photo is read
     result = teach(bundle, [_lesson_in(path) for path in data], settings, forget, frame_width_mm)
     result.bundle.save(out)
     return result.report
@@ -57,7 +61,7 @@ def teach_into(
 
 def teach(
     bundle: Bundle,
-    datasets: Sequence[Dataset],
+    datasets: Sequence[Dataset | Examples],
     settings: Settings,
     forget: Sequence[str] = (),
     frame_width_mm: float | None = None,
@@ -67,6 +71,9 @@ def teach(
     reader, lessons = PhotoReader(bundle, settings), []
     with closing(reader.engine):
         for dataset in datasets:
+            if isinstance(dataset, Examples):
+                lessons.append(reader.again(dataset))
+                continue
             parts = reader.read(_to_teach(dataset), dataset.has_scenes, frame_width_mm)
             parts += reader.read(dataset.decoys, are_scenes=False)
             if not parts:
@@ -75,16 +82,38 @@ def teach(
             _warn_of_names(
                 dataset, lessons[-1], [n for n in bundle.manifest.classes if n not in forget]
             )
-    return taught(bundle, lessons, forget)
+    return taught(bundle, lessons, forget, reader.files)
 
 
-def _lesson_in(path: Path) -> Dataset:
+def _lesson_in(path: Path) -> Dataset | Examples:
+    if is_bundle(path) or (str(path) in SHIPPED_BUNDLES and not path.exists()):
+        return _lessons_of(path)
     try:
         return load_dataset(path)
     except NoClassError:
         if not (path / REFUSED).is_dir():
             raise
         return Dataset(path.resolve().name, (), False, {}, load_unlabelled(path / REFUSED))
+
+
+def _lessons_of(bundle_path: Path) -> Examples:
+    """Those of another bundle that can be learnt again."""
+    bundle = load_bundle(bundle_path)
+    if not bundle.manifest.is_teachable:
+        raise UQError(f"{bundle_path} was trained, and keeps no lessons; give its photos")
+    examples = examples_of(bundle)
+    has_cut_out = examples.cut_out.astype(bool)
+    if not has_cut_out.any():
+        raise UQError(
+            f"{bundle_path} keeps no cut-outs; give its photos, or add to it with --model"
+        )
+    if lacking := sorted(set(examples.label[~has_cut_out].tolist())):
+        logger.warning(
+            "%s keeps no cut-outs of some examples of %s; give their photos again",
+            bundle_path,
+            listed(lacking),
+        )
+    return examples[has_cut_out]
 
 
 def _to_teach(dataset: Dataset) -> list[Sample]:

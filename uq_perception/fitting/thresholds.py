@@ -1,6 +1,7 @@
 """Fits the flag's settings on held-out objects, then certifies one threshold on validation ones."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,13 +13,14 @@ from uq_perception.flag.drift import FAMILIAR_QUANTILE
 from uq_perception.flag.passes import PassOutputs, PassSummary, StopRule
 from uq_perception.flag.scores import SCORE_NAMES, ScoreName, Scores
 from uq_perception.model.manifest import (
+    UNPROVEN,
     CalibrationGoal,
     Certificate,
     Conditions,
     Precision,
     Thresholds,
 )
-from uq_perception.perception.observations import Observations
+from uq_perception.perception.observations import FOREIGN, Observations
 
 # Under ln 2, the entropy of a coin toss: however few errors the data shows, a toss is not accepted.
 MAX_ENTROPY = 0.6
@@ -29,7 +31,6 @@ _MARGIN_QUANTILE = 0.8
 _MOST_DECOYS_PASSED = 0.02
 _LEAST_KNOWN_KEPT = 0.9
 _STRICTEST = 0.5  # of a cross-validated threshold: where the search begins
-UNPROVEN = Certificate(certified=False, images=0, accepted=0, wrong=0)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ def fit_thresholds(
     schedule: tuple[int, ...],
     val_objects: int,
     max_novelty: float = math.inf,
+    caution_step: float | None = None,
 ) -> Proposal:
     known, truth = held_out.seen.known, held_out.seen.truth
     full = held_out.scores(summary, StopRule(schedule[-1:]))[known]
@@ -71,16 +73,17 @@ def fit_thresholds(
         novelty=min(_novelty_limit(full.novelty, decoy_novelty, goal), max_novelty),
         score=float(candidates[0]),
         familiar_novelty=float(np.quantile(full.novelty, FAMILIAR_QUANTILE)),
+        caution_step=caution_step,
         expected_score=_expected_limit(score, full.predicted != truth[known], candidates, goal),
-        score_margins=tuple(margin(s.named(goal.score) ** 0.5, score**0.5) for s in early),
-        novelty_margins=tuple(margin(s.novelty, full.novelty) for s in early),
+        score_margins=tuple(_margin(s.named(goal.score) ** 0.5, score**0.5) for s in early),
+        novelty_margins=tuple(_margin(s.novelty, full.novelty) for s in early),
         score_ranges=_ranges(full),
         certificate=UNPROVEN,
     )
     return Proposal(thresholds, candidates)
 
 
-def as_taught(thresholds: Thresholds) -> Proposal:
+def standing(thresholds: Thresholds) -> Proposal:
     """Too few images prove nothing, and are no reason to refuse more than `teach` would."""
     expected = thresholds.expected_score
     unproven = thresholds.model_copy(update={"score": expected})
@@ -93,14 +96,16 @@ def certified(
     summary: PassSummary,
     goal: CalibrationGoal,
     conditions: Conditions,
+    classes: Sequence[str],
 ) -> Thresholds:
     """With the highest candidate that these objects prove, and with what they showed.
 
     Where they prove none, the proposal's own limit stays, or the lowest if it lets an error by.
     """
     (fitted, candidates), seen = proposal, val.seen
-    scores = val.scores(summary, fitted.stop_rule(goal.score))
-    wrong, flag = scores.predicted != seen.truth, fitted.flag(goal.score, conditions)
+    deployed = fitted.at(goal.caution)
+    scores = val.scores(summary, deployed.stop_rule(goal.score))
+    wrong, flag = scores.predicted != seen.truth, deployed.flag(goal.score, conditions, classes)
 
     def accepted_at(limit: float) -> Array:
         return replace(flag, score_limit=limit).accepts(scores)
@@ -116,6 +121,8 @@ def certified(
         wrong=counts[0],
         accepted=counts[1],
         more_images=math.ceil(seen.images * (growth - 1)) if growth else None,
+        untaught=int((seen.truth == FOREIGN).sum()),
+        untaught_accepted=int((seen.truth == FOREIGN)[accepted_at(limit)].sum()),
     )
     ranges = _ranges(scores[seen.known]) if seen.known.any() else fitted.score_ranges
     return fitted.model_copy(
@@ -176,5 +183,5 @@ def _expected_limit(values: Array, wrong: Array, candidates: Array, goal: Calibr
     return float(allowed[-1] if allowed else candidates[0])
 
 
-def margin(early: Array, final: Array) -> float:
+def _margin(early: Array, final: Array) -> float:
     return float(np.quantile(np.abs(early - final), _MARGIN_QUANTILE))

@@ -9,7 +9,7 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.flag.checks import ALL_CHECKS, SCORE_ALONE, Check
 from uq_perception.flag.limits import Comparison, Limits
-from uq_perception.flag.reasons import FOREIGN
+from uq_perception.flag.reasons import BLURRED, FOREIGN, GLARE
 from uq_perception.flag.scores import ScoreName, Scores
 
 RuleName = Literal["risk-bound", "rank-histogram", "threshold", "none"]
@@ -61,7 +61,7 @@ class Flag(Limits):
         return [
             _verdict(
                 [
-                    FailedTest(one.reason, one.name, float(one.values[row]), one.limit)
+                    FailedTest(one.reason, one.name, float(one.values[row]), float(one.limits[row]))
                     for one in comparisons
                     if one.fails[row]
                 ]
@@ -71,9 +71,12 @@ class Flag(Limits):
 
 
 def _verdict(failed: list[FailedTest]) -> Verdict:
-    """The first failure speaks for all: of half an object we cannot say that it is unknown."""
+    """The first failure speaks for all: of half an object we cannot say that it is unknown.
+
+    What is none of the classes keeps all such reasons, and any glare or blur that may be the cause.
+    """
     if failed and failed[0].reason in FOREIGN:
-        failed = [test for test in failed if test.reason in FOREIGN]
+        failed = [test for test in failed if test.reason in {*FOREIGN, GLARE, BLURRED}]
     else:
         failed = failed[:1]
     return Verdict(tuple(dict.fromkeys(test.reason for test in failed)), tuple(failed))

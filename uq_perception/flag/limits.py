@@ -2,10 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.scores import ScoreName
+from uq_perception.flag.scores import ScoreName, Scores
+
+Caution = Literal["low", "normal", "high"]
+CAUTION_STEPS: dict[Caution, int] = {"low": 1, "normal": 0, "high": -1}  # of the limit on novelty
 
 _STRICTER = 0.25
 
@@ -16,31 +21,35 @@ class Limits:
     score_limit: float
     novelty_limit: float = math.inf
     familiar_novelty: float = math.inf
-    usual_glare: float | None = None  # None where calibration did not record it
-    usual_blur: float | None = None
+    usual_glare: Array | float = math.inf  # of each class, or of all
+    usual_blur: Array | float = math.inf
 
-    @property
-    def strict_score_limit(self) -> float:
-        """For an object that is not seen as well as those of calibration were."""
-        return _STRICTER * self.score_limit
+    def is_very_clear(self, scores: Scores) -> Array:
+        is_sure = scores.named(self.score) <= _STRICTER * self.score_limit
+        return np.asarray(is_sure & (scores.novelty <= self.novelty_limit))
 
 
 class Comparison(NamedTuple):
-    """One value of each object, held against one limit."""
+    """One value of each object, held against its limit."""
 
     reason: str
     name: str
     values: Array
-    limit: float  # NaN where the values only say yes or no
+    limits: Array  # NaN where the values only say yes or no
     fails: Array
     applies: Array | bool = True
 
 
+def for_labels(by_class: Array | float, scores: Scores) -> Array:
+    return np.asarray(np.broadcast_to(by_class, scores.probabilities.shape[1])[scores.predicted])
+
+
 def at_most(
-    reason: str, name: str, values: Array, limit: float, applies: Array | bool = True
+    reason: str, name: str, values: Array, limit: Array | float, applies: Array | bool = True
 ) -> Comparison:
-    return Comparison(reason, name, values, float(limit), ~(values <= limit) & applies, applies)
+    limits = np.broadcast_to(limit, values.shape)
+    return Comparison(reason, name, values, limits, ~(values <= limits) & applies, applies)
 
 
 def refused_if(reason: str, name: str, fails: Array) -> Comparison:
-    return Comparison(reason, name, fails, math.nan, fails)
+    return Comparison(reason, name, fails, np.full(len(fails), np.nan), fails)

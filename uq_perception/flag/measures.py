@@ -14,6 +14,7 @@ class Measures(Rows):
     assumed_scale: Array  # true where only an unmoved camera makes `diagonal` right
     scale_error: Array  # by how much that assumption seems wrong, in log size; 0 if it does not
     dimensions: Array  # objects x 3, in metres, from depth: NaN with none, 0 where it has failed
+    level_within: Array  # metres, if depth finds it level with the table to within that; or NaN
     cut_off: Array
     glare: Array  # the share of its middle that is blown out
     blur: Array  # the width of its edges, in hundredths of the frame; NaN for a whole frame
@@ -28,6 +29,7 @@ class Measures(Rows):
             assumed_scale=np.zeros(count, bool),
             scale_error=np.zeros(count),
             dimensions=np.full((count, 3), np.nan),
+            level_within=np.full(count, np.nan),
             cut_off=np.zeros(count, bool),
             glare=np.zeros(count),
             blur=np.full(count, np.nan),

@@ -20,29 +20,31 @@ _EARLY_STAGES = (MIN_PASSES, 3, 5)  # after five, the default recipe has shown e
 
 @dataclass(frozen=True)
 class PassOutputs(Rows):
-    """Each is objects x passes, and `probabilities` x classes too."""
+    """Each is objects x passes x classes, since size has yet to have its say in the label."""
 
     probabilities: Array
     novelty: Array
+    other_hue: Array  # over the class's limit; NaN where it has none
     aleatoric: Array
-    residual: Array  # over its class's limit; NaN where the class has none
 
     @classmethod
     def empty(cls, passes: int, classes: int) -> "PassOutputs":
-        return cls(np.empty((0, passes, classes)), *np.empty((3, 0, passes)))
+        return cls(*np.empty((4, 0, passes, classes)))
 
     @classmethod
     def of(
-        cls,
-        probabilities: Array,
-        novelty: Array,
-        aleatoric: Array | None = None,
-        residual: Array | None = None,
+        cls, probabilities: Array, novelty: Array, aleatoric: Array | None = None
     ) -> "PassOutputs":
-        """NaN stands for what a head does not give."""
+        """For a head whose scores, objects x passes, are the same for every class."""
         lacking = np.full_like(novelty, np.nan)
-        optional = (lacking if values is None else values for values in (aleatoric, residual))
-        return cls(probabilities, novelty, *optional)
+        scores = novelty, lacking, lacking if aleatoric is None else aleatoric
+        shape = probabilities.shape
+        return cls(probabilities, *(np.broadcast_to(values[..., None], shape) for values in scores))
+
+    @property
+    def novelty_by_shape(self) -> Array:
+        """Each object's, for the class that it would get without its size."""
+        return _mean_for(self.probabilities.mean(axis=1).argmax(axis=1), self.novelty)
 
     def part(self, rows: Array, passes: Array) -> "PassOutputs":
         return PassOutputs(*(values[rows][:, passes] for values in vars(self).values()))
@@ -78,7 +80,7 @@ class StopRule:
     novelty_margins: tuple[float, ...] = ()
 
     def is_open(self, scores: Scores, stage: int) -> Array:
-        novelty = scores.excess_over(self.novelty_limit)
+        novelty = scores.novelty - self.novelty_limit
         score = np.sqrt(scores.named(self.score)) - math.sqrt(self.score_limit)
         novelty_margin, score_margin = self.novelty_margins[stage], self.score_margins[stage]
         accepted = (novelty < -novelty_margin) & (score < -score_margin)
@@ -103,12 +105,14 @@ class PassSummary:
             entropy=formulas.entropy(mean),
             mutual_information=formulas.mutual_information(by_pass) if passes > 1 else lacking,
             variance=formulas.variance(by_pass) if passes > 1 else lacking,
-            novelty=outputs.novelty.mean(axis=1),
-            residual=_geometric_mean(outputs.residual),
-            aleatoric=outputs.aleatoric.mean(axis=1),
+            novelty=_mean_for(labels, outputs.novelty),
+            other_hue=_mean_for(labels, outputs.other_hue),
+            aleatoric=_mean_for(labels, outputs.aleatoric),
             passes=np.full(count, passes),
             size_error=self.size.size_error(labels, measures),
+            size_room=self.size.room(labels, measures),
             dimension_error=self.size.dimension_error(labels, measures),
+            is_too_flat=self.size.is_too_flat(labels, measures),
             scale_offset=lacking,
             scale_error=measures.scale_error,
             cut_off=measures.cut_off,
@@ -121,8 +125,7 @@ class PassSummary:
         rows = np.arange(len(measures))
         outputs = gather(rows, np.arange(rule.schedule[0]))
         by_shape = outputs.probabilities.mean(axis=1)
-        is_known = outputs.novelty.mean(axis=1) <= rule.novelty_limit
-        is_known &= ~(_geometric_mean(outputs.residual) > 1)
+        is_known = outputs.novelty_by_shape <= rule.novelty_limit
         offsets = np.where(is_known, self.size.scale_offsets(by_shape, measures), np.nan)
         measures = self.size.with_scale_checked(measures, offsets)
         scores = self.summarise(outputs, measures)
@@ -143,7 +146,6 @@ class PassSummary:
         return replace(scores, scale_offset=np.where(shares_shape, np.nan, offsets))
 
 
-def _geometric_mean(by_pass: Array) -> Array:
-    """Of those passes that have a value; NaN if none has."""
-    with np.errstate(invalid="ignore"):
-        return np.exp(np.nansum(np.log(by_pass), axis=1) / np.isfinite(by_pass).sum(axis=1))
+def _mean_for(labels: Array, values: Array) -> Array:
+    """Over the passes, each object's value for its label."""
+    return np.asarray(values[np.arange(len(labels)), :, labels].mean(axis=1))

@@ -8,7 +8,7 @@ With probability `confidence`, every threshold that passed has a risk of at most
 import math
 from collections.abc import Callable
 
-from scipy.special import bdtr
+from scipy.special import bdtr, bdtri
 
 from uq_perception.arrays import Array
 
@@ -18,6 +18,11 @@ _MAX_GROWTH = 100.0
 def binomial_cdf(count: int, trials: int, rate: float) -> float:
     """P(X <= count)."""
     return 1.0 if count >= trials else float(bdtr(count, trials, rate))
+
+
+def upper_bound(count: int, trials: int, confidence: float) -> float:
+    """The highest rate that these counts leave possible (Clopper and Pearson, 1934)."""
+    return 1.0 if count >= trials else float(bdtri(count, trials, 1 - confidence))
 
 
 def is_certified(wrong: int, accepted: int, max_risk: float, confidence: float) -> bool:

@@ -49,11 +49,13 @@ class Scores(Rows):
     mutual_information: Array
     variance: Array
     novelty: Array
-    residual: Array  # over its class's limit; NaN where the class has none
+    other_hue: Array  # over its class's limit; NaN where the class has none
     aleatoric: Array
     passes: Array
     size_error: Array  # outside its label's range, in log size
+    size_room: Array  # how much of that its label allows
     dimension_error: Array  # in tolerances
+    is_too_flat: Array
     scale_offset: Array  # how far off the assumed scale seems, if shape alone names it; or NaN
     # These are its measures.
     scale_error: Array
@@ -68,11 +70,6 @@ class Scores(Rows):
     @property
     def confidence(self) -> Array:
         return np.asarray(self.probabilities.max(axis=1))
-
-    def excess_over(self, novelty_limit: float) -> Array:
-        """By how much novelty or the residual, whichever is worse, passes its limit."""
-        residual = np.nan_to_num(np.log(self.residual), nan=-np.inf)
-        return np.asarray(np.maximum(self.novelty - novelty_limit, residual))
 
     def named(self, name: ScoreName) -> Array:
         return np.asarray(getattr(self, name))

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from uq_perception.arrays import Array
 from uq_perception.flag.measures import Measures
@@ -22,11 +22,13 @@ from uq_perception.io.text import Schema
 
 ANY_CAMERA = "any"  # whose frames have the calibrated shape
 SCALE_TOLERANCE = 0.08  # outside a class's range, in log size, before it counts
+MOST_ROOM, OUTLINE_ROOM = 1.25, 1.08
 _SPREAD = 0.07  # how fast likelihood falls outside the range
 _MAX_PENALTY = 6.0  # nats: size tips a close call, and never overrules a clear shape
 _CLEAR_SHAPE = 0.8  # probability
 _RESCALE_ABOVE = 0.05
 LOOSENESS = np.array([3, 3, 1])  # depth measures a height far better than an outline
+_PLAIN_HEIGHT = 1.5  # times the least that depth can show
 _RECENT, _FEWEST_RECENT = 8, 3  # objects
 
 Dimensions = dict[str, tuple[PositiveFloat, PositiveFloat, PositiveFloat]]
@@ -39,10 +41,15 @@ class SizeModel(Schema):
     same_shape: tuple[tuple[str, ...], ...] = ()
     dimensions_mm: Dimensions = {}  # noqa: RUF012
     tolerance_mm: PositiveFloat = 2.5
+    heights_mm: dict[str, PositiveFloat] = {}  # noqa: RUF012  (the least that each is known to have)
+    # The factor by which a size may lie outside a narrow range. An outline needs less than a box.
+    least_room: float = Field(default=MOST_ROOM, ge=1, le=MOST_ROOM)
 
     @property
     def names(self) -> set[str]:
-        return set().union(self.ranges_mm, *self.by_camera.values(), *self.same_shape)
+        return set().union(
+            self.ranges_mm, *self.by_camera.values(), *self.same_shape, self.heights_mm
+        )
 
     @property
     def uses_depth(self) -> bool:
@@ -98,6 +105,8 @@ class SizeEvidence:
             for name, sides in model.dimensions_mm.items()
         }
         self._tolerances = model.tolerance_mm / 1000 * LOOSENESS
+        self._room = ((self._high - self._low) / 2).clip(*np.log([model.least_room, MOST_ROOM]))
+        self._heights = np.array([model.heights_mm.get(name, 0) / 1000 for name in classes])
 
     def scale_offsets(self, probabilities: Array, measures: Measures) -> Array:
         """For each object that shape alone names: how far its size is from that class's, or NaN.
@@ -148,6 +157,13 @@ class SizeEvidence:
         """How far outside its label's range each object is, in log size."""
         offsets = self._offsets(measures)[np.arange(len(labels)), labels]
         return np.asarray(np.abs(np.nan_to_num(offsets)))
+
+    def room(self, labels: Array, measures: Measures) -> Array:
+        """How much `size_error` each may have: a class whose sizes vary gets half its range."""
+        return np.asarray(self._room[_table(measures), labels])
+
+    def is_too_flat(self, labels: Array, measures: Measures) -> Array:
+        return np.asarray(self._heights[labels] > _PLAIN_HEIGHT * measures.level_within)
 
     def dimension_error(self, labels: Array, measures: Measures) -> Array:
         """In tolerances, for the face that fits best. NaN where depth should tell and does not."""

@@ -24,6 +24,7 @@ class Parts:
     labels: Array  # each pixel's object, from 1; 0 for none
     stats: Array  # OpenCV's x, y, width, height and area, for each label
     standing: Array  # the pixels that were measured above the table
+    least_height: float  # of those, in metres
 
 
 def find_parts(points: Array, heights: Array, camera_height: float, focal: float) -> Parts:
@@ -58,7 +59,7 @@ def find_parts(points: Array, heights: Array, camera_height: float, focal: float
             is_split = True
     if is_split:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
-    return Parts(labels, stats, standing.astype(bool))
+    return Parts(labels, stats, standing.astype(bool), lowest)
 
 
 def _seams(points: Array, part: Array, pixel: float) -> Array:

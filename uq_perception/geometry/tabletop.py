@@ -136,6 +136,11 @@ class Tabletop:
         size = length / 1000, width / 1000, height
         return Placement(position, axes @ turn, size, is_covered)
 
+    @property
+    def least_height(self) -> float:
+        """That depth can tell from the table, in metres."""
+        return self._parts.least_height
+
     def is_flat(self, rim: Array) -> bool:
         """Whether depth finds nearly all within this outline level with the table."""
         if self._points is None:

@@ -2,20 +2,25 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
 import pydantic_core
 from pydantic import Field, model_validator
 
 from uq_perception.flag.flag import Flag
+from uq_perception.flag.limits import CAUTION_STEPS, Caution
 from uq_perception.flag.passes import StopRule
 from uq_perception.flag.recalibration import Recalibration, RecalibrationName
 from uq_perception.flag.scores import ScoreName
 from uq_perception.flag.size import SizeModel
 from uq_perception.io.text import Schema
 from uq_perception.model.croppers.window import CropSpec
+from uq_perception.model.likeness.judge import Likeness
 
 FORMAT_VERSION = 4
+USUAL_GLARE, USUAL_BLUR = 0.1, 1.0  # until calibration has seen how much there is
 
 HeadName = Literal["examples", "kernel", "network"]
 Precision = Literal["fp32", "fp16", "int8"]
@@ -40,6 +45,7 @@ class CalibrationGoal(Schema):
     known_kept: float = Field(default=0.99, gt=0, lt=1)  # by the novelty threshold
     score: ScoreName = "entropy"
     recalibration: RecalibrationName | None = None
+    caution: Caution = "normal"
 
 
 class Certificate(Schema):
@@ -50,6 +56,11 @@ class Certificate(Schema):
     accepted: int
     wrong: int
     more_images: int | None = None  # that would likely certify; None where more would not help
+    untaught: int = 0  # objects of no class that got a box
+    untaught_accepted: int = 0
+
+
+UNPROVEN = Certificate(certified=False, images=0, accepted=0, wrong=0)
 
 
 class Thresholds(Schema):
@@ -60,6 +71,7 @@ class Thresholds(Schema):
     novelty: float  # above it an object is unknown
     score: float  # above it an object is ambiguous
     familiar_novelty: float  # three quarters of known objects lie below it
+    caution_step: float | None = None  # in novelty; None for half the way to `familiar_novelty`
     expected_score: float  # where `score` was expected to fall, before validation
     # For each stage but the last: a decision within these of its limits takes further passes.
     score_margins: tuple[float, ...]
@@ -74,6 +86,10 @@ class Thresholds(Schema):
             raise ValueError("each stage of `schedule` but the last needs its two margins")
         return self
 
+    def at(self, caution: Caution) -> "Thresholds":
+        step = self.caution_step or max(self.novelty - self.familiar_novelty, 0) / 2
+        return self.model_copy(update={"novelty": self.novelty + step * CAUTION_STEPS[caution]})
+
     def stop_rule(self, score: ScoreName) -> StopRule:
         return StopRule(
             self.schedule,
@@ -84,8 +100,9 @@ class Thresholds(Schema):
             self.novelty_margins,
         )
 
-    def flag(self, score: ScoreName, conditions: "Conditions") -> Flag:
-        usual = conditions.glare, conditions.blur
+    def flag(self, score: ScoreName, conditions: "Conditions", classes: Sequence[str]) -> Flag:
+        own = [conditions.by_class.get(name, (0, 0)) for name in classes]
+        usual = np.maximum(own, [conditions.glare or USUAL_GLARE, conditions.blur or USUAL_BLUR]).T
         return Flag(score, self.score, self.novelty, self.familiar_novelty, *usual)
 
 
@@ -97,6 +114,8 @@ class Conditions(Schema):
     depth: bool = False
     glare: float | None = None  # nearly all known objects had less
     blur: float | None = None
+    by_class: dict[str, tuple[float, float]] = {}  # noqa: RUF012  (the same two, in its lessons)
+    cameras: tuple[str, ...] = ()  # by resolution; empty where the images were no camera's frames
 
 
 class Calibration(Schema):
@@ -107,7 +126,6 @@ class Calibration(Schema):
     decoys: int
     recalibration: Recalibration | None = None
     thresholds: tuple[Thresholds, ...] = Field(min_length=1)
-    residual_limits: dict[str, dict[str, float]] = {}  # noqa: RUF012  (by camera and class)
     checksum: str = ""  # of all that decides a flag, as calibration left it
 
 
@@ -123,6 +141,7 @@ class Manifest(Schema):
     colour: bool = True  # whether it was trained on colour images
     finder: FinderSpec | None = None
     outliner: OutlinerSpec | None = None
+    likeness: Likeness | None = None
     size: SizeModel = SizeModel()
     conditions: Conditions = Conditions()
     calibration: Calibration | None = None  # None only between export and calibration
@@ -140,6 +159,8 @@ class Manifest(Schema):
             raise ValueError(f"the head `{self.head}` does not go with these `outputs`")
         if unknown_names := sorted(self.size.names - set(self.classes)):
             raise ValueError(f"`size` names {unknown_names[0]}, which is not in `classes`")
+        if self.likeness and self.likeness.keys() != set(self.classes):
+            raise ValueError("`likeness` and `classes` name other classes; restore the manifest")
         return self
 
     @property

@@ -1,27 +1,37 @@
 """Brings a stored bundle up to the present format, in memory. Only this knows the older ones.
 
 Format 2 added `conditions` and a checksum, and 3 added taught bundles; their new keys have
-defaults. Format 4 names the head, and holds trained and taught bundles' sizes in one form.
+defaults. Format 4 names the head, holds trained and taught bundles' sizes in one form, and judges
+taught classes by likeness.
 """
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
+from uq_perception.arrays import Array
 from uq_perception.errors import UQError
-from uq_perception.flag.size import Ranges, SizeModel, ranges_for_any_camera
+from uq_perception.flag.size import OUTLINE_ROOM, Ranges, SizeModel, ranges_for_any_camera
 from uq_perception.io.text import validated
+from uq_perception.model.croppers.outline import FLIPS
+from uq_perception.model.likeness.cues import FEATURE_UNIT, colour, outline
+from uq_perception.model.likeness.examples import Examples
+from uq_perception.model.likeness.fit import fit
+from uq_perception.model.likeness.thresholds import as_taught
 from uq_perception.model.manifest import (
     FORMAT_VERSION,
+    Calibration,
     HeadName,
     Manifest,
     checksum_of,
     model_id_of,
 )
+
+logger = logging.getLogger(__name__)
 
 
 class _OldSizes(SizeModel):
@@ -29,7 +39,12 @@ class _OldSizes(SizeModel):
     frame_width_mm: PositiveFloat | None = None
 
 
+class _OldCalibration(Calibration):
+    residual_limits: dict[str, dict[str, float]] = Field(default={}, exclude=True)
+
+
 class _OldManifest(Manifest):
+    calibration: _OldCalibration | None = None
     size: _OldSizes = _OldSizes()
 
 
@@ -56,13 +71,35 @@ def migrated_manifest(stored: dict[str, Any], path: Path) -> Manifest:
     return manifest.sealed().model_copy(update={"earlier_id": model_id_of(described, old.files)})
 
 
-def migrated_memory(memory: bytes) -> bytes:
-    """Examples that were taught before their sides were measured have none."""
-    arrays = safetensors.numpy.load(memory)
-    if "examples.key" not in arrays or "examples.sides_mm" in arrays:
-        return memory
-    no_sides = np.full((len(arrays["examples.key"]), 3), np.nan)
-    return safetensors.numpy.save(arrays | {"examples.sides_mm": no_sides})
+def migrated_examples(
+    manifest: Manifest, stored: Mapping[str, Array]
+) -> tuple[Manifest, dict[str, Array]]:
+    """Format 3 kept only each example's features. They get limits of their own, and no more cues.
+
+    Its limits were against decoys, so its certificate ends with them.
+    """
+    if manifest.is_edited:
+        logger.warning("this bundle's limits are fitted anew, so edits to them end; use `caution`")
+    count = len(stored["examples.key"])
+    lacking: dict[str, Array] = {
+        "colour": np.full((count, 1, colour.WIDTH), np.nan, np.float16),
+        "outline": np.full((count, len(FLIPS), outline.WIDTH), np.nan, np.float16),
+        "cut_out": np.empty(0, np.uint8),
+        "sides_mm": np.full((count, 3), np.nan),
+        **dict.fromkeys(("glare", "blur", "spread"), np.full(count, np.nan)),
+        "is_odd": np.zeros(count, bool),
+    }
+    columns = {f"examples.{name}": values for name, values in lacking.items()} | dict(stored)
+    columns["examples.features"] = stored["examples.features"] / np.float16(FEATURE_UNIT)
+    examples = Examples.unpacked(columns | {"cut_out_ends": np.zeros(count, int)}, manifest.classes)
+    fitted = fit(examples, manifest.classes)
+    news = {
+        "likeness": fitted.likeness,
+        "size": manifest.size.model_copy(update={"least_room": OUTLINE_ROOM}),
+        "calibration": as_taught(manifest, fitted),
+        "earlier_id": None,
+    }
+    return manifest.model_copy(update=news).sealed(), fitted.examples.packed(manifest.classes)
 
 
 def _head_for(outputs: object) -> HeadName:

@@ -18,7 +18,7 @@ from uq_perception.io.images import is_junk
 from uq_perception.io.outputs import check_writable
 from uq_perception.io.text import read_text, read_yaml
 from uq_perception.model.manifest import Calibration, Manifest, Precision, model_id_of
-from uq_perception.model.migrate import migrated_manifest, migrated_memory
+from uq_perception.model.migrate import migrated_examples, migrated_manifest
 
 MANIFEST = "manifest.yaml"
 WEIGHTS = "weights.safetensors"
@@ -168,8 +168,10 @@ def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
     for file, checksum in bundle.checksums.items():
         if checksum != manifest.files.get(file):
             raise UQError(f"{folder / file} was altered or cut short; copy the bundle again")
-    bundle = Bundle(manifest, {**bundle.files, MEMORY: migrated_memory(bundle.files[MEMORY])})
     _check_fits_graphs(bundle, folder)
+    if manifest.is_teachable and not manifest.likeness:
+        manifest, memory = migrated_examples(manifest, bundle.arrays(MEMORY))
+        return Bundle(manifest, {**bundle.files, MEMORY: safetensors.numpy.save(memory)})
     return bundle
 
 
@@ -182,7 +184,7 @@ def _check_fits_graphs(bundle: Bundle, folder: Path) -> None:
     else:
         classes = reference["classifier.probabilities"].shape[2]
     sizes = [
-        ("crop.size", manifest.crop.size, reference["classifier.crops"].shape[1]),
+        ("crop.size", manifest.crop.size, reference["classifier.crops"].shape[2]),
         ("the number of classes", len(manifest.classes), classes),
         ("passes", manifest.passes, min(passes, manifest.passes)),
     ]

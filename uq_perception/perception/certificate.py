@@ -1,5 +1,6 @@
 """Whether the risk bound holds for what is really running. Nothing else decides `certified`."""
 
+from uq_perception.errors import listed
 from uq_perception.flag.passes import early_stops
 from uq_perception.model.manifest import Manifest, Precision, Thresholds
 from uq_perception.perception.settings import Settings
@@ -38,6 +39,10 @@ def doubts_about_setup(
         (manifest.is_edited, f"manifest.yaml was edited after calibration; restore it, or {_CURE}"),
         (settings.rule != "risk-bound", f"the rule is `{settings.rule}`, not `risk-bound`"),
         (
+            settings.caution != calibration.goal.caution,
+            f"`caution` is {settings.caution}, and calibration had {calibration.goal.caution}",
+        ),
+        (
             (fitted.precision, fitted.schedule) != (precision, schedule),
             f"the bundle was never calibrated in {precision} with passes {list(schedule)}, so the "
             f"thresholds for {fitted.precision} stand in; {_CURE} on this machine",
@@ -61,12 +66,21 @@ def doubts_about_setup(
 
 
 def doubts_about_frames(
-    manifest: Manifest, *, has_depth: bool, scale_is_doubted: bool, has_drifted: bool
+    manifest: Manifest,
+    *,
+    cameras: set[str],
+    has_depth: bool,
+    scale_is_doubted: bool,
+    has_drifted: bool,
 ) -> list[str]:
     """Why it does not cover the frames that are coming in."""
     conditions = manifest.conditions
-    uses_depth = manifest.size.uses_depth
+    uses_depth, unseen = manifest.size.uses_depth, sorted(cameras - set(conditions.cameras))
     checks = (
+        (
+            bool(conditions.cameras and unseen),
+            f"calibration saw no camera of {listed(unseen)} pixels; `capture` some, and {_CURE}",
+        ),
         (
             uses_depth and has_depth and not conditions.depth,
             f"depth now sets sizes, and calibration had none; `capture` with depth, and {_CURE}",

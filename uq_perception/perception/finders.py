@@ -44,10 +44,7 @@ class LearnedFinder:
         """Our own box wherever it is plainly the same one: sizes were fitted to boxes like ours."""
         own = self(image, NO_TABLE)
         pairs = match(given, own, _SAME_BOX_IOU)
-        return [
-            own[pairs[row]] if row in pairs and not isinstance(box, WholePicture) else box
-            for row, box in enumerate(given)
-        ]
+        return [own[pairs[row]] if row in pairs else box for row, box in enumerate(given)]
 
     def _find(self, image: Image, window: Box) -> tuple[list[Box], int]:
         """The boxes, and a count of even faint ones: a crowd of objects looks like a texture."""

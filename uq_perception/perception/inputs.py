@@ -8,7 +8,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
-from uq_perception.geometry.box import MIN_SIDE, Box, WholePicture
+from uq_perception.geometry.box import MIN_SIDE, Box
 from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.camera_info import camera_of
@@ -25,7 +25,7 @@ def given_boxes(boxes: Sequence[Sequence[float]], image: Image) -> list[Box]:
         if values.shape != (4,) or not np.isfinite(values).all():
             raise FrameError(f"box {index} must be x, y, width and height, not {given}")
         inside = Box(*values.tolist()).rounded().intersection(Box.of(image))
-        checked.append(WholePicture(*inside) if inside == Box.of(image) else inside)
+        checked.append(inside)
         if min(checked[-1][2:]) < MIN_SIDE:
             raise FrameError(
                 f"box {index}, {values.round(2).tolist()}, covers nothing of a {image.shape[1]}x"

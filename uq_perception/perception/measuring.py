@@ -44,7 +44,7 @@ def look(
         ]
     assert outliner, "this bundle crops by outlines"
     shapes = outlines(image, boxes, outliner, manifest.outliner.size)
-    crops = [shape.cut(image, manifest.crop.size) for shape in shapes]
+    crops = [shape.cut(image, manifest.crop) for shape in shapes]
     return [
         Look(cut, shape.rim, shape.diagonal, glare_on_cut_out(cut), blur(image, box))
         for box, shape, cut in zip(boxes, shapes, crops, strict=True)
@@ -59,8 +59,8 @@ def measure(
     looks: Sequence[Look],
     frame: int = 0,
 ) -> Measured:
-    scale, table, side = scale_of(image, reading, manifest), reading.table, manifest.crop.size
-    crops = np.array([one.crop for one in looks], np.uint8).reshape(len(boxes), side, side, 3)
+    scale, table = scale_of(image, reading, manifest), reading.table
+    crops = np.array([one.crop for one in looks], np.uint8).reshape(-1, *manifest.crop.shape, 3)
     pairs = list(zip(boxes, looks, strict=True))
     located = [table.locate(image, box, one.rim) if table else (None, None) for box, one in pairs]
     placements = [placement for placement, _ in located]
@@ -75,6 +75,8 @@ def measure(
         measures.cut_off[row] = box.is_cut_off(image) or bool(place and place.is_covered)
         if not measures.cut_off[row]:
             measures.diagonal[row] = scale.size_of(box, one.diagonal)
+        if table and one.rim is not None and table.is_flat(one.rim):
+            measures.level_within[row] = table.least_height
         if place and reading.has_depth:
             measures.dimensions[row] = place.size
         elif reading.expects_depth:

@@ -9,6 +9,7 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.errors import FrameError
 from uq_perception.flag.measures import Measures
+from uq_perception.flag.size import camera_name
 from uq_perception.geometry.box import Box, WholePicture, match
 from uq_perception.io.datasets.dataset import Sample, readable
 from uq_perception.model.croppers.outline import Outliner
@@ -33,7 +34,7 @@ class Observations:
     images: int
     labels: Array  # the class of each labelled object of a known class, found or not
     boxes: Sequence[Box] = ()
-    aspects: Sequence[float] = ()  # of each image
+    cameras: Sequence[str] = ()  # of each image, by its resolution
     with_depth: int = 0  # images
 
     def __len__(self) -> int:
@@ -56,9 +57,8 @@ def observe(
 ) -> Observations:
     """With no finder the labelled boxes are used, or the whole image where there are none."""
     index_of = {name: index for index, name in enumerate(manifest.classes)}
-    side = manifest.crop.size
-    crops, measures = [np.empty((0, side, side, 3), np.uint8)], [Measures.unknown(0)]
-    truth, sources, all_boxes, all_labels, aspects, with_depth = [], [], [], [], [], 0
+    crops, measures = [np.empty((0, *manifest.crop.shape, 3), np.uint8)], [Measures.unknown(0)]
+    truth, sources, all_boxes, all_labels, cameras, with_depth = [], [], [], [], [], 0
     for frame, (sample, image) in enumerate(readable(samples)):
         wanted = [annotation.box(image) for annotation in sample.annotations]
         labels = [index_of.get(annotation.label, FOREIGN) for annotation in sample.annotations]
@@ -79,16 +79,16 @@ def observe(
         sources += [sample.name] * len(boxes)
         all_boxes += boxes
         all_labels += [label for label in labels if label >= 0]
-        aspects.append(image.shape[1] / image.shape[0])
+        cameras.append(camera_name(*image.shape[1::-1]))
         with_depth += reading.has_depth
     return Observations(
         np.concatenate(crops),
         Measures.joined(measures),
         np.array(truth, int),
         sources,
-        len(aspects),
+        len(cameras),
         np.array(all_labels, int),
         all_boxes,
-        aspects,
+        cameras,
         with_depth,
     )

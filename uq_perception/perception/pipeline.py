@@ -77,9 +77,10 @@ class Perception:
         image = as_rgb(image)
         return self.assess(image, [WholePicture.of(image)], NO_TABLE)[0]
 
-    def with_bundle(self, bundle: Bundle) -> "Perception":
-        """The same settings for another bundle, ready to run. Graphs that are alike load once."""
-        successor = Perception(bundle, self.settings, self.engine.serving(bundle))
+    def with_bundle(self, bundle: Bundle, **changes: object) -> "Perception":
+        """Another bundle or other settings, ready to run. Graphs that are alike load once."""
+        settings = self.settings.model_copy(update=changes)
+        successor = Perception(bundle, settings, self.engine.serving(bundle))
         successor.finder  # noqa: B018  (loads it now, so that the first frame is not slow)
         return successor
 

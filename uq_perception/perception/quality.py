@@ -9,7 +9,8 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box, WholePicture
-from uq_perception.geometry.resampling import PADDING, resize
+from uq_perception.geometry.resampling import resize
+from uq_perception.model.croppers.outline import shown_in
 
 _BLOWN = 250
 _FRAME_SIDE = 400  # pixels at which blur is measured, whatever the camera's resolution
@@ -29,7 +30,7 @@ def glare(image: Image, box: Box) -> float:
 
 def glare_on_cut_out(crop: Image) -> float:
     """The same share, of all of an object that lies on padding."""
-    shown = int(np.count_nonzero(cv2.inRange(crop, (PADDING,) * 3, (PADDING,) * 3) == 0))
+    shown = int(np.count_nonzero(shown_in(crop)))
     return np.count_nonzero(cv2.inRange(crop, (0,) * 3, (_BLOWN - 1,) * 3) == 0) / max(shown, 1)
 
 
@@ -39,13 +40,14 @@ def at_least_median(blurs: Sequence[float]) -> Array:
     return np.fmax(blurs, statistics.median(measured) if measured else math.nan)
 
 
-def blur(image: Image, box: Box) -> float:
+def blur(image: Image, box: Box, frame_side: int | None = None) -> float:
     """The width of the edges in the box, in hundredths of the frame's longer side.
 
     Across a sharp edge, squared differences grow in step with the distance between two pixels.
     Across a smeared one they grow faster, by about its width. The worst direction counts.
+    `frame_side` is for an image that was cut from a frame.
     """
-    factor = _FRAME_SIDE / max(image.shape[:2])
+    factor = _FRAME_SIDE / (frame_side or max(image.shape[:2]))
     width, height = round(box.width * factor), round(box.height * factor)
     if min(width, height) <= 2 * _REACH or isinstance(box, WholePicture):
         return math.nan

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from uq_perception.arrays import Image
-from uq_perception.flag.size import ANY_CAMERA, camera_name
+from uq_perception.flag.size import ANY_CAMERA
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.tabletop import TableReading, Tabletop
 from uq_perception.model.manifest import Manifest
 
 _ASPECT_TOLERANCE = math.log(1.05)
+_SAME_SHAPE = math.log(1.006)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,15 @@ def scale_of(image: Image, reading: TableReading, manifest: Manifest) -> Scale:
 
 
 def _camera_of(image: Image, manifest: Manifest) -> int:
-    (height, width), aspect = image.shape[:2], manifest.conditions.aspect
-    fits = not aspect or abs(math.log(width / height / aspect)) <= _ASPECT_TOLERANCE
-    names = {camera_name(width, height), *[ANY_CAMERA] * fits}
-    return next((row for row, name in enumerate(manifest.size.by_camera) if name in names), -1)
+    """A camera is known by its frames' shape, which neither a border nor a resizing changes."""
+    (height, width), names = image.shape[:2], list(manifest.size.by_camera)
+    if ANY_CAMERA in names:
+        aspect = manifest.conditions.aspect or width / height
+        return 0 if abs(math.log(width / height / aspect)) <= _ASPECT_TOLERANCE else -1
+    sides = [[int(side) for side in name.split("x")] for name in names]
+    fitting = [
+        (abs(math.log(width / across)), row)
+        for row, (across, down) in enumerate(sides)
+        if abs(math.log(width / height * down / across)) <= _SAME_SHAPE
+    ]
+    return min(fitting)[1] if fitting else -1

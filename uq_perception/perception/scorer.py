@@ -4,7 +4,6 @@ import logging
 import math
 from dataclasses import replace
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from uq_perception.arrays import Array
@@ -35,20 +34,18 @@ class PassRunner:
         self._head = head or make_head(engine.bundle.manifest, engine.bundle.arrays(MEMORY))
         self._thread_pools = ThreadpoolController()
 
-    def run(self, crops: Array, passes: Array, cameras: Array | None = None) -> PassOutputs:
-        """`cameras` is that column of the crops' measures."""
+    def run(self, crops: Array, passes: Array) -> PassOutputs:
         if not len(crops):
             return PassOutputs.empty(len(passes), len(self._engine.bundle.manifest.classes))
-        parts = [slice(i, i + _OBJECTS_AT_ONCE) for i in range(0, len(crops), _OBJECTS_AT_ONCE)]
-        cameras = np.full(len(crops), -1) if cameras is None else cameras
+        parts = [crops[i : i + _OBJECTS_AT_ONCE] for i in range(0, len(crops), _OBJECTS_AT_ONCE)]
         return PassOutputs.joined(
-            [self.interpret(self._engine.classify(crops[p], passes), cameras[p]) for p in parts]
+            [self.interpret(self._engine.classify(part, passes), part) for part in parts]
         )
 
-    def interpret(self, outputs: dict[str, Array], cameras: Array) -> PassOutputs:
+    def interpret(self, outputs: dict[str, Array], crops: Array) -> PassOutputs:
         # Idle BLAS threads spin for a while, which would halve the engine's speed on two cores.
         with self._thread_pools.limit(limits=1, user_api="blas"):
-            return self._head.interpret(outputs, cameras)
+            return self._head.interpret(outputs, crops)
 
 
 class ObjectScorer:
@@ -58,7 +55,7 @@ class ObjectScorer:
             raise UQError("the bundle has no thresholds; run `uq-perception calibrate`")
         self.runner, thresholds = (
             PassRunner(engine),
-            thresholds_for(manifest, settings, engine.precision),
+            thresholds_for(manifest, settings, engine.precision).at(settings.caution),
         )
         self.thresholds, self.flag = thresholds, _flag(manifest, thresholds, settings)
         may_stop = self.flag.score == manifest.calibration.goal.score and (
@@ -77,7 +74,7 @@ class ObjectScorer:
 
     def scores(self, crops: Array, measures: Measures) -> Scores:
         def gather(rows: Array, passes: Array) -> PassOutputs:
-            return self.runner.run(crops[rows], passes, measures.camera[rows])
+            return self.runner.run(crops[rows], passes)
 
         return self.scores_from(gather, measures)
 
@@ -93,7 +90,7 @@ def _flag(manifest: Manifest, thresholds: Thresholds, settings: Settings) -> Fla
     if settings.rule == "none":
         logger.warning("the rule is `none`: everything is accepted, decoys too")
         return Flag(score, math.inf, checks=SCORE_ALONE)
-    flag = thresholds.flag(score, conditions)
+    flag = thresholds.flag(score, conditions, manifest.classes)
     if settings.rule == "threshold":
         return replace(flag, score_limit=settings.threshold)
     if score != calibrated:

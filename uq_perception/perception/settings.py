@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from uq_perception.flag.flag import RuleName
+from uq_perception.flag.limits import Caution
 from uq_perception.io.text import Schema
 
 FinderName = Literal["learned", "depth", "whole-frame", "external"]
@@ -21,6 +22,9 @@ class Settings(Schema):
         default=0, ge=0, le=256, description="CPU threads; 0 for one a core, up to four."
     )
     finder: FinderName = Field(default="learned", description="How objects are found.")
+    caution: Caution = Field(
+        default="normal", description="How like its class an object must be; high skips more."
+    )
     rule: RuleName = Field(default="risk-bound", description="How the flag is set.")
     score: Literal["calibrated", "entropy", "mutual_information", "variance"] = Field(
         default="calibrated", description="The score that the rule looks at."

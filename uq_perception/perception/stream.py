@@ -11,7 +11,7 @@ from uq_perception.flag.drift import DriftMonitor
 from uq_perception.flag.measures import Measures
 from uq_perception.flag.passes import PassOutputs
 from uq_perception.flag.scores import Scores
-from uq_perception.flag.size import ScaleMonitor
+from uq_perception.flag.size import ScaleMonitor, camera_name
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.tabletop import TableReading
 from uq_perception.perception.certificate import doubts_about_frames
@@ -32,7 +32,8 @@ class Stream:
         self.scale = ScaleMonitor()
         self.newcomers: list[Detection] = []  # of the last frame: objects not seen before
         self.scale_problem = ""  # why the last frame's sizes could not be trusted
-        self.certificate_doubts = perception.certificate_doubts
+        no_frame = ["no frame has come yet"] * bool(perception.bundle.manifest.conditions.cameras)
+        self.certificate_doubts = perception.certificate_doubts + no_frame
         self._finder = RestingFinder()
         self._last: tuple[object, Scores] | None = None  # what was scored, and the result
 
@@ -65,6 +66,7 @@ class Stream:
             track.note_flag(detection.uncertain)
         self.certificate_doubts = self.perception.certificate_doubts + doubts_about_frames(
             self.perception.bundle.manifest,
+            cameras={camera_name(*image.shape[1::-1])},
             has_depth=reading.has_depth,
             scale_is_doubted=bool(self.scale_problem),
             has_drifted=self.drift.drifted,
@@ -99,7 +101,7 @@ class Stream:
         def gather(rows: Array, passes: Array) -> PassOutputs:
             stage = int(passes[0])
             fresh = [row for row in rows if stage not in tracks[row].passes]
-            outputs = scorer.runner.run(crops[fresh], passes, measures.camera[fresh])
+            outputs = scorer.runner.run(crops[fresh], passes)
             for index, row in enumerate(fresh):
                 tracks[row].passes[stage] = outputs[np.array([index])]
             return PassOutputs.joined([tracks[row].passes[stage] for row in rows])

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 BACKBONE = "vit_small_patch14_dinov2.lvd142m"
-PATCH, WIDTH = 14, 384
+WIDTH = 384
 _HEADS, _BLOCKS_IN_A_STAGE = 6, 3
 
 
@@ -19,16 +19,22 @@ def embedded(vit: Any, images: Tensor) -> Tensor:
     return tokens
 
 
-def through(
-    block: Any, tokens: Tensor, dropout: Callable[[Tensor], Tensor] | None = None
-) -> Tensor:
-    """One block. Its tokens share one dropout mask, since masks of their own would average out."""
+def attended(block: Any, tokens: Tensor) -> Tensor:
+    """The first half of one block."""
     count, depth = int(tokens.shape[1]), WIDTH // _HEADS
     qkv = block.attn.qkv(block.norm1(tokens)).reshape(-1, count, 3, _HEADS, depth)
     queries, keys, values = qkv.permute(2, 0, 3, 1, 4).unbind(0)
     attention = (queries * depth**-0.5 @ keys.transpose(2, 3)).softmax(dim=3)
     mixed = (attention @ values).transpose(1, 2).reshape(-1, count, WIDTH)
-    tokens = tokens + block.ls1(block.attn.proj(mixed))
+    result: Tensor = tokens + block.ls1(block.attn.proj(mixed))
+    return result
+
+
+def through(
+    block: Any, tokens: Tensor, dropout: Callable[[Tensor], Tensor] | None = None
+) -> Tensor:
+    """One block. Its tokens share one dropout mask, since masks of their own would average out."""
+    tokens = attended(block, tokens)
     hidden = block.mlp.act(block.mlp.fc1(block.norm2(tokens)))
     if dropout:
         hidden = hidden * dropout(hidden[:, :1] * 0 + 1)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from uq_perception.errors import UQError, suggest
+from uq_perception.model.croppers.window import PATCH
 from uq_perception.training import dinov2, paper_networks
 from uq_perception.training.recipe import NetworkRecipe
 
@@ -95,8 +96,8 @@ def make_body(recipe: NetworkRecipe, size: int) -> tuple[nn.Module, int]:
     if recipe.name in OWN_NETWORKS:
         body = OWN_NETWORKS[recipe.name](channels, recipe.width, recipe.dropout)
     elif recipe.name == "general":
-        if size % dinov2.PATCH:
-            raise UQError(f"general needs a crop.size that is a multiple of {dinov2.PATCH}")
+        if size % PATCH:
+            raise UQError(f"general needs a crop.size that is a multiple of {PATCH}")
         backbone = recipe.model_copy(update={"name": dinov2.BACKBONE})
         vit = _create(backbone, recipe.pretrained, img_size=size)
         body = dinov2.FineTuned(vit, recipe.frozen_stages, recipe.dropout)

@@ -7,7 +7,8 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.geometry.box import Box
-from uq_perception.model.heads.examples import Examples
+from uq_perception.model.likeness.cues import FEATURE_UNIT
+from uq_perception.model.likeness.examples import Examples
 from uq_perception.perception.measuring import measure
 from uq_perception.perception.pipeline import Perception
 from uq_perception.ui.learner import Learnt
@@ -25,7 +26,7 @@ def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -
     )
     crops, measures = measured.crops[:1], measured.measures[np.array([0])]
     features = perception.engine.classify(crops, np.arange(manifest.passes))
-    outputs = scorer.runner.interpret(features, measures.camera)
+    outputs = scorer.runner.interpret(features, crops)
     scores = scorer.scores_from(outputs.part, measures)
     is_ours = perception.bundle.model_id == learnt.bundle.model_id
     return {
@@ -34,8 +35,8 @@ def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -
         "tests": [
             {
                 "name": test.name,
-                "value": _number(test.values[0]) if math.isfinite(test.limit) else None,
-                "limit": _number(test.limit),
+                "value": _number(test.values[0]) if math.isfinite(test.limits[0]) else None,
+                "limit": _number(test.limits[0]),
                 "passed": not test.fails[0],
             }
             for test in scorer.flag.comparisons(scores)
@@ -47,14 +48,14 @@ def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -
             for votes in scorer.summary.size.weigh(outputs.probabilities, measures)[0]
         ],
         "passes_used": int(scores.passes[0]),
-        "nearest": _nearest(learnt, features["features"][0, 0]) if is_ours else [],
+        "nearest": _nearest(learnt, features["features"][0, 0] / FEATURE_UNIT) if is_ours else [],
     }
 
 
 def _nearest(learnt: Learnt, features: Array) -> list[dict[str, Any]]:
-    """A bundle holds no pictures, so of its own examples only each class's nearest is named."""
+    """Of the base bundle's own examples, only each class's nearest is named."""
     examples: Examples = learnt.taught.examples
-    distances = examples.distances_from(features)
+    distances = examples.distances_from(features[None])[0]
     nearest: dict[object, dict[str, Any]] = {}
     for row in np.argsort(distances):
         photo, label = learnt.photos.get(int(examples.key[row])), str(examples.label[row])

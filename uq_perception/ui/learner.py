@@ -11,7 +11,7 @@ from uq_perception.fitting.reading import PhotoReader
 from uq_perception.io.datasets.dataset import Annotation, Sample
 from uq_perception.io.files import atomic_file
 from uq_perception.io.text import read_text
-from uq_perception.model.heads.examples import Examples
+from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.ui.journal import HISTORY

@@ -62,15 +62,15 @@ def test_each_check_refuses_under_its_own_name_and_reason():
     clear = scores_of([[1.0]] * 4)
     scores = replace(
         clear,
-        residual=np.array([np.nan, 1.2, 0.9, 1.2]),
+        other_hue=np.array([np.nan, 1.2, 0.9, 1.2]),
         size_error=np.array([0, 0, 0.5, 0.5]),
     )
     verdicts = Flag("entropy", 0.3, 1.0).verdicts(scores)
     assert [(v.reasons, [failed.test for failed in v.failed]) for v in verdicts] == [
         ((), []),
-        (("unknown",), ["residual"]),
+        (("unknown",), ["colour"]),
         (("wrong_size",), ["size factor"]),
-        (("unknown", "wrong_size"), ["residual", "size factor"]),
+        (("unknown", "wrong_size"), ["colour", "size factor"]),
     ]
 
 
@@ -132,10 +132,10 @@ def test_the_bound_holds_as_often_as_promised():
     for _ in range(200):
         stages = {"precision": "fp32", "schedule": (2, 4), "val_objects": 400}
         proposal = fit_thresholds(draw(70), np.empty(0), SUMMARY, goal, **stages)
-        fitted = certified(proposal, draw(400), SUMMARY, goal, Conditions())
+        fitted = certified(proposal, draw(400), SUMMARY, goal, Conditions(), ["a", "b"])
         if fitted.certificate.certified:
             scores = world.scores(SUMMARY, fitted.stop_rule("entropy"))
-            accepted = fitted.flag("entropy", Conditions()).accepts(scores)
+            accepted = fitted.flag("entropy", Conditions(), ["a", "b"]).accepts(scores)
             risks.append(world.seen.truth[accepted].mean())
     assert len(risks) > 150 and np.mean(risks) > 0.025  # so it is not met by refusing everything
     assert np.sum(np.array(risks) > goal.max_risk) / 200 <= 1 - goal.confidence

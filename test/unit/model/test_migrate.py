@@ -7,15 +7,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 from places import SUPPORT
+from safetensors.numpy import load_file
 from samples import pictures_for_stored_bundles
 
 import uq_perception
 from uq_perception.errors import UQError
+from uq_perception.fitting.learning import examples_of
+from uq_perception.model.likeness.cues import FEATURE_UNIT
 from uq_perception.model.manifest import FORMAT_VERSION
 from uq_perception.model.store import load_bundle
 
 STORED = SUPPORT / "stored/bundles"
-HEADS = {"1": "network", "2": "network", "2-duq": "kernel", "3": "network", "3-taught": "examples"}
+HEADS = {"1": "network", "2": "network", "2-duq": "kernel", "3": "network"}
 
 
 def recorded(name):
@@ -42,19 +45,41 @@ def test_a_stored_bundle_keeps_its_id_and_its_results(name, is_saved_again):
     np.testing.assert_allclose([one.entropy for one in found], entropies, atol=0.03)
 
 
-@pytest.mark.parametrize("name", ["2", "3-taught"])
-def test_an_edit_is_not_sealed_by_the_migration(name):
+def edited(name):
     manifest = Path(shutil.copytree(STORED / name, "bundle"), "manifest.yaml")
     manifest.write_text(manifest.read_text().replace("max_risk: 0.05", "max_risk: 0.01"))
-    bundle = load_bundle("bundle")
-    assert bundle.manifest.is_edited and bundle.model_id != recorded(name)["model_id"]
+    return load_bundle("bundle")
+
+
+def test_an_edit_is_not_sealed_by_the_migration():
+    bundle = edited("2")
+    assert bundle.manifest.is_edited and bundle.model_id != recorded("2")["model_id"]
+
+
+def test_an_edit_to_a_taught_bundles_limits_does_not_end_in_silence(warnings_logged):
+    edited("3-taught")
+    assert "edits to them end" in warnings_logged[0]
+
+
+def test_a_taught_bundle_keeps_its_graphs_and_examples_and_gets_new_limits():
+    folder = STORED / "3-taught"
+    load_bundle(folder).save(Path("again"))
+    model = uq_perception.load("again", backend="onnxruntime", finder="external")
+    stored, examples = load_file(folder / "memory.safetensors"), examples_of(model.bundle)
+    assert model.classes == ("1", "2", "10") and not model.bundle.manifest.is_edited
+    assert model.bundle.files["classifier.onnx"] == (folder / "classifier.onnx").read_bytes()
+    assert np.array_equal(examples.key, stored["examples.key"])
+    assert examples.features * FEATURE_UNIT == pytest.approx(stored["examples.features"], abs=1e-3)
+    assert model.bundle.model_id == load_bundle(folder).model_id != recorded("3-taught")["model_id"]
+    found = [model.predict(image, [box])[0] for image, box in pictures_for_stored_bundles()]
+    for one, (label, was_uncertain, _) in zip(found, recorded("3-taught")["results"], strict=True):
+        assert was_uncertain or (one.label, one.uncertain) == (label, False)
 
 
 def test_a_certificate_that_a_borrowed_finder_earned_does_not_cover_the_present_one():
-    (doubt,) = [
-        d for d in uq_perception.load(STORED / "3-taught").certificate_doubts if "finder" in d
-    ]
-    assert "of stations" in doubt
+    manifest = Path(shutil.copytree(STORED / "2", "bundle"), "manifest.yaml")
+    manifest.write_text(manifest.read_text().replace("finder: whole-frame", "finder: learned"))
+    assert "`learned, of stations`" in uq_perception.load("bundle").certificate_doubts[-1]
 
 
 def test_a_migrated_bundle_gets_a_new_id_when_it_changes():

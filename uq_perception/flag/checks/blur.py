@@ -1,13 +1,13 @@
-"""Under more blur than calibration saw, the passes must agree more closely."""
+"""More blur than is usual for its class passes only on an object that is very clear."""
 
-import math
+import numpy as np
 
-from uq_perception.flag.limits import Comparison, Limits, at_most
+from uq_perception.flag.limits import Comparison, Limits, at_most, for_labels
 from uq_perception.flag.reasons import BLURRED
 from uq_perception.flag.scores import Scores
 
 
 def check(scores: Scores, limits: Limits) -> Comparison:
-    has_blur = scores.blur > (limits.usual_blur or math.inf)
-    score, name = scores.named(limits.score), f"{limits.score} under blur"
-    return at_most(BLURRED, name, score, limits.strict_score_limit, has_blur)
+    usual = for_labels(limits.usual_blur, scores)
+    applies = ~limits.is_very_clear(scores) & np.isfinite(scores.blur)
+    return at_most(BLURRED, "blur", scores.blur, usual, applies)

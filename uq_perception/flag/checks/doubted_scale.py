@@ -6,6 +6,5 @@ from uq_perception.flag.scores import Scores
 
 
 def check(scores: Scores, limits: Limits) -> Comparison:
-    novelty = limits.novelty_limit + scores.excess_over(limits.novelty_limit)
     name, is_doubted = "novelty at another scale", scores.scale_error != 0
-    return at_most(AMBIGUOUS, name, novelty, limits.familiar_novelty, is_doubted)
+    return at_most(AMBIGUOUS, name, scores.novelty, limits.familiar_novelty, is_doubted)

@@ -6,8 +6,6 @@ from uq_perception.flag.limits import Comparison, Limits, at_most
 from uq_perception.flag.reasons import WRONG_SIZE
 from uq_perception.flag.scores import Scores
 
-MAX_FACTOR = 1.25  # outside the range
-
 
 def check(scores: Scores, limits: Limits) -> Comparison:
-    return at_most(WRONG_SIZE, "size factor", np.exp(scores.size_error), MAX_FACTOR)
+    return at_most(WRONG_SIZE, "size factor", np.exp(scores.size_error), np.exp(scores.size_room))

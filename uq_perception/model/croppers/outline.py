@@ -15,6 +15,7 @@ from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.polygons import one_polygon
 from uq_perception.geometry.resampling import PADDING, resample
+from uq_perception.model.croppers.window import PATCH, CropSpec
 
 _MARGIN = 1.3  # a box may have missed the tip of a tool
 _MOST_STRETCH = 2.0
@@ -24,6 +25,11 @@ _ELONGATED = 1.6  # the ratio of an outline's two variances, above which they gi
 _MIDDLE, _MOST_OF = 0.2, 0.55  # of the window's side, and of the picture's
 _FILL = 0.88  # of the crop's side, by the object's length
 _LIKELY = 0.3  # a little table in the crop does less harm than a missing part
+_FILL_BY_PATCHES = 0.96  # of either side, at most
+_RIM_WIDTH = 0.3  # patches that an outline touches for each patch of its length
+
+# An outline fixes an object's axes but not their directions: these are across and down.
+FLIPS = ((1, 1), (-1, -1), (-1, 1), (1, -1))
 
 Outliner = Callable[[Array], Array]
 """From windows (objects x side x side x 3) to each pixel's probability of being the object's."""
@@ -72,25 +78,38 @@ class Outline:
         """Its length and width, in the image's pixels."""
         return np.asarray(np.ptp(self.points @ self.axes.T, axis=0) + self._step.mean())
 
-    def cut(self, image: Image, size: int) -> Image:
+    def cut(self, image: Image, spec: CropSpec) -> Image:
         along = self.points @ self.axes.T
         centre = (along.min(axis=0) + along.max(axis=0)) / 2 @ self.axes
-        scale = _FILL * size / self.sides.max()
+        scale, size = self._scale_for(spec), np.array(spec.shape[::-1])
         linear = scale * self.axes
 
         def warped(part: Array, **options: object) -> Array:
             """`part` covers the window, at any resolution."""
             step = np.array(self.window[2:]) / part.shape[1::-1]
             shift = linear @ (self.window[:2] + step / 2 - centre) + (size - 1) / 2
-            return cv2.warpAffine(part, np.c_[linear * step, shift], (size, size), **options)
+            return cv2.warpAffine(part, np.c_[linear * step, shift], size.tolist(), **options)
 
         # Shrinking first averages, which a warp does not.
         zoom = min(1.0, 1.3 * scale)
         width, height = (max(1, round(side * zoom)) for side in self.window[2:])
         pixels = warped(resample(image, self.window, width, height), borderValue=(PADDING,) * 3)
-        alpha = warped(cv2.dilate(self.mask, None).astype(np.float32))
-        alpha = cv2.GaussianBlur(alpha, (3, 3), 0)
-        return cv2.blendLinear(pixels, np.full_like(pixels, PADDING), alpha, 1 - alpha)
+        mask = self.mask if spec.patches else cv2.dilate(self.mask, None)
+        alpha = cv2.GaussianBlur(warped(mask.astype(np.float32)), (3, 3), 0)
+        crop: Image = cv2.blendLinear(pixels, np.full_like(pixels, PADDING), alpha, 1 - alpha)
+        crop[..., 2] += (alpha > 0.5) > shown_in(crop)  # or a grey object would pass for padding
+        return crop
+
+    def _scale_for(self, spec: CropSpec) -> float:
+        """With a budget of patches, a thin tool is drawn larger than a broad one."""
+        if not spec.patches:
+            return float(_FILL * spec.size / self.sides.max())
+        area = cv2.countNonZero(self.mask) * self._step.prod() / PATCH**2
+        rim = _RIM_WIDTH * cv2.arcLength(self.points, closed=True) / PATCH
+        within_budget = (math.sqrt(rim**2 + 4 * area * spec.patches) - rim) / (2 * area)
+        return float(
+            min(within_budget, *(_FILL_BY_PATCHES * np.divide(spec.shape[::-1], self.sides)))
+        )
 
     @property
     def _step(self) -> Array:
@@ -109,6 +128,11 @@ def outlines(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) 
             )
             found[row] = _without_neighbours(closer, image) if closer.is_found else found[row]
     return found
+
+
+def shown_in(crop: Image) -> Array:
+    """uint8: 1 on the object, and 0 on the padding around it."""
+    return np.asarray(cv2.inRange(crop, (PADDING,) * 3, (PADDING,) * 3) == 0).view(np.uint8)
 
 
 def outliner_window(box: Box) -> Box:

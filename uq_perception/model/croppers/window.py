@@ -9,6 +9,7 @@ from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import resample
 from uq_perception.io.text import Schema
 
+PATCH, _ROWS = 14, 10  # pixels; patches
 _WINDOW = 0.9  # of the diagonal: a box's corners are empty, and the object needs the pixels
 
 
@@ -22,6 +23,12 @@ class CropSpec(Schema):
 
     size: int = Field(default=80, ge=8, le=512)
     window: Literal["diagonal", "box", "outline"] = "diagonal"
+    patches: int | None = Field(default=None, gt=0)  # that an `outline` is scaled to cover
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Height and width. An object lies level, so a crop by patches need not be square."""
+        return (_ROWS * PATCH if self.patches else self.size), self.size
 
 
 def crop(image: Image, box: Box, spec: CropSpec) -> Image:

@@ -12,8 +12,8 @@ from uq_perception.model.manifest import HeadName, Manifest
 
 
 class Head(Protocol):
-    def interpret(self, outputs: Mapping[str, Array], cameras: Array) -> PassOutputs:
-        """`cameras` is that column of the objects' measures."""
+    def interpret(self, outputs: Mapping[str, Array], crops: Array) -> PassOutputs:
+        """`outputs` are the engine's, for these crops."""
 
 
 _HEADS: dict[HeadName, Callable[[Manifest, Mapping[str, Array]], Head]] = {

@@ -11,6 +11,6 @@ class KernelHead:
     def __init__(self, manifest: Manifest, memory: Mapping[str, Array]) -> None:
         """Its centroids are in the graph, so it needs nothing of the memory."""
 
-    def interpret(self, outputs: Mapping[str, Array], cameras: Array) -> PassOutputs:
+    def interpret(self, outputs: Mapping[str, Array], crops: Array) -> PassOutputs:
         novelty = 1 - outputs["certainty"]
         return PassOutputs.of(outputs["probabilities"], novelty, outputs.get("aleatoric"))

@@ -12,6 +12,6 @@ class NetworkHead:
     def __init__(self, manifest: Manifest, memory: Mapping[str, Array]) -> None:
         self._bank = FeatureBank(memory)
 
-    def interpret(self, outputs: Mapping[str, Array], cameras: Array) -> PassOutputs:
+    def interpret(self, outputs: Mapping[str, Array], crops: Array) -> PassOutputs:
         novelty = self._bank.novelty(outputs["features"])
         return PassOutputs.of(outputs["probabilities"], novelty, outputs.get("aleatoric"))

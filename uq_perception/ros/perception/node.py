@@ -28,7 +28,10 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         self._feed: CameraFeed | None = None
         self._failure = ""
         self._settings = Parameters(
-            self, PerceptionParameters, self._locked, {"model": self._swap_model}
+            self,
+            PerceptionParameters,
+            self._locked,
+            {"model": self._swap_model, "caution": self._set_caution},
         )
         self._transform_listener: Any = None
         self._requests = DetectService(
@@ -116,6 +119,10 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             raise UQError(f"the model stays as it was: {cause}") from None
         self.get_logger().info(f"classifying with {model} from now on")
 
+    def _set_caution(self, caution: str) -> None:
+        if self._worker:
+            self._worker.swap(caution=caution)
+
     def _locked(self, name: str) -> str | None:
         return (
             "while configured; run `cleanup` first" if self._worker and name not in LIVE else None
@@ -143,7 +150,9 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         return {
             "process": os.getpid(),
             "model": values.model,
-            "flagging": values.model_dump_json(include={"rule", "score", "threshold", "adaptive"}),
+            "flagging": values.model_dump_json(
+                include={"caution", "rule", "score", "threshold", "adaptive"}
+            ),
             "table_plane": list(values.table_plane),
         }
 

@@ -9,7 +9,7 @@ from uq_perception.geometry.camera import Plane
 from uq_perception.perception.settings import Settings
 
 # The others are read on `configure`.
-LIVE = ("model", "reuse", "continuous", "table_plane", "silence_timeout")
+LIVE = ("model", "caution", "reuse", "continuous", "table_plane", "silence_timeout")
 
 
 class PerceptionParameters(Settings):

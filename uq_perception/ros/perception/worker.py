@@ -72,10 +72,10 @@ class Worker:
             self._thread.join()
         self._accepted_in = None
 
-    def swap(self, bundle: Bundle) -> None:
+    def swap(self, bundle: Bundle | None = None, **settings: object) -> None:
         """The old bundle works on while the new one loads. No result of it follows this call."""
-        old = self._stream.perception
-        new = old.with_bundle(bundle)
+        old, bundle = self._stream.perception, bundle or self._bundle
+        new = old.with_bundle(bundle, **settings)
         self._is_swapping = True
         with self._between_frames:
             self._stream, self._bundle = Stream(new, self._stream.tracker), bundle

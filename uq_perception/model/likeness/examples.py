@@ -1,0 +1,70 @@
+"""What a bundle keeps of each object that it was taught."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from uq_perception.arrays import Array, Rows
+from uq_perception.io.datasets.dataset import REFUSED
+from uq_perception.model.likeness.cues import Cues
+
+NEAR_COPY = 0.45  # how far apart two shots lie of an object that has not moved
+
+
+@dataclass(frozen=True)
+class Examples(Rows):
+    # The cues, in FP16. An example that has no cut-out has NaN for all but its features.
+    features: Array
+    colour: Array
+    outline: Array
+    cut_out: Array  # of objects: the bytes of a picture file, or none
+    label: Array  # a class's name, or REFUSED
+    photo: Array  # the digest of the image that it is in
+    key: Array  # the digest of that image and its box
+    millimetres: Array  # its diagonal, or NaN
+    frame_widths: Array  # the same, or NaN where it did not come in a camera's frame
+    camera: Array  # x 2: that frame's width and height, or zeros
+    sides_mm: Array  # x 3: its length, width and height as depth has them, or NaN
+    glare: Array  # as `perception.quality` measures them, or NaN
+    blur: Array
+    # `fit` sets these.
+    spread: Array  # how far it lies from its class's other photos
+    is_odd: Array
+
+    @classmethod
+    def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
+        columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
+        pictures = np.split(columns["cut_out"], stored["cut_out_ends"])[:-1]
+        columns["cut_out"] = np.array([picture.tobytes() for picture in pictures], object)
+        return cls(**columns | {"label": np.array([*classes, REFUSED])[columns["label"]]})
+
+    def packed(self, classes: Sequence[str]) -> dict[str, Array]:
+        numbers = [-1 if name == REFUSED else classes.index(name) for name in self.label]
+        columns = vars(self) | {
+            "label": np.array(numbers, np.int32),
+            "cut_out": np.frombuffer(b"".join(self.cut_out), np.uint8),
+        }
+        return {f"examples.{name}": np.ascontiguousarray(x) for name, x in columns.items()} | {
+            "cut_out_ends": np.cumsum([*map(len, self.cut_out)], dtype=np.int64),
+            "class_count": np.array([len(classes)]),
+        }
+
+    @property
+    def cues(self) -> Cues:
+        return {"features": self.features, "colour": self.colour, "outline": self.outline}
+
+    def groups(self, classes: Sequence[str]) -> Array:
+        """Each one's class by number. The examples of what to refuse come after the last class."""
+        numbers = {name: row for row, name in enumerate(classes)} | {REFUSED: len(classes)}
+        return np.array([numbers[name] for name in self.label.tolist()], int)
+
+    def distances_from(self, features: Array) -> Array:
+        """Queries x width to queries x examples, each by its nearest view."""
+        queries = features.astype(np.float32)
+        by_view = [
+            (views**2).sum(axis=1) - 2 * queries @ views.T
+            for views in self.features.astype(np.float32).swapaxes(0, 1)
+        ]
+        squares = np.min(by_view, axis=0) + (queries**2).sum(axis=1, keepdims=True)
+        return np.asarray(np.sqrt(np.maximum(squares, 0)))
