@@ -10,7 +10,7 @@ OUT := out/$(if $(INPUT),replay,demo)
 ROBOT_VENV := .venv-3.10
 ROBOT_STAMP := $(if $(ROS_DISTRO),,$(ROBOT_VENV)/ready)
 
-.PHONY: demo ui test test-current test-3.10 setup setup-dev
+.PHONY: demo ui test lint test-chosen test-first test-second test-3.10 setup setup-dev
 
 demo: $(STAMP)-demo
 	$(if $(filter $(realpath .)/$(OUT)%,$(realpath $(INPUT))),$(error $(OUT) is about to be replaced; move the input out of it))
@@ -21,16 +21,26 @@ demo: $(STAMP)-demo
 ui: $(STAMP)-demo
 	@$(RUN) uq-perception ui $(if $(INPUT),"$(INPUT)",--sim) --lessons out/lessons
 
+# Two halves of about equal length run side by side. With ARGS, one pytest runs.
 test:
 	@$(MAKE) --no-print-directory -j2 $(STAMP)-dev $(if $(ARGS),,$(ROBOT_STAMP))
-	@$(MAKE) --no-print-directory test-current $(if $(ARGS)$(ROS_DISTRO),,test-3.10)
+	@$(MAKE) --no-print-directory -j2 --output-sync $(if $(ARGS),test-chosen,test-first test-second)
 
-test-current: $(STAMP)-dev
+lint: $(STAMP)-dev
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+test-chosen: lint
 	$(RUN) pytest $(ARGS)
+
+test-first: $(STAMP)-dev
+	$(RUN) pytest test/integration
+
+test-second: lint $(ROBOT_STAMP)
+	$(RUN) pytest test/unit test/acceptance
+	$(if $(ROS_DISTRO),,$(MAKE) --no-print-directory test-3.10)
 
 test-3.10: $(STAMP)-dev $(ROBOT_STAMP)
 	VENV=$(ROBOT_VENV) UQ_TRAINING_PYTHON=$(abspath .venv/bin/python) $(RUN) pytest -m "not slow" \

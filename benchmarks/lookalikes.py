@@ -19,7 +19,7 @@ from uq_perception.evaluation.rate import Rate
 from uq_perception.fitting.learning import Taught, taught
 from uq_perception.fitting.reading import PhotoReader
 from uq_perception.fitting.sizes import without_odd_sizes
-from uq_perception.flag.checks import ALL_CHECKS, Check
+from uq_perception.flag.checks import ALL_CHECKS, Check, near_miss, novelty
 from uq_perception.flag.limits import CAUTION_STEPS
 from uq_perception.flag.passes import PassOutputs
 from uq_perception.geometry.box import Box
@@ -53,7 +53,7 @@ class Fold:
         self,
         bundle: Bundle | None = None,
         passes: list[int] | None = None,
-        without: Check | None = None,
+        without: tuple[Check, ...] = (),
         **settings: object,
     ) -> Counter[str]:
         scorer = self.perception.with_bundle(bundle or self.lesson.bundle, **settings).scorer
@@ -62,7 +62,7 @@ class Fold:
         if passes:
             chosen = outputs.part(np.arange(len(outputs)), np.array(passes))
             scores = scorer.summary.summarise(chosen, self.seen.measures)
-        flag = replace(scorer.flag, checks=tuple(c for c in ALL_CHECKS if c is not without))
+        flag = replace(scorer.flag, checks=tuple(c for c in ALL_CHECKS if c not in without))
         accepted, truth = flag.accepts(scores), self.seen.truth
         is_right, is_untaught = scores.predicted == truth, truth == FOREIGN
         return Counter(
@@ -130,9 +130,9 @@ def ablations() -> dict[str, Callable[[Fold], Counter[str]]]:
     rows = {name: partial(Fold.counts, passes=passes) for name, passes in PASSES.items()}
     rows |= {f"no {cue} cue": partial(Fold.without_cue, cue=cue) for cue in ("colour", "outline")}
     for check in ALL_CHECKS:
-        rows[f"no `{check.__module__.rpartition('.')[2]}` check"] = partial(
-            Fold.counts, without=check
-        )
+        name = check.__module__.rpartition(".")[2]
+        without = (check, near_miss.check) if check is novelty.check else (check,)
+        rows[f"no `{name}` check"] = partial(Fold.counts, without=without)
     return {"as shipped": Fold.counts, **rows}
 
 

@@ -203,7 +203,10 @@ def test_the_simulators_objects_get_poses_and_markers(ros):
 
 def test_caution_changes_while_the_node_runs(ros, perception, tiny):
     node, results = perception(model=str(tiny))
-    camera, picture = ros.speak(Image, "image"), np.full((24, 24, 3), (255, 0, 255), np.uint8)
+    camera, picture = (
+        ros.speak(Image, "image"),
+        np.random.default_rng(0).integers(0, 256, (24, 24, 3), np.uint8),
+    )
 
     def limit_on_novelty():
         (found,) = ros.ask(camera, image_message(ros.header(), picture), results).objects

@@ -67,8 +67,8 @@ def taught(
             conditions=Conditions(by_class=quality_by_class(examples)),
         ).calibrated(as_taught(manifest, fitted))
     is_yours = ~np.isin(examples.photo, _built_in_photos())
-    if not np.isin(earlier.photo, _built_in_photos()).any():  # so the user has given those photos
-        is_yours[:] = True
+    for lesson in lessons:
+        is_yours |= np.isin(examples.key, lesson.key)
     report = make_report(bundle.manifest, fitted, is_yours, files or {}, replaced)
     return Taught(bundle, examples, report)
 

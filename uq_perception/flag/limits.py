@@ -23,6 +23,11 @@ class Limits:
     familiar_novelty: float = math.inf
     usual_glare: Array | float = math.inf  # of each class, or of all
     usual_blur: Array | float = math.inf
+    near_miss: float = 0.0  # by how much novelty may pass its limit and prove nothing
+
+    def is_near_miss(self, scores: Scores) -> Array:
+        excess = scores.novelty - self.novelty_limit
+        return np.asarray((excess > 0) & (excess <= self.near_miss))
 
     def is_very_clear(self, scores: Scores) -> Array:
         is_sure = scores.named(self.score) <= _STRICTER * self.score_limit

@@ -102,8 +102,11 @@ class Thresholds(Schema):
 
     def flag(self, score: ScoreName, conditions: "Conditions", classes: Sequence[str]) -> Flag:
         own = [conditions.by_class.get(name, (0, 0)) for name in classes]
-        usual = np.maximum(own, [conditions.glare or USUAL_GLARE, conditions.blur or USUAL_BLUR]).T
-        return Flag(score, self.score, self.novelty, self.familiar_novelty, *usual)
+        glare, blur = np.maximum(
+            own, [conditions.glare or USUAL_GLARE, conditions.blur or USUAL_BLUR]
+        ).T
+        limits = self.score, self.novelty, self.familiar_novelty
+        return Flag(score, *limits, glare, blur, near_miss=self.caution_step or 0.0)
 
 
 class Conditions(Schema):

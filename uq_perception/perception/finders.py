@@ -16,7 +16,7 @@ from uq_perception.perception.settings import Settings
 Finder = Callable[[Image, TableReading], list[Box]]
 
 MAX_OBJECTS = 100
-_SAME_BOX_IOU = 0.55
+_SAME_BOX_IOU, _BOX_ERROR = 0.55, 1.15
 _CROWD, _FAINT_SCORE = 28, 0.08  # peaks of this score; a busy table with a few objects has 20
 _QUARTER_MARGIN = 0.08  # of the frame's shorter side
 
@@ -44,7 +44,14 @@ class LearnedFinder:
         """Our own box wherever it is plainly the same one: sizes were fitted to boxes like ours."""
         own = self(image, NO_TABLE)
         pairs = match(given, own, _SAME_BOX_IOU)
-        return [own[pairs[row]] if row in pairs else box for row, box in enumerate(given)]
+        chosen = [own[pairs[row]] if row in pairs else box for row, box in enumerate(given)]
+        # Ours may stop a little short of an edge that cuts the object.
+        return [
+            theirs
+            if theirs.is_cut_off(image) and ours.grown(_BOX_ERROR).is_cut_off(image)
+            else ours
+            for theirs, ours in zip(given, chosen, strict=True)
+        ]
 
     def _find(self, image: Image, window: Box) -> tuple[list[Box], int]:
         """The boxes, and a count of even faint ones: a crowd of objects looks like a texture."""

@@ -45,6 +45,13 @@ def test_reasons_tell_ambiguous_from_unknown_and_nan_never_passes():
     assert [verdict.reasons for verdict in Flag("entropy", 0.3, 1.0).verdicts(scores)] == expected
 
 
+def test_a_near_miss_is_a_doubt_and_no_acceptance():
+    scores = scores_of([[1.0]] * 3, np.c_[[-0.01, 0.03, 0.06]])
+    verdicts = Flag("entropy", 0.3, 0.0, near_miss=0.05).verdicts(scores)
+    assert [verdict.reasons for verdict in verdicts] == [(), ("ambiguous",), ("unknown",)]
+    assert str(verdicts[1].failed[0]) == "novelty 0.03 > 0"
+
+
 def test_the_studys_rule_takes_a_hundredth_of_the_range_and_ignores_novelty():
     scores = scores_of([[0.9999], [0.99]], 5.0)
     assert Flag.rank_histogram("entropy", 0, 2).accepts(scores).tolist() == [True, False]

@@ -72,8 +72,10 @@ def test_a_taught_bundle_keeps_its_graphs_and_examples_and_gets_new_limits():
     assert examples.features * FEATURE_UNIT == pytest.approx(stored["examples.features"], abs=1e-3)
     assert model.bundle.model_id == load_bundle(folder).model_id != recorded("3-taught")["model_id"]
     found = [model.predict(image, [box])[0] for image, box in pictures_for_stored_bundles()]
-    for one, (label, was_uncertain, _) in zip(found, recorded("3-taught")["results"], strict=True):
-        assert was_uncertain or (one.label, one.uncertain) == (label, False)
+    pairs = list(zip(found, recorded("3-taught")["results"], strict=True))
+    assert all(one.uncertain for one, (_, was_uncertain, _) in pairs if was_uncertain)
+    assert all(one.label == label for one, (label, was_uncertain, _) in pairs if not was_uncertain)
+    assert not all(one.uncertain for one in found)
 
 
 def test_a_certificate_that_a_borrowed_finder_earned_does_not_cover_the_present_one():

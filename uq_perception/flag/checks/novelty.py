@@ -6,4 +6,5 @@ from uq_perception.flag.scores import Scores
 
 
 def check(scores: Scores, limits: Limits) -> Comparison:
-    return at_most(UNKNOWN, "novelty", scores.novelty, limits.novelty_limit)
+    applies = ~limits.is_near_miss(scores)
+    return at_most(UNKNOWN, "novelty", scores.novelty, limits.novelty_limit, applies)

@@ -53,7 +53,7 @@ function verdictOf(object, box) {
   if (!object) return ["note", "Your box", "The robot can learn it, but acts only on what its finder finds."];
   const { label, reasons } = object;
   if (!reasons.length) return ["ok", `Accepted as ${label}`, "If that is wrong, give it its right name."];
-  return [levelOf(reasons), `Flagged: ${reasons.at(-1).replace("_", " ")}`, MEANINGS[reasons.at(-1)] ?? ""];
+  return [levelOf(reasons), `Flagged: ${reasons[0].replace("_", " ")}`, MEANINGS[reasons[0]] ?? ""];
 }
 
 async function explain(subject, shot, box) {
