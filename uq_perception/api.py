@@ -35,6 +35,7 @@ def teach(
     model: str | Path | None = None,
     forget: str | Sequence[str] = (),
     fresh: bool = False,
+    replace: bool = False,
     frame_width_mm: float | None = None,
     backend: str = "auto",
     threads: int = 0,
@@ -42,8 +43,8 @@ def teach(
     """Write a bundle that also knows the objects in `data`, as the `teach` command does.
 
     `data` is one dataset's folder, or several. It starts from `model`; without that, from `out`
-    if it is a bundle, or else from `general`; with `fresh`, it starts with no classes. What the
-    photos say of each class is logged.
+    if it is a bundle, or else from `general`; with `fresh`, it starts with no classes, and needs
+    `replace` if `out` would lose lessons. What the photos say of each class is logged.
     """
     from uq_perception.fitting.teach import teach_into
 
@@ -51,7 +52,7 @@ def teach(
     settings = validated(Settings, {"backend": backend, "threads": threads}, "teach()")
     names = [forget] if isinstance(forget, str) else list(forget)
     report = teach_into(
-        Path(out), list(map(Path, folders)), model, names, frame_width_mm, settings, fresh
+        Path(out), list(map(Path, folders)), model, names, frame_width_mm, settings, fresh, replace
     )
     logger.info("%s", report)
     return Path(out)

@@ -12,49 +12,49 @@ finder: {width: 320, height: 240, min_score: 0.55, maps: votes}
 outliner: {size: 128}
 likeness:
   F20_20_B:
-    weights: {features: 0.996, colour: 0.00357, outline: 7.91e-05}
+    weights: {features: 0.996, colour: 0.00405, outline: 7.91e-05}
     other_hue: 0.3
   F20_20_G:
-    weights: {features: 0.996, colour: 0.00383, outline: 5.27e-05}
+    weights: {features: 0.996, colour: 0.00434, outline: 5.27e-05}
     other_hue: 0.3
   S40_40_B:
     weights: {features: 0.996, colour: 0.00401, outline: 7.7e-05}
     other_hue: 0.3
   S40_40_G:
-    weights: {features: 0.996, colour: 0.00365, outline: 5.03e-05}
+    weights: {features: 0.996, colour: 0.00415, outline: 5.03e-05}
     other_hue: 0.3
   M20_100:
     weights: {features: 0.998, colour: 0.000945, outline: 0.00155}
     other_hue: 0.3
   M20:
-    weights: {features: 0.953, colour: 0.0465, outline: 0.000211}
+    weights: {features: 0.974, colour: 0.0257, outline: 0.000112}
     other_hue: 0.3
   M30:
-    weights: {features: 0.969, colour: 0.0304, outline: 0.000138}
+    weights: {features: 0.979, colour: 0.0206, outline: 8.96e-05}
     other_hue: 0.3
   R20:
     weights: {features: 0.997, colour: 0.00211, outline: 0.0012}
     other_hue: 0.3
   BEARING_BOX:
-    weights: {features: 0.991, colour: 0.00863, outline: 8.95e-05}
+    weights: {features: 0.995, colour: 0.00513, outline: 3.97e-05}
     other_hue: 0.3
   BEARING:
-    weights: {features: 0.98, colour: 0.0195, outline: 8.85e-05}
+    weights: {features: 0.985, colour: 0.0153, outline: 6.65e-05}
     other_hue: 0.3
   AXIS:
     weights: {features: 0.998, colour: 0.000945, outline: 0.00155}
     other_hue: 0.3
   DISTANCE_TUBE:
-    weights: {features: 0.98, colour: 0.0195, outline: 8.85e-05}
+    weights: {features: 0.993, colour: 0.00666, outline: 5.16e-05}
     other_hue: 0.3
   MOTOR:
     weights: {features: 0.998, colour: 0.00129, outline: 0.000739}
     other_hue: 0.3
   CONTAINER_BOX_RED:
-    weights: {features: 0.851, colour: 0.149, outline: 1.99e-05}
+    weights: {features: 0.868, colour: 0.132, outline: 1.74e-05}
     other_hue: 0.3
   CONTAINER_BOX_BLUE:
-    weights: {features: 0.864, colour: 0.136, outline: 9.9e-05}
+    weights: {features: 0.876, colour: 0.124, outline: 8.6e-05}
     other_hue: 0.3
 size:
   ranges_mm:
@@ -127,10 +127,10 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.4727844391177302e-16, 0.5114973344858749]
-      mutual_information: [0.0, 0.004992243486421355]
-      variance: [0.0, 0.001622685959482506]
-    certificate: {certified: true, images: 51, accepted: 106, wrong: 1, more_images: null,
+      entropy: [3.8076497939501073e-16, 0.5117201810902305]
+      mutual_information: [1.1459508351449211e-18, 0.004994292170475534]
+      variance: [0.0, 0.0016242922559746187]
+    certificate: {certified: true, images: 51, accepted: 105, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
@@ -143,10 +143,10 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [2.0204666983091837e-16, 0.3687833959281112]
-      mutual_information: [1.7648798388622543e-18, 0.018904091571899873]
-      variance: [0.0, 0.0040270849487101645]
-    certificate: {certified: true, images: 51, accepted: 106, wrong: 1, more_images: null,
+      entropy: [5.130401370844501e-16, 0.36899267735058006]
+      mutual_information: [5.0647816355479325e-18, 0.018918424872390538]
+      variance: [0.0, 0.00403292658925319]
+    certificate: {certified: true, images: 51, accepted: 105, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp16
@@ -159,9 +159,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.5740174060591732e-16, 0.49273966541609493]
-      mutual_information: [4.983531474715499e-19, 0.004603938311877109]
-      variance: [0.0, 0.001422404397714738]
+      entropy: [4.0750780341307755e-16, 0.49297257319252635]
+      mutual_information: [1.236203750827061e-18, 0.004605657029438881]
+      variance: [0.0, 0.0014238282092537949]
     certificate: {certified: true, images: 51, accepted: 107, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
@@ -175,13 +175,13 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [2.0134452910458063e-16, 0.3650935329066607]
-      mutual_information: [1.6613840568413367e-18, 0.016362317134043736]
-      variance: [0.0, 0.0033532539897540505]
+      entropy: [5.131455262760586e-16, 0.36530807198785903]
+      mutual_information: [4.823458457921702e-18, 0.016376139591301797]
+      variance: [0.0, 0.0033585022532513662]
     certificate: {certified: true, images: 51, accepted: 107, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
-  checksum: a1c4141034e057af
+  checksum: 2e6b87dfdf2925a4
 tolerances: {fp32: 0.002, fp16: 0.06}
 training:
   data: stations
@@ -195,6 +195,6 @@ earlier_id: null
 network_of: null
 files: {classifier.onnx: ddf2abcb09755a058eb50635187360b6c2332bf0e7c537ddb5d6671678ba6cf1,
   finder.onnx: afb3fdbaf8805a5043233d68801eda5efbda3ce0d64d7b686852dab6f24df79d, images.safetensors: 2ce62d199c9d23603cc53eedcb1c95767075b29cf646980cd6a2276909d59127,
-  memory.safetensors: 6ba9f164a171166293a95de45b3f98dd4e5632e8afd6a316d297ea50a494babd,
+  memory.safetensors: 7ff228b322c0e0d6eec9e716342a441a4f7caa7f2b77c8c5d0604f66e83c6f12,
   outliner.onnx: 5e7b013717a37d8c22af088d83e057e984eae0d69f1d669557c546fe67870594,
   reference.safetensors: b9932c010ca9d87576f89ddecc808b8a91fc770e7b6c38fe0999cdbc6d011983}

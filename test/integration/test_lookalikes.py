@@ -1,5 +1,6 @@
 """The part next to yours is refused: another colour, another size, a picture, or half of one."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,8 +10,9 @@ import pytest
 from drawn_parts import BLUE, CAMERA, GREEN, RED, WHITE, YELLOW, pliers, screwdriver, shot, wrench
 
 import uq_perception
-from uq_perception.fitting.learning import examples_of
+from uq_perception.fitting.learning import examples_of, taught
 from uq_perception.fitting.teach import teach
+from uq_perception.flag.measures import Measures
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.tabletop import NO_TABLE
 from uq_perception.io.datasets.loading import load_dataset
@@ -173,7 +175,10 @@ def test_the_estimates_are_of_the_users_own_photos_alone(cli, rng):
     (added,) = cli("teach", "mine", "--out", "bundle", "--json").json
     assert [e["caution"] for e in added["estimates"]] == ["low", "normal", "high"]
     assert {e["untaught"] for e in added["estimates"]} == {5} and len(added["classes"]) == 17
-    done = cli("teach", "mine", "--fresh", "--out", "bundle")
+    assert (
+        "pliers, wrench, which --fresh would lose" in cli("teach", "--fresh", "--out", "bundle").err
+    )
+    done = cli("teach", "mine", "--fresh", "--replace", "--out", "bundle")
     assert uq_perception.load("bundle").classes == ("pliers", "wrench")
     assert "Untaught lookalikes let through" in done.out and "M20" not in done.out
 
@@ -186,6 +191,37 @@ def test_a_bundles_cut_outs_teach_its_classes_again(tools, rng):
     assert (examples_of(again.bundle).cut_out == examples_of(tools[0].bundle).cut_out).all()
     some = [shot(pliers(RED), rng), shot(pliers(GREEN), rng), shot(wrench(), rng, 215)]
     assert verdicts(again, some, with_depth=True) == ["red pliers", "unknown", "large wrench"]
+
+
+def test_another_bundles_lessons_undo_no_correction(tools):
+    examples = examples_of(tools[0].bundle)
+    refused = replace(examples[examples.label == "blue pliers"], label=np.full(5, "_unknown"))
+    taught(tools[0].bundle, [refused]).bundle.save(Path("mine"))
+    tools[0].bundle.save(Path("theirs"))
+    assert (
+        "blue pliers" not in uq_perception.load(uq_perception.teach("theirs", out="mine")).classes
+    )
+
+
+def test_sizes_hold_for_a_class_that_was_taught_at_another_resolution(general, rng):
+    model, _ = learnt(general, drawn.write_scenes("vga", {"wrench": shots(wrench(), rng, 3)}))
+    examples = examples_of(model.bundle)
+    doubled = replace(examples, camera=2 * examples.camera)
+    lesson = replace(examples_of(general.bundle)[np.arange(3)], camera=examples.camera)
+    both = general.with_bundle(taught(general.bundle, [doubled, lesson], general.classes).bundle)
+    assert verdicts(both, [shot(wrench(), rng, mm) for mm in (180, 240)]) == [
+        "wrench",
+        "wrong_size",
+    ]
+
+
+@pytest.mark.parametrize("value", [0, np.inf, np.nan])
+def test_features_that_are_no_direction_are_invalid(tools, rng, value):
+    one, scorer = shot(pliers(RED), rng), tools[0].scorer
+    crops = tools[0].look(one.image, [one.box])[0].crop[None]
+    outputs = scorer.runner.interpret({"features": np.full((1, 8, 768), value)}, crops)
+    scores = scorer.scores_from(outputs.part, Measures.unknown(1))
+    assert scorer.flag.verdicts(scores)[0].reasons == ("invalid",)
 
 
 def test_calibrate_bounds_how_often_untaught_objects_pass(cli, tools, rng):

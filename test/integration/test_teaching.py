@@ -112,7 +112,8 @@ def test_with_all_forgotten_everything_is_refused_until_it_is_taught(
 def test_confusable_classes_are_named(general):
     examples = examples_of(general.bundle)
     half = np.flatnonzero(examples.label == "MOTOR")[::2]
-    report = taught(general.bundle, [named(examples[half], "ENGINE")]).report
+    files = dict.fromkeys(examples.key[half].tolist(), "engine.png")
+    report = taught(general.bundle, [named(examples[half], "ENGINE")], files=files).report
     confused = {one.name: one.confused_with for one in report.classes}
     assert "MOTOR" in confused["ENGINE"] and "ENGINE" in confused["MOTOR"]
     assert "is confused with MOTOR" in str(report) and not confused["CONTAINER_BOX_RED"]

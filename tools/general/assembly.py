@@ -99,7 +99,8 @@ def _spoilt_copies(reader: PhotoReader, scenes: Sequence[Sample], rng: Rng) -> I
             lacking = np.full(len(copies), np.nan)
             measures = dict.fromkeys(("millimetres", "frame_widths", "glare", "blur"), lacking)
             photo = np.full(len(copies), pixel_digest(image), np.uint64)
-            yield replace(copies, photo=photo, **measures)
+            # A blurred nut is any metal ring, and would let those pass.
+            yield replace(copies, photo=photo, **measures)[~np.isin(copies.label, _SAME_SHAPE)]
 
 
 def _smeared(image: Image, rng: Rng) -> Image:

@@ -29,6 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--fresh", action="store_true", help="start with no classes")
     parser.add_argument(
+        "--replace", action="store_true", help="let --fresh drop what --out was taught"
+    )
+    parser.add_argument(
         "--frame-width-mm",
         metavar="MM",
         type=float,
@@ -48,6 +51,7 @@ def run(options: Namespace) -> None:
         options.frame_width_mm,
         shared.settings_of(options),
         options.fresh,
+        options.replace,
     )
     if options.json:
         shared.print_json({"bundle": str(options.out), **report.as_dict()})

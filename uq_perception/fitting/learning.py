@@ -66,9 +66,8 @@ def taught(
             size=fit_sizes(examples, twins, facts.get("heights_mm", {})),
             conditions=Conditions(by_class=quality_by_class(examples)),
         ).calibrated(as_taught(manifest, fitted))
-    is_yours = ~np.isin(examples.photo, _built_in_photos())
-    for lesson in lessons:
-        is_yours |= np.isin(examples.key, lesson.key)
+    just_read = np.array([*(files or ())], np.uint64)
+    is_yours = ~is_built_in(examples) | np.isin(examples.key, just_read)
     report = make_report(bundle.manifest, fitted, is_yours, files or {}, replaced)
     return Taught(bundle, examples, report)
 
@@ -87,5 +86,7 @@ def without_classes(examples: Examples, forget: Sequence[str]) -> Examples:
     return examples[~np.isin(examples.label, names)]
 
 
-def _built_in_photos() -> Array:
-    return safetensors.numpy.load_file(shipped(f"models/general/{IMAGE_RECORD}"))[_TAUGHT_PHOTOS]
+def is_built_in(examples: Examples) -> Array:
+    """Whether each is from one of the photos that `general` comes with."""
+    record = safetensors.numpy.load_file(shipped(f"models/general/{IMAGE_RECORD}"))
+    return np.isin(examples.photo, record[_TAUGHT_PHOTOS])

@@ -167,6 +167,10 @@ class PhotoReader:
 
     def _cues(self, crops: Array) -> dict[str, Array]:
         features = self._features(crops, np.arange(self._manifest.passes))
+        if not np.isfinite(features).all():
+            raise UQError(
+                "the engine gave no number for a photo; try `--backend cpu`, and run `doctor`"
+            )
         cues = described(crops, features)
         return {name: views.astype(np.float16) for name, views in cues.items()}
 

@@ -96,6 +96,8 @@ class TeachingReport:
         return {**asdict(self), "classes": classes, "certified": False, "caveat": CAVEAT}
 
     def __str__(self) -> str:
+        if not self.classes:
+            return "The bundle has no classes, so it refuses everything."
         yours = [one for one in self.classes if one.is_yours]
         lines = _table(yours) if yours else []
         if yours:
@@ -105,7 +107,9 @@ class TeachingReport:
         if built_in := [one for one in self.classes if not one.is_yours]:
             lines.append(f"Built-in classes: {len(built_in)}. `--fresh` starts without them.")
         if older := [one.name for one in built_in if one.needs_photos_again]:
-            lines.append(f"`teach general` gives {listed(older)} their colour and outline.")
+            lines.append(
+                f"These need their photos again, to gain colour and outline: {listed(older)}."
+            )
         if self.unknown_examples:
             lines.append(f"Examples of what to refuse: {self.unknown_examples}.")
         elif yours:
@@ -151,7 +155,7 @@ def make_report(
             wrongly_accepted=_count(rows & accepted & ~is_right),
             confused_with=tuple(np.array(classes)[taken_for >= _CLOSE * _count(rows)].tolist()),
             odd_files=tuple(dict.fromkeys(files.get(key, "of an earlier lesson") for key in odd)),
-            needs_photos_again=not any(examples.cut_out[rows]),
+            needs_photos_again=bool(examples.lacks_cut_outs[rows].any()),
         )
 
     reports = tuple(report_of(name) for name in classes if name != REFUSED)

@@ -16,6 +16,7 @@ from uq_perception.flag.size import (
     Ranges,
     SizeModel,
     camera_name,
+    have_one_shape,
 )
 from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.likeness.examples import Examples
@@ -80,14 +81,19 @@ def fit_sizes(
 
 
 def _in_frame_widths(known: Examples, is_its: Array) -> Array:
-    """As one camera sees them. If its frames always span one length, that gives the others too."""
+    """As one camera sees them.
+
+    A class that it never saw takes its sizes from frames of the same shape, or from millimetres if
+    this camera's frames always span one length.
+    """
     sizes = np.where(is_its, known.frame_widths, np.nan)
     spans = (known.millimetres / sizes)[np.isfinite(known.millimetres / sizes)]
-    if not len(spans) or np.ptp(np.log(spans)) > _ONE_HEIGHT:
-        return sizes
-    return np.where(
-        np.isin(known.label, known.label[is_its]), sizes, known.millimetres / spans.mean()
+    others = np.where(
+        have_one_shape(known.camera, known.camera[is_its][0]), known.frame_widths, np.nan
     )
+    if len(spans) and np.ptp(np.log(spans)) <= _ONE_HEIGHT:
+        others = np.where(np.isfinite(known.millimetres), known.millimetres / spans.mean(), others)
+    return np.where(np.isin(known.label, known.label[is_its]), sizes, others)
 
 
 def _heights(known: Examples) -> dict[str, float]:

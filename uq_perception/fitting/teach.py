@@ -3,10 +3,13 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from uq_perception.errors import UQError, listed
-from uq_perception.fitting.learning import Taught, examples_of, taught, without_classes
+from uq_perception.fitting.learning import Taught, examples_of, is_built_in, taught, without_classes
 from uq_perception.fitting.reading import PhotoReader, check_teachable
 from uq_perception.fitting.report import TeachingReport
 from uq_perception.fitting.sizes import without_odd_sizes
@@ -35,6 +38,7 @@ def teach_into(
     frame_width_mm: float | None,
     settings: Settings,
     fresh: bool = False,
+    may_replace: bool = False,
 ) -> TeachingReport:
     """Without `model` it goes on from `out` where that is a bundle, so no lesson is lost."""
     if not (data or forget or fresh):
@@ -46,6 +50,8 @@ def teach_into(
     check_replaceable(out)
     if fresh and forget:
         raise UQError("--fresh drops every class already; leave out --forget")
+    if fresh and is_bundle(out) and not may_replace:
+        _check_nothing_lost(out)
     if model is None and not fresh and is_bundle(out):
         logger.info("adding to %s; `--fresh` would start with no classes", out)
         model = out.resolve()
@@ -53,8 +59,10 @@ def teach_into(
     check_teachable(bundle)
     earlier = examples_of(bundle)
     forget = sorted(set(earlier.label.tolist())) if fresh else forget
-    without_classes(earlier, forget)  # so that a wrong name is refused before any photo is read
-    result = teach(bundle, [_lesson_in(path) for path in data], settings, forget, frame_width_mm)
+    kept = without_classes(earlier, forget)
+    result = teach(
+        bundle, [_lesson_in(path, kept) for path in data], settings, forget, frame_width_mm
+    )
     result.bundle.save(out)
     return result.report
 
@@ -85,9 +93,20 @@ def teach(
     return taught(bundle, lessons, forget, reader.files)
 
 
-def _lesson_in(path: Path) -> Dataset | Examples:
+def _check_nothing_lost(out: Path) -> None:
+    bundle = load_bundle(out.resolve())
+    if bundle.manifest.is_teachable:
+        examples = examples_of(bundle)
+        if names := sorted(set(examples.label[~is_built_in(examples)].tolist())):
+            raise UQError(
+                f"{out} was taught {listed(names)}, which --fresh would lose; choose another "
+                "folder, or allow it with --replace"
+            )
+
+
+def _lesson_in(path: Path, known: Examples) -> Dataset | Examples:
     if is_bundle(path) or (str(path) in SHIPPED_BUNDLES and not path.exists()):
-        return _lessons_of(path)
+        return _lessons_of(path, known)
     try:
         return load_dataset(path)
     except NoClassError:
@@ -96,8 +115,8 @@ def _lesson_in(path: Path) -> Dataset | Examples:
         return Dataset(path.resolve().name, (), False, {}, load_unlabelled(path / REFUSED))
 
 
-def _lessons_of(bundle_path: Path) -> Examples:
-    """Those of another bundle that can be learnt again."""
+def _lessons_of(bundle_path: Path, known: Examples) -> Examples:
+    """Those of another bundle that can be learnt again. Any that are `known` keep their names."""
     bundle = load_bundle(bundle_path)
     if not bundle.manifest.is_teachable:
         raise UQError(f"{bundle_path} was trained, and keeps no lessons; give its photos")
@@ -113,7 +132,10 @@ def _lessons_of(bundle_path: Path) -> Examples:
             bundle_path,
             listed(lacking),
         )
-    return examples[has_cut_out]
+    names = dict(zip(examples.key.tolist(), examples.label.tolist(), strict=True))
+    names |= zip(known.key.tolist(), known.label.tolist(), strict=True)
+    renamed = replace(examples, label=np.array([names[key] for key in examples.key.tolist()]))
+    return renamed[has_cut_out]
 
 
 def _to_teach(dataset: Dataset) -> list[Sample]:

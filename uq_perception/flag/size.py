@@ -26,6 +26,7 @@ MOST_ROOM, OUTLINE_ROOM = 1.25, 1.08
 _SPREAD = 0.07  # how fast likelihood falls outside the range
 _MAX_PENALTY = 6.0  # nats: size tips a close call, and never overrules a clear shape
 _CLEAR_SHAPE = 0.8  # probability
+_SAME_SHAPE = 0.006
 _RESCALE_ABOVE = 0.05
 LOOSENESS = np.array([3, 3, 1])  # depth measures a height far better than an outline
 _PLAIN_HEIGHT = 1.5  # times the least that depth can show
@@ -68,6 +69,12 @@ def ranges_for_any_camera(ranges: Ranges, frame_width_mm: float | None) -> dict[
 
 def camera_name(width: int, height: int) -> str:
     return f"{width}x{height}"
+
+
+def have_one_shape(first: Array | Sequence[int], second: Sequence[int]) -> Array:
+    """Of frames, by width and height: neither a border nor a resizing makes another camera."""
+    ratios = np.divide(first, second)
+    return np.asarray(np.abs(ratios[..., 0] - ratios[..., 1]) < _SAME_SHAPE * ratios[..., 1])
 
 
 def fit_ranges(labels: Sequence[str], sizes: Array) -> dict[str, tuple[float, float]]:

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from uq_perception.arrays import Image
-from uq_perception.flag.size import ANY_CAMERA
+from uq_perception.flag.size import ANY_CAMERA, have_one_shape
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.tabletop import TableReading, Tabletop
 from uq_perception.model.manifest import Manifest
 
 _ASPECT_TOLERANCE = math.log(1.05)
-_SAME_SHAPE = math.log(1.006)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def scale_of(image: Image, reading: TableReading, manifest: Manifest) -> Scale:
 
 
 def _camera_of(image: Image, manifest: Manifest) -> int:
-    """A camera is known by its frames' shape, which neither a border nor a resizing changes."""
+    """Of the cameras whose frames have this shape, the nearest in resolution."""
     (height, width), names = image.shape[:2], list(manifest.size.by_camera)
     if ANY_CAMERA in names:
         aspect = manifest.conditions.aspect or width / height
@@ -62,6 +61,6 @@ def _camera_of(image: Image, manifest: Manifest) -> int:
     fitting = [
         (abs(math.log(width / across)), row)
         for row, (across, down) in enumerate(sides)
-        if abs(math.log(width / height * down / across)) <= _SAME_SHAPE
+        if have_one_shape((width, height), (across, down))
     ]
     return min(fitting)[1] if fitting else -1

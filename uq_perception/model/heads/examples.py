@@ -23,7 +23,9 @@ class ExamplesHead:
         self._judge = Judge(likeness, classes, manifest.size.same_shape, examples.spread)
 
     def interpret(self, outputs: Mapping[str, Array], crops: Array) -> PassOutputs:
-        features = outputs["features"]
+        lengths = np.linalg.norm(outputs["features"], axis=2)
+        is_valid = np.isfinite(lengths) & (lengths > 0)  # zeros would lie near to every class
+        features = np.where(is_valid[..., None], outputs["features"], 0)
         judged = self._judge(self._memory.compare(described(crops, unit(features))))
-        judged.novelty[~np.isfinite(features).all(axis=2)] = np.nan
+        judged.novelty[~is_valid] = np.nan
         return judged

@@ -10,6 +10,7 @@ from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.likeness.cues import Cues
 
 NEAR_COPY = 0.45  # how far apart two shots lie of an object that has not moved
+_ENOUGH_CUT_OUTS = 5
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,20 @@ class Examples(Rows):
 
     @property
     def cues(self) -> Cues:
-        return {"features": self.features, "colour": self.colour, "outline": self.outline}
+        """NaN for all but the features, in a class that `lacks_cut_outs`."""
+        absent = np.where(self.lacks_cut_outs, np.nan, 0).astype(np.float16)[:, None, None]
+        return {
+            "features": self.features,
+            "colour": self.colour + absent,
+            "outline": self.outline + absent,
+        }
+
+    @property
+    def lacks_cut_outs(self) -> Array:
+        """Whether each one's class has older examples, and too few new ones to speak for them."""
+        _, numbers = np.unique(self.label, return_inverse=True)
+        have = np.bincount(numbers, np.isfinite(self.colour[:, 0, 0]))
+        return np.asarray((have < np.minimum(np.bincount(numbers), _ENOUGH_CUT_OUTS))[numbers])
 
     def groups(self, classes: Sequence[str]) -> Array:
         """Each one's class by number. The examples of what to refuse come after the last class."""

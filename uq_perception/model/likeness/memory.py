@@ -25,7 +25,7 @@ class Memory:
     def __init__(self, examples: Examples, classes: Sequence[str]) -> None:
         groups, count = examples.groups(classes), len(classes) + 1
         self._members = [np.flatnonzero(groups == group) for group in range(count)]
-        self._hues = colour.hues(examples.colour)
+        self._hues = colour.hues(examples.cues["colour"])
         self._blends: dict[CueName, Blends] = {
             name: Blends(views, groups, count) for name, views in examples.cues.items()
         }
