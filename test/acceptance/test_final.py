@@ -18,6 +18,7 @@ from uq_perception.geometry.poses import transform
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.robot import grips, hand_eye
 from uq_perception.robot.settings import BehaviourSettings
+from uq_perception.robot.youbot import kinematics
 from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.sim.node import SimNode
 from uq_perception.sim import final, lockstep, preparation
@@ -85,7 +86,7 @@ def test_the_measured_mount_halves_the_hidden_error(seed):
 def test_a_missing_board_gives_no_mount():
     bare = replace(preparation.board_table(11), items=(Item(SOLIDS["M30"], 0.25, 0, 0),))
     with preparation.camera_over(bare) as camera, pytest.raises(UQError, match="no chessboard"):
-        hand_eye.measure_mount(camera, final.SETTINGS)
+        hand_eye.measure_mount(camera, final.SETTINGS, kinematics)
 
 
 @pytest.mark.parametrize("printed", [0.94, 1.06])
@@ -94,7 +95,7 @@ def test_depth_shows_that_the_board_was_printed_at_another_size(printed):
         preparation.camera_over(preparation.board_table(11)) as camera,
         pytest.raises(UQError, match=r"a square is (17\.[89]|18\.[0-2]) mm wide.*--square-mm"),
     ):
-        hand_eye.measure_mount(camera, final.SETTINGS, square_mm=18 / printed)
+        hand_eye.measure_mount(camera, final.SETTINGS, kinematics, square_mm=18 / printed)
 
 
 def test_a_tour_is_refused_during_a_pick(ros):

@@ -5,6 +5,7 @@ from uq_perception.cli import arm_options
 from uq_perception.cli import options as shared
 from uq_perception.errors import UQError
 from uq_perception.robot.hand_eye import SQUARE_MM, board_pdf, measure_mount
+from uq_perception.robot.youbot import kinematics
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def run(options: Namespace) -> None:
         raise UQError(f"--square-mm must be from 5 to 100 millimetres, not {options.square_mm:g}")
     settings = arm_options.settings_of(options)
     with arm_options.camera(options, settings) as photograph:
-        measured = measure_mount(photograph, settings, options.square_mm)
+        measured = measure_mount(photograph, settings, kinematics, options.square_mm)
     if options.json:
         shared.print_json(measured._asdict())
         return

@@ -10,6 +10,7 @@ from uq_perception.model.store import check_replaceable, load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.robot.show import LOOKS, show
+from uq_perception.robot.youbot import kinematics
 from uq_perception.ui.lessons import Lessons, class_name
 
 logger = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ def run(options: Namespace) -> None:
             closing(Perception(load_bundle("general"), Settings())) as perception,
             arm_options.camera(options, settings) as photograph,
         ):
-            pictures = show(photograph, perception, settings, options.looks)
+            pictures = show(photograph, perception, settings, kinematics, options.looks)
         lessons.add(name, pictures)
     if len(pictures) < options.looks:
         logger.warning("only %d looks showed the object whole and alone", len(pictures))

@@ -3,8 +3,10 @@
 import logging
 import math
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -29,7 +31,7 @@ from uq_perception.flag.passes import PassOutputs, PassSummary, early_stops
 from uq_perception.flag.size import SizeEvidence
 from uq_perception.io.datasets.dataset import REFUSED, Dataset, Sample
 from uq_perception.io.datasets.splits import Partition
-from uq_perception.model.heads import make_head
+from uq_perception.model.heads import Head, make_head
 from uq_perception.model.likeness.thresholds import CAUTION_STEP
 from uq_perception.model.manifest import (
     Calibration,
@@ -37,7 +39,6 @@ from uq_perception.model.manifest import (
     Conditions,
     Manifest,
     Precision,
-    Thresholds,
 )
 from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
 from uq_perception.perception.certificate import thresholds_for
@@ -51,6 +52,30 @@ logger = logging.getLogger(__name__)
 LABELLED_BOXES = "labelled boxes"  # in place of a finder
 _MOSTLY_FOUND = 0.7
 _ENOUGH_HELD_OUT = 20  # objects, to fit a taught bundle's limits again
+
+
+@dataclass(frozen=True)
+class _Run:
+    """What all passes make of the images, in one precision."""
+
+    precision: Precision
+    is_emulated: bool
+    held_out: LabelledOutputs
+    val: LabelledOutputs
+    decoy_novelty: Array
+
+    @classmethod
+    def of(
+        cls, engine: Engine, head: Head, held_out: Observations, val: Observations, decoys: Array
+    ) -> "_Run":
+        manifest = engine.bundle.manifest
+        run = partial(PassRunner(engine, head).run, passes=np.arange(manifest.passes))
+        fitting, testing = (LabelledOutputs(seen, run(seen.crops)) for seen in (held_out, val))
+        untaught = fitting.outputs[(held_out.truth == FOREIGN) & manifest.is_teachable]
+        novelty = PassOutputs.joined([run(decoys), untaught]).novelty_by_shape
+        return cls(
+            engine.precision, isinstance(engine.backend, EmulatedFp16), fitting, testing, novelty
+        )
 
 
 def calibrate(
@@ -72,66 +97,47 @@ def calibrate(
     record = record if add or is_taught else record.without_venue()
     parts = (untaught_parts if is_taught else clean_parts)(dataset, record)
     engines, finder = engines_for(bundle, backend), finder or _default_finder(bundle, dataset)
-    plain, decoys = engines["fp32"], [*dataset.decoys, *decoys]
-    decoy_crops = observe(decoys, bundle.manifest, None, plain.outline).crops
-    decoy_count, conditions = (
-        len(decoy_crops),
-        Conditions(depth=dataset.has_depth, by_class=bundle.manifest.conditions.by_class),
-    )
+    decoys = [*dataset.decoys, *decoys]
+    decoy_crops = testing = observe(decoys, bundle.manifest, None, engines["fp32"].outline).crops
     if not is_taught:  # half of the decoys are remembered, and the others test the threshold
-        new = [sample for sample in parts.fit if not record.part_of(sample)]
-        bundle = with_venue(bundle, plain, new, decoy_crops[::2], add)
-        bundle = with_scale(bundle, dataset, parts, plain, is_new=bool(new))
-        decoy_crops, conditions = decoy_crops[1::2], bundle.manifest.conditions
-    manifest, memory = bundle.manifest, bundle.arrays(MEMORY)
+        new, testing = [s for s in parts.fit if not record.part_of(s)], decoy_crops[1::2]
+        bundle = with_venue(bundle, engines["fp32"], new, decoy_crops[::2], add)
+        bundle = with_scale(bundle, dataset, parts, engines["fp32"], is_new=bool(new))
+    manifest, runs = bundle.manifest, list[_Run]()
+    head = make_head(manifest, bundle.arrays(MEMORY))
+    for engine in engines.values():
+        with closing(engine):
+            finder, held_out, val = _observed(parts, bundle, engine, finder)
+            runs.append(_Run.of(engine, head, held_out, val, testing))
+    first = runs[0]
+    _warn_of_missed(finder, first.val.seen)
     summary = PassSummary(SizeEvidence(manifest.size, manifest.classes))
-    passes, thresholds = np.arange(manifest.passes), list[Thresholds]()
+    conditions = _conditions(manifest, dataset, first.val.seen)
+    held_out_objects = int(first.held_out.seen.known.sum())
+    if not is_taught or held_out_objects >= _ENOUGH_HELD_OUT:
+        conditions = with_usual_quality(conditions, first.held_out.seen)
+        summary = _recalibrated(summary, first.held_out, goal)
+        propose = partial(_fitted, bundle, summary, goal)
+    else:
+        summary = _kept(manifest, goal, summary, len(decoy_crops))
+        propose = partial(_standing, manifest)
     schedules = early_stops(manifest.passes, manifest.passes_per_view), (manifest.passes,)
-    for precision, engine in engines.items():
-        runner = PassRunner(engine, make_head(manifest, memory))
-        finder, *observed = _observed(parts, bundle, engine, finder)
-        held_out, val = (LabelledOutputs(seen, runner.run(seen.crops, passes)) for seen in observed)
-        if not thresholds:
-            _warn_of_missed(finder, val.seen)
-        untaught = held_out.outputs[held_out.seen.truth == FOREIGN]
-        strangers = [runner.run(decoy_crops, passes), *[untaught] * is_taught]
-        decoy_novelty = PassOutputs.joined(strangers).novelty_by_shape
-        refits = not is_taught or held_out.seen.known.sum() >= _ENOUGH_HELD_OUT
-        if refits and not thresholds:
-            conditions = with_usual_quality(conditions, held_out.seen)
-            summary = _recalibrated(summary, held_out, goal)
-        elif not thresholds:
-            conditions, summary = _kept(manifest, goal, summary, dataset, decoy_count)
-        for schedule in dict.fromkeys(schedules):
-            if refits:
-                proposal = fit_thresholds(
-                    held_out,
-                    decoy_novelty,
-                    summary,
-                    goal,
-                    precision=precision,
-                    schedule=schedule,
-                    val_objects=len(val.seen),
-                    max_novelty=_max_novelty(manifest, memory),
-                    caution_step=CAUTION_STEP if is_taught else None,
-                )
-            else:
-                proposal = _standing(manifest, precision, schedule)
-            proven = certified(proposal, val, summary, goal, conditions, manifest.classes)
-            is_emulated = isinstance(engine.backend, EmulatedFp16)
-            thresholds.append(proven.model_copy(update={"emulated": is_emulated}))
-        engine.close()
+    thresholds = tuple(
+        certified(
+            propose(run, schedule), run.val, summary, goal, conditions, manifest.classes
+        ).model_copy(update={"emulated": run.is_emulated})
+        for run in runs
+        for schedule in dict.fromkeys(schedules)
+    )
     calibration = Calibration(
         data=dataset.name,
         finder=finder,
         goal=goal,
-        held_out_objects=int(held_out.seen.known.sum()),
-        decoys=decoy_count,
+        held_out_objects=held_out_objects,
+        decoys=len(decoy_crops),
         recalibration=summary.recalibration,
-        thresholds=tuple(thresholds),
+        thresholds=thresholds,
     )
-    if is_taught and dataset.has_scenes:
-        conditions = conditions.model_copy(update={"cameras": tuple(sorted({*val.seen.cameras}))})
     files = {IMAGE_RECORD: record.noting(VENUE, parts).packed()}
     return bundle.changed(files, conditions=conditions).calibrated(calibration)
 
@@ -171,18 +177,40 @@ def engines_for(bundle: Bundle, backend: str) -> dict[Precision, Engine]:
     return {p: Engine(bundle, b, p) for b in backends for p in precisions_of(b, bundle)}
 
 
-def _max_novelty(manifest: Manifest, memory: Mapping[str, Array]) -> float:
+def _conditions(manifest: Manifest, dataset: Dataset, val: Observations) -> Conditions:
+    """A trained bundle's are set already, with its scale."""
+    if not manifest.is_teachable:
+        return manifest.conditions
+    cameras = tuple(sorted({*val.cameras})) if dataset.has_scenes else ()
+    return manifest.conditions.model_copy(update={"depth": dataset.has_depth, "cameras": cameras})
+
+
+def _fitted(
+    bundle: Bundle,
+    summary: PassSummary,
+    goal: CalibrationGoal,
+    run: _Run,
+    schedule: tuple[int, ...],
+) -> Proposal:
     """However strange the venue, novelty over 0 is past a taught class's limit, or near a decoy."""
-    return (
-        0.0
-        if manifest.is_teachable or (manifest.head == "network" and "decoys" in memory)
-        else math.inf
+    is_taught = bundle.manifest.is_teachable
+    has_decoys = bundle.manifest.head == "network" and "decoys" in bundle.arrays(MEMORY)
+    return fit_thresholds(
+        run.held_out,
+        run.decoy_novelty,
+        summary,
+        goal,
+        precision=run.precision,
+        schedule=schedule,
+        val_objects=len(run.val.seen),
+        max_novelty=0.0 if is_taught or has_decoys else math.inf,
+        caution_step=CAUTION_STEP if is_taught else None,
     )
 
 
 def _kept(
-    manifest: Manifest, goal: CalibrationGoal, summary: PassSummary, dataset: Dataset, decoys: int
-) -> tuple[Conditions, PassSummary]:
+    manifest: Manifest, goal: CalibrationGoal, summary: PassSummary, decoys: int
+) -> PassSummary:
     """What a taught bundle already has, where there are too few held-out objects to do better."""
     assert manifest.calibration
     bound = goal.model_dump(include={"max_risk", "confidence", "caution"})
@@ -193,13 +221,12 @@ def _kept(
         )
     if decoys:
         logger.warning("too few new images to fit a limit against the decoys; `teach` them")
-    conditions = manifest.conditions.model_copy(update={"depth": dataset.has_depth, "cameras": ()})
-    return conditions, PassSummary(summary.size, manifest.calibration.recalibration)
+    return PassSummary(summary.size, manifest.calibration.recalibration)
 
 
-def _standing(manifest: Manifest, precision: Precision, schedule: tuple[int, ...]) -> Proposal:
-    fitted = thresholds_for(manifest, Settings(adaptive=len(schedule) > 1), precision)
-    return standing(fitted.model_copy(update={"precision": precision}))
+def _standing(manifest: Manifest, run: _Run, schedule: tuple[int, ...]) -> Proposal:
+    fitted = thresholds_for(manifest, Settings(adaptive=len(schedule) > 1), run.precision)
+    return standing(fitted.model_copy(update={"precision": run.precision}))
 
 
 def _default_finder(bundle: Bundle, dataset: Dataset) -> str:

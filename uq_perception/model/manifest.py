@@ -17,6 +17,7 @@ from uq_perception.flag.scores import ScoreName
 from uq_perception.flag.size import SizeModel
 from uq_perception.io.text import Schema
 from uq_perception.model.croppers.window import CropSpec
+from uq_perception.model.finders import MapsName
 from uq_perception.model.likeness.judge import Likeness
 
 FORMAT_VERSION = 4
@@ -30,7 +31,7 @@ class FinderSpec(Schema):
     width: int = Field(gt=0)
     height: int = Field(gt=0)
     min_score: float = Field(default=0.3, gt=0, lt=1)
-    maps: Literal["centres", "votes"] = "centres"
+    maps: MapsName = "centres"
 
 
 class OutlinerSpec(Schema):

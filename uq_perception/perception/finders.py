@@ -9,7 +9,7 @@ from uq_perception.errors import FrameError, UQError
 from uq_perception.geometry.box import MIN_SIDE, Box, WholePicture, match
 from uq_perception.geometry.resampling import letterbox
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
-from uq_perception.model.finders import heatmap, votes
+from uq_perception.model.finders import DECODERS, heatmap
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.settings import Settings
 
@@ -17,7 +17,7 @@ Finder = Callable[[Image, TableReading], list[Box]]
 
 MAX_OBJECTS = 100
 _SAME_BOX_IOU, _BOX_ERROR = 0.55, 1.15
-_CROWD, _FAINT_SCORE = 28, 0.08  # peaks of this score; a busy table with a few objects has 20
+_CROWD = 28  # faint objects; a busy table with a few objects has 20
 _QUARTER_MARGIN = 0.08  # of the frame's shorter side
 
 
@@ -54,15 +54,10 @@ class LearnedFinder:
         ]
 
     def _find(self, image: Image, window: Box) -> tuple[list[Box], int]:
-        """The boxes, and a count of even faint ones: a crowd of objects looks like a texture."""
+        """The boxes, and a count that takes in faint ones."""
         small, factor = letterbox(image[window.slices], self._spec.width, self._spec.height)
-        scores, corners = self.engine.find(small)
-        decode = votes.decode if self._spec.maps == "votes" else heatmap.decode
-        found = (box.scaled(1 / factor) for box in decode(scores, corners, self._spec.min_score))
-        boxes = [box._replace(x=box.x + window.x, y=box.y + window.y) for box in found]
-        if self._spec.maps == "votes":  # that finder has learnt crowds, and sees twice as much
-            return boxes, len(boxes)
-        return boxes, int(heatmap.peaks(scores, _FAINT_SCORE).sum())
+        boxes, faint = DECODERS[self._spec.maps](*self.engine.find(small), self._spec.min_score)
+        return [box.scaled(1 / factor).moved(window.x, window.y) for box in boxes], faint
 
     def _find_by_quarters(self, image: Image, whole: list[Box]) -> list[Box]:
         """Each quarter is seen enlarged, with a margin, and gives the boxes centred in it."""

@@ -12,9 +12,9 @@ from scipy.optimize import least_squares
 from uq_perception.arrays import Array
 from uq_perception.errors import UQError
 from uq_perception.geometry.poses import pose_of, to_quaternion, transform
+from uq_perception.robot.kinematics import Kinematics
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.tour import Photograph, Shot, poses_around
-from uq_perception.robot.youbot.kinematics import forward
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +45,10 @@ def board_pdf() -> bytes:
 
 
 def measure_mount(
-    photograph: Photograph, settings: BehaviourSettings, square_mm: float = SQUARE_MM
+    photograph: Photograph,
+    settings: BehaviourSettings,
+    kinematics: Kinematics,
+    square_mm: float = SQUARE_MM,
 ) -> MeasuredMount:
     """The present `camera_mount` only aims the camera, so it need be no better than 10 degrees."""
     grid = np.indices(_CORNERS).T.reshape(-1, 2)
@@ -58,8 +61,11 @@ def measure_mount(
             "flat on the table, wholly in view"
         )
     _check_scale(first, board, square_mm)
-    shots = [first, *map(photograph, poses_around(board[:3, 3], first.joints, settings))]
-    seen = [(forward(shot.joints), _board_pose(shot, corners)) for shot in shots]
+    shots = [
+        first,
+        *map(photograph, poses_around(board[:3, 3], first.joints, settings, kinematics)),
+    ]
+    seen = [(kinematics.forward(shot.joints), _board_pose(shot, corners)) for shot in shots]
     pairs = _agreeing([(hand, pose) for hand, pose in seen if pose is not None], settings)
     if len(pairs) < _FEWEST_LOOKS:
         raise UQError(

@@ -33,5 +33,8 @@ class Kinematics(Protocol):
     def aimed(self, joints: Array, mount: Array, spot: Array) -> Array:
         """A pose near `joints`, from which a camera at `mount` in the last link faces `spot`."""
 
+    def varied(self, joints: Array) -> list[Array]:
+        """Poses near `joints`, to be aimed at one spot from other sides. The best come first."""
+
     def tucked(self, joints: Array, carry_pose: Array) -> Array:
         """`carry_pose`, facing as `joints` does and with the gripper turned as there."""

@@ -6,6 +6,7 @@ from uq_perception.errors import UQError
 from uq_perception.fitting.cut_outs import ObjectNote, cut_out
 from uq_perception.geometry.box import Box
 from uq_perception.perception.pipeline import Perception
+from uq_perception.robot.kinematics import Kinematics
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.tour import Photograph, Shot, poses_around
 
@@ -15,7 +16,11 @@ _USUAL_DISTANCE = 0.28  # metres to the table, where there is no depth
 
 
 def show(
-    photograph: Photograph, perception: Perception, settings: BehaviourSettings, looks: int = LOOKS
+    photograph: Photograph,
+    perception: Perception,
+    settings: BehaviourSettings,
+    kinematics: Kinematics,
+    looks: int = LOOKS,
 ) -> list[bytes]:
     """A cut-out from each look that shows the object whole and alone."""
     first = photograph(settings.looks[0])
@@ -28,7 +33,7 @@ def show(
     ray, table = first.camera.rays(np.array([found[0].box.centre])), first.reading.table
     spot = (table.plane.meet(ray) if table else _USUAL_DISTANCE * ray)[0]
     pictures = [cut_out(first.image, found[0])]
-    for pose in poses_around(spot, first.joints, settings):
+    for pose in poses_around(spot, first.joints, settings, kinematics):
         if len(pictures) == looks:
             break
         shot = photograph(pose)

@@ -21,6 +21,7 @@ from uq_perception.robot import hand_eye
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.show import LOOKS, show
 from uq_perception.robot.tour import Photograph, Shot
+from uq_perception.robot.youbot import kinematics
 from uq_perception.sim import final
 from uq_perception.sim.catalogue import BLACK, CURRENT, WHITE
 from uq_perception.sim.episode import FLOOR, TABLE_TOP, Episode, Item
@@ -51,7 +52,7 @@ def board_table(seed: int) -> Episode:
 
 def measured_settings(seed: int) -> BehaviourSettings:
     with camera_over(board_table(seed)) as photograph:
-        mount = hand_eye.measure_mount(photograph, final.SETTINGS).camera_mount
+        mount = hand_eye.measure_mount(photograph, final.SETTINGS, kinematics).camera_mount
     return final.SETTINGS.model_copy(update={"camera_mount": mount})
 
 
@@ -80,7 +81,7 @@ def looks_at(
         top = FLOOR + final.TABLE_HEIGHTS[min(len(pictures) // LOOKS, _PLACEMENTS - 1)]
         table = Episode((item,), int(rng.integers(2**31)), top, Flaws.drawn(seed))
         with camera_over(table) as photograph, suppress(UQError):  # then try another table
-            pictures += show(photograph, perception, behaviour)
+            pictures += show(photograph, perception, behaviour, kinematics)
         if len(pictures) >= _PLACEMENTS * LOOKS:
             return pictures
     raise UQError(

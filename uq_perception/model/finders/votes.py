@@ -17,7 +17,7 @@ _SAME_OBJECT_IOU = 0.55
 _NEIGHBOURS = ((0, 1), (1, -1), (1, 0), (1, 1))
 
 
-def decode(scores: Array, corners: Array, min_score: float) -> list[Box]:
+def decode(scores: Array, corners: Array, min_score: float) -> tuple[list[Box], int]:
     """One box for each patch of linked cells, those with most votes first."""
     voting = (scores >= _FAINT) & np.isfinite(corners).all(axis=0)
     weights, votes, cells = scores[voting], corners[:, voting].T, np.argwhere(voting)
@@ -30,7 +30,7 @@ def decode(scores: Array, corners: Array, min_score: float) -> list[Box]:
             box = _box_of(votes[own], weights[own], cells[own])
             if all(box.iou(other) < _SAME_OBJECT_IOU for other in boxes):
                 boxes.append(box)
-    return boxes
+    return boxes, len(boxes)
 
 
 def _patches(voting: Array, votes: Array) -> Array:

@@ -31,6 +31,12 @@ _MARGIN = 0.005  # radians inside the limits, for the driver's interpolation bet
 _MAX_LIFTING_TILT = math.radians(40)
 _TILT_STEP = math.radians(1)
 _AIMING_JOINTS = [0, 2, 3]
+# In radians from a look pose: of the shoulder, the elbow and the wrist's roll.
+_CHANGES = (
+    *((0.0, 0.0, 0.3), (0.25, -0.35, 0.0), (0.0, 0.0, -0.3), (-0.3, 0.3, 0.0), (0.0, -0.15, 0.0)),
+    *((0.2, -0.2, 0.45), (0.2, -0.2, -0.45), (-0.25, 0.3, -0.4), (-0.25, 0.3, 0.4)),
+    *((0.35, -0.4, 0.2), (0.35, -0.4, -0.2), (0.0, 0.1, -0.55), (0.0, 0.1, 0.55)),
+)
 
 
 def from_upright(angles: Sequence[float] | Array) -> Array:
@@ -76,6 +82,10 @@ def aimed(joints: Array, mount: Array, spot: Array) -> Array:
         slopes = np.column_stack([miss(joints + nudge) - miss(joints) for nudge in nudges])
         joints = clipped(joints - np.linalg.pinv(slopes) @ miss(joints) @ nudges)
     return joints
+
+
+def varied(joints: Array) -> list[Array]:
+    return [joints + np.array([0, shoulder, elbow, 0, roll]) for shoulder, elbow, roll in _CHANGES]
 
 
 def tucked(joints: Array, carry_pose: Array) -> Array:
