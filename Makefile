@@ -44,7 +44,7 @@ test-second: lint $(ROBOT_STAMP)
 
 test-3.10: $(STAMP)-dev $(ROBOT_STAMP)
 	VENV=$(ROBOT_VENV) UQ_TRAINING_PYTHON=$(abspath .venv/bin/python) $(RUN) pytest -m "not slow" \
-		test/unit test/integration/test_nodes.py test/integration/test_robot.py $(ARGS)
+		test/unit $(foreach name,nodes parameters robot,test/integration/test_$(name).py) $(ARGS)
 
 setup: $(STAMP)-demo
 setup-dev: $(STAMP)-dev

@@ -25,22 +25,19 @@ class Memory:
     def __init__(self, examples: Examples, classes: Sequence[str]) -> None:
         groups, count = examples.groups(classes), len(classes) + 1
         self._members = [np.flatnonzero(groups == group) for group in range(count)]
-        self._hues = colour.hues(examples.cues["colour"])
+        cues = examples.cues
+        self._hues = colour.hues(cues["colour"])
         self._blends: dict[CueName, Blends] = {
-            name: Blends(views, groups, count) for name, views in examples.cues.items()
+            name: Blends(views, groups, count) for name, views in cues.items()
         }
 
     def compare(self, cues: Cues, is_left_out: Array | None = None) -> Compared:
         """`cues` has a row of features for each pass. `is_left_out` is objects x examples."""
-        features = self._blends["features"].of(cues["features"], is_left_out)
-        residuals = [
-            (
-                features
-                if name == "features"
-                else self._blends[name].of(cues[name][:, :1], is_left_out)
-            ).residuals
-            for name in TRUST
-        ]
+        queries = {name: views[:, :1] for name, views in cues.items()} | {
+            "features": cues["features"]
+        }
+        blends = {name: self._blends[name].of(queries[name], is_left_out) for name in TRUST}
+        features, residuals = blends["features"], [blend.residuals for blend in blends.values()]
         changes = colour.change_of_hue(colour.hues(cues["colour"]), self._hues)
         if is_left_out is not None:
             changes[is_left_out] = np.nan
