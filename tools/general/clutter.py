@@ -1,4 +1,4 @@
-"""Composes the examples of `general`'s finder and outliner: any things, on any table."""
+"""Cut-out and invented things on any table, and the outliner's close-ups of them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from uq_perception.synthesis.sprites import Sprite, blend, transformed
 from uq_perception.synthesis.textures import to_uint8
 
 _INVENTED = 900  # of solids, and of tools
-_REAL_SPRITE_SHARE = 0.55
+_REAL_SPRITE_SHARE = 0.7
 _REAL_SCENE_SHARE = 0.3
 _SIDE, _MIDDLE = 220, (110, 110)  # of a portrait
 
@@ -47,34 +47,6 @@ class Clutter:
             extruded(flat[rng.integers(len(flat))], rng) for _ in range(invented * 2 // 3)
         ]
 
-    def frame(self, width: int, height: int, rng: Rng) -> OutlinedScene:
-        """What a camera sees: from a bare table or one large tool to a few dozen small parts."""
-        usual = np.exp(rng.uniform(np.log(0.09), np.log(0.75)))  # length, in frame widths
-        count = round(rng.uniform(0.3, 1.7) * 1.9 / usual) * (rng.random() > 0.04)
-        if rng.random() < _REAL_SCENE_SHARE:
-            index = int(rng.integers(len(self.scenes)))
-            extent = self.scenes[index].image.shape[1] * np.exp(rng.uniform(-0.75, 0.15))
-            centre = np.array(self.scenes[index].image.shape[1::-1]) * rng.uniform(0.35, 0.65, 2)
-            angle = rng.choice([0, 90, 180, 270, rng.uniform(0, 360)])
-            scene = self._real_scene(index, centre, angle, width / extent, (width, height), rng)
-            count = min(count, int(rng.integers(3)))
-        else:
-            scene = self.bare(width, height, rng)
-            if rng.random() < 0.12:
-                hole = self._sized(width * rng.uniform(0.1, 0.3), rng)
-                decoys.stencil(scene.image, hole, tuple(rng.uniform(0.2, 0.8, 2) * height), rng)
-        shadow, overlap = Shadow(rng), rng.choice([0, 0, 0.02, 0.12])
-        for _ in range(count):
-            length = width * min(usual * np.exp(rng.normal(0, 0.35)), 0.98)
-            _scatter(scene, self._sized(max(length, 11), rng), shadow, overlap, rng)
-        image = photographed(scene.image, rng)
-        if rng.random() < 0.2:  # a wide or an upright frame does not fill the letterbox
-            outside = (
-                np.s_[height * 3 // 4 :] if rng.random() < 0.7 else np.s_[:, width * 9 // 16 :]
-            )
-            image[outside], scene.owners[outside] = PADDING, 0
-        return OutlinedScene(image, scene.owners)
-
     def close_up(self, side: int, rng: Rng) -> tuple[Image, Array]:
         """The outliner's window on a box, and the mask of the object that the box means."""
         canvas = round(side * 1.5)
@@ -83,9 +55,9 @@ class Clutter:
         else:
             scene, number, shadow = self.bare(canvas, canvas, rng), 1, Shadow(rng)
             middle = (canvas / 2, canvas / 2)
-            lay(scene, self._sized(canvas * rng.uniform(0.45, 0.7), rng), middle, shadow)
+            lay(scene, self.sized(canvas * rng.uniform(0.45, 0.7), rng), middle, shadow)
             for _ in range(rng.choice([0, 0, 1, 3])):
-                _scatter(scene, self._sized(canvas * rng.uniform(0.3, 0.9), rng), shadow, 0.03, rng)
+                _scatter(scene, self.sized(canvas * rng.uniform(0.3, 0.9), rng), shadow, 0.03, rng)
         mask = filled((scene.owners == number).view(np.uint8))
         box = Box(*cv2.boundingRect(mask)) if mask.any() else Box.of(mask).grown(0.5)
         image = photographed(scene.image, rng)
@@ -119,12 +91,19 @@ class Clutter:
         box = self._boxes[index][number]
         zoom, size = 0.62 * canvas / box.diagonal, (canvas, canvas)
         angle = rng.uniform(0, 360)
-        return self._real_scene(index, np.array(box.centre), angle, zoom, size, rng), number
+        return self.shown(self.scenes[index], np.array(box.centre), angle, zoom, size, rng), number
 
-    def _real_scene(
-        self, index: int, centre: Array, angle: float, zoom: float, size: tuple[int, int], rng: Rng
+    def shown(
+        self,
+        source: OutlinedScene,
+        centre: Array,
+        angle: float,
+        zoom: float,
+        size: tuple[int, int],
+        rng: Rng,
     ) -> OutlinedScene:
-        source, scene = self.scenes[index], self.bare(*size, rng)
+        """Another view of `source`, with some table where it ends."""
+        scene = self.bare(*size, rng)
         linear = cv2.getRotationMatrix2D((0, 0), angle, zoom)[:, :2] * [rng.choice([-1, 1]), 1]
         matrix = np.c_[linear, np.array(size) / 2 - linear @ centre]
         image = cv2.blur(source.image, (3, 3)) if zoom < 0.6 else source.image
@@ -132,12 +111,14 @@ class Clutter:
         cv2.warpAffine(source.owners, matrix, size, scene.owners, cv2.INTER_NEAREST)
         return scene
 
-    def _sized(self, length: float, rng: Rng) -> Sprite:
+    def any_sprite(self, rng: Rng) -> Sprite:
         if self._real and rng.random() < _REAL_SPRITE_SHARE:
             group = self._real[rng.integers(len(self._real))]
-            sprite = _recoloured(group[rng.integers(len(group))], rng)
-        else:
-            sprite = self.invented[rng.integers(len(self.invented))]
+            return recoloured(group[rng.integers(len(group))][:: rng.choice([-1, 1])], rng)
+        return self.invented[rng.integers(len(self.invented))]
+
+    def sized(self, length: float, rng: Rng) -> Sprite:
+        sprite = self.any_sprite(rng)
         angle = (
             rng.uniform(0, 360) if rng.random() < 0.7 else 90 * rng.integers(4) + rng.normal(0, 5)
         )
@@ -207,14 +188,14 @@ def _footprint(
     return scene.owners[seen.slices], sprite[part.slices][..., 3] > 110
 
 
-def _recoloured(sprite: Sprite, rng: Rng) -> Sprite:
+def recoloured(sprite: Sprite, rng: Rng) -> Sprite:
     """The few real tools are mostly red and black."""
     mixing = np.eye(4, 5, dtype=np.float32)
     if rng.random() < 0.6:
         mixing[:3] = mixing[rng.permutation(3)]
     mixing[:3] *= np.exp(rng.uniform(-0.55, 0.25) + rng.normal(0, 0.04, (3, 1)))
     mixing[:3, 4] = to_uint8(rng.normal(0, 45, 3) * (rng.random() < 0.2) + rng.normal(0, 10))
-    return cv2.transform(sprite[:: rng.choice([-1, 1])], mixing)
+    return cv2.transform(sprite[:, :: rng.choice([-1, 1])], mixing)
 
 
 def _loosened(box: Box, widely: bool, rng: Rng) -> Box:

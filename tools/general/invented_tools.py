@@ -15,11 +15,15 @@ _SIZE = 224
 _Part = tuple[Array, bool]  # a mask, and whether it is bare metal
 
 
+def tool_parts(rng: Rng) -> Iterator[_Part]:
+    kinds = (_handled, _handled, _handled, _crossed, _crossed, _crossed, _bent, _fitting)
+    return kinds[rng.integers(len(kinds))](rng)
+
+
 def invented_tool(rng: Rng) -> Sprite:
-    kinds = (_handled, _handled, _handled, _crossed, _crossed, _bent, _fitting, _fitting)
     sprite = np.zeros((_SIZE, _SIZE, 4), np.uint8)
     paint = _paint(rng)
-    for mask, is_metal in kinds[rng.integers(len(kinds))](rng):
+    for mask, is_metal in tool_parts(rng):
         paint = _paint(rng) if rng.random() < 0.6 else paint
         shaded = to_uint8(lit(_metal(rng) if is_metal else paint, mask, rng))
         shown = (mask > 0) | (sprite[..., 3] == 0)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box
@@ -20,6 +21,7 @@ class OutlinedScene:
     image: Image
     owners: Array  # for each pixel, its object's number from 1 on, or 0 for the table
     labels: tuple[str, ...] = ()
+    covered: Array | None = None  # 1 where an object is about to vanish under another, if known
 
     @classmethod
     def of(cls, image: Image, masks: Sequence[Array], labels: Sequence[str]) -> "OutlinedScene":
@@ -40,10 +42,11 @@ class OutlinedScene:
 
     def boxes(self) -> dict[int, Box]:
         """By the object's number, for those that show."""
-        numbers = np.flatnonzero(np.bincount(self.owners.ravel()))
+        found = enumerate(ndimage.find_objects(self.owners), start=1)
+        spans = {number: span for number, span in found if span}
         return {
-            number: Box(*cv2.boundingRect((self.owners == number).view(np.uint8)))
-            for number in numbers[numbers > 0].tolist()
+            number: Box(x.start, y.start, x.stop - x.start, y.stop - y.start)
+            for number, (y, x) in spans.items()
         }
 
     def sprites(self) -> Iterator[tuple[str, Sprite]]:

@@ -1,25 +1,27 @@
 """The two training runs behind `general`. Each has its own checkpoint, and can run by itself."""
 
-from functools import partial
 from pathlib import Path
 
 from tools.general.clutter import Clutter
-from tools.general.finder import ClutteredFrames, VotingFinder, voting_loss
+from tools.general.finder import RegionFinder
+from tools.general.finder_targets import FinderExamples, finder_loss
+from tools.general.frames import Frames
+from tools.general.muon import Muon
 from tools.general.outliner import CloseUps, Outliner, outline_loss
 from uq_perception.training.loop import Run
 from uq_perception.training.recipe import Schedule
 
-FINDER = Schedule(epochs=44, epoch_size=800, batch_size=8, learning_rate=1.5e-3, weight_decay=0.02)
+FINDER = Schedule(epochs=90, epoch_size=1200, batch_size=12, learning_rate=2.5e-3)
 OUTLINER = Schedule(
     epochs=27, epoch_size=1920, batch_size=16, learning_rate=2e-3, weight_decay=0.02
 )
 
 
-def runs(clutter: Clutter, folder: Path) -> dict[str, Run]:
-    frames, close_ups = ClutteredFrames(clutter), CloseUps(clutter)
-    run = partial(Run, mixed_precision=False)
-    both = (
-        run("finder", VotingFinder, voting_loss, frames, FINDER, (0,), folder / "finder.pt"),
-        run("outliner", Outliner, outline_loss, close_ups, OUTLINER, (1,), folder / "outliner.pt"),
-    )
-    return {one.name: one for one in both}
+def finder_run(frames: Frames, folder: Path) -> Run:
+    parts = RegionFinder, finder_loss, FinderExamples(frames), FINDER
+    return Run("finder", *parts, (0,), folder / "finder.pt", 1, False, Muon)
+
+
+def outliner_run(clutter: Clutter, folder: Path) -> Run:
+    parts = Outliner, outline_loss, CloseUps(clutter), OUTLINER
+    return Run("outliner", *parts, (1,), folder / "outliner.pt", mixed_precision=False)

@@ -14,6 +14,7 @@ from uq_perception.engine.backend import Backend, Graph, Runner, ShapeRange
 from uq_perception.engine.selection import choose_backend, choose_precision
 from uq_perception.engine.self_check import fault_of
 from uq_perception.errors import UQError
+from uq_perception.model.finders import outputs_of
 from uq_perception.model.manifest import Precision
 from uq_perception.model.store import Bundle, graph_file
 
@@ -34,16 +35,13 @@ def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
             "passes": ShapeRange((least,), (min(max(2, least), most),), (most,)),
         }
     }
+    outputs = {"classifier": manifest.outputs, "outliner": ("masks",)}
     if manifest.outliner:
         inputs["outliner"] = {"windows": _images(manifest.outliner.size, manifest.outliner.size)}
     if manifest.finder:
         frame = (1, manifest.finder.height, manifest.finder.width, 3)
         inputs["finder"] = {"images": ShapeRange(frame, frame, frame)}
-    outputs = {
-        "classifier": manifest.outputs,
-        "finder": ("scores", "corners"),
-        "outliner": ("masks",),
-    }
+        outputs["finder"] = outputs_of(manifest.finder.maps)
 
     def graph(name: str) -> Graph:
         """One that has no INT8 file runs in FP32 beside those that have."""
@@ -135,9 +133,9 @@ class Engine:
         return self._in_chunks("outliner", "windows", windows, MAX_BATCH)["masks"]
 
     def find(self, image: Image) -> tuple[Array, Array]:
-        """The finder's scores and corners, for a letterboxed image."""
-        maps = self._run("finder", {"images": image[None]})
-        return maps["scores"][0], maps["corners"][0]
+        """The finder's two outputs, for a letterboxed image."""
+        first, second = self._run("finder", {"images": image[None]}).values()
+        return first[0], second[0]
 
     def load(self, name: str) -> Runner:
         if name not in self._runners:

@@ -78,6 +78,15 @@ class Tabletop:
             if row[cv2.CC_STAT_AREA] >= self._fewest_pixels
         ]
 
+    def relief(self, width: int, height: int) -> tuple[Array, Array]:
+        """At that size: each pixel's standing part, from 1 on; and whether it is bare table."""
+        is_level = np.abs(self._heights) < self.least_height
+        both = np.dstack([self._parts.labels, is_level]).astype(np.uint16)
+        parts, level = cv2.split(
+            cv2.resize(both, (width, height), None, 0, 0, cv2.INTER_NEAREST_EXACT)
+        )
+        return parts, level > 0
+
     def metres_per_pixel(self, box: Box) -> float:
         """On the table under `box`; NaN above the horizon."""
         return float(

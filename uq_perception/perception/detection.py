@@ -47,6 +47,11 @@ class Detection:
         return bool(self.reasons)
 
     @property
+    def is_mere_box(self) -> bool:
+        """Whether the box stands in for an outline that nothing gave."""
+        return self.outline == simplified_outline(self.box, None)
+
+    @property
     def explanation(self) -> str:
         """Why it is flagged, as in `novelty 0.31 > -0.25`; empty if it is not."""
         return ", ".join(map(str, self.failed_tests))

@@ -10,7 +10,7 @@ from uq_perception.flag.measures import Measures
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.footprints import Footprint
 from uq_perception.geometry.tabletop import Placement, TableReading
-from uq_perception.model.croppers.outline import Outliner, outlines
+from uq_perception.model.croppers.outline import Outlined, Outliner, outlines
 from uq_perception.model.croppers.window import crop
 from uq_perception.model.manifest import Manifest
 from uq_perception.perception.quality import at_least_median, blur, glare, glare_on_cut_out
@@ -39,8 +39,9 @@ def look(
 ) -> list[Look]:
     if not manifest.outliner:
         return [
-            Look(crop(image, b, manifest.crop), None, b.diagonal, glare(image, b), blur(image, b))
+            Look(crop(image, b, manifest.crop), rim, b.diagonal, glare(image, b), blur(image, b))
             for b in boxes
+            for rim in [b.outline.rim if isinstance(b, Outlined) else None]
         ]
     assert outliner, "this bundle crops by outlines"
     shapes = outlines(image, boxes, outliner, manifest.outliner.size)
@@ -72,7 +73,9 @@ def measure(
         if isinstance(box, WholePicture):  # it lies on no table, and in no camera's frame
             continue
         measures.camera[row], measures.assumed_scale[row] = scale.camera, scale.kind == "assumed"
-        measures.cut_off[row] = box.is_cut_off(image) or bool(place and place.is_covered)
+        is_partial = isinstance(box, Outlined) and not box.is_whole
+        is_covered = bool(place and place.is_covered)
+        measures.cut_off[row] = box.is_cut_off(image) or is_partial or is_covered
         if not measures.cut_off[row]:
             measures.diagonal[row] = scale.size_of(box, one.diagonal)
         if table and one.rim is not None and table.is_flat(one.rim):

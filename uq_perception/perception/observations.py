@@ -14,7 +14,8 @@ from uq_perception.geometry.box import Box, WholePicture, match
 from uq_perception.io.datasets.dataset import Sample, readable
 from uq_perception.model.croppers.outline import Outliner
 from uq_perception.model.manifest import Manifest
-from uq_perception.perception.finders import Finder, check_count
+from uq_perception.perception.crowds import check_count
+from uq_perception.perception.finders import Finder
 from uq_perception.perception.measuring import look, measure
 
 logger = logging.getLogger(__name__)

@@ -18,13 +18,16 @@ from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.footprints import Overview
 from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.images import as_rgb
+from uq_perception.model.croppers.outline import Outlined
 from uq_perception.model.store import Bundle
 from uq_perception.perception.certificate import doubts_about_setup
+from uq_perception.perception.crowds import check_count
 from uq_perception.perception.detection import Detection, simplified_outline
-from uq_perception.perception.finders import Finder, LearnedFinder, check_count, make_finder
+from uq_perception.perception.finders import Finder, LearnedFinder, make_finder
 from uq_perception.perception.inputs import given_boxes, given_reading
 from uq_perception.perception.measuring import Look, Measured, look, measure
 from uq_perception.perception.scorer import ObjectScorer
+from uq_perception.perception.second_readings import best_reading
 from uq_perception.perception.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -33,8 +36,12 @@ logger = logging.getLogger(__name__)
 class Perception:
     def __init__(self, bundle: Bundle, settings: Settings, engine: Engine | None = None) -> None:
         self.bundle, self.settings = bundle, settings
-        needs = ["classifier", "outliner"]
-        needs += ["finder"] if settings.finder in ("learned", "external") else []
+        finder = bundle.manifest.finder
+        needs = ["classifier"]
+        needs += ["finder"] * (settings.finder in ("learned", "external"))
+        needs += ["outliner"] * (
+            settings.finder != "learned" or not finder or finder.maps != "regions"
+        )
         self.engine = engine or Engine(
             bundle, settings.backend, settings.precision, settings.threads, needs
         )
@@ -52,8 +59,23 @@ class Perception:
         return self.bundle.manifest.classes
 
     @cached_property
-    def finder(self) -> Finder:
+    def _first_finder(self) -> Finder:
         return make_finder(self.settings, self.engine)
+
+    def finder(self, image: Image, reading: TableReading) -> list[Box]:
+        """The objects in the image, as the finder and the lessons together read it."""
+        first = self._first_finder
+        if not (isinstance(first, LearnedFinder) and self.bundle.manifest.is_teachable):
+            return first(image, reading)
+
+        def accepts(boxes: Sequence[Box], is_cautious: bool) -> list[bool]:
+            measured = measure(image, boxes, reading, self.bundle.manifest, self.look(image, boxes))
+            flag = self.scorer.cautious_flag if is_cautious else self.scorer.flag
+            return list(flag.accepts(self.scorer.scores(measured.crops, measured.measures)))
+
+        findings = first.findings(image, reading)
+        check_count(len(findings.objects))
+        return best_reading(findings, accepts)
 
     def predict(
         self,
@@ -81,13 +103,13 @@ class Perception:
         """Another bundle or other settings, ready to run. Graphs that are alike load once."""
         settings = self.settings.model_copy(update=changes)
         successor = Perception(bundle, settings, self.engine.serving(bundle))
-        successor.finder  # noqa: B018  (loads it now, so that the first frame is not slow)
+        successor._first_finder  # noqa: B018  (loads it now, so that the first frame is not slow)
         return successor
 
     def close(self) -> None:
         """Free the GPU's buffers."""
         self.engine.close()
-        if isinstance(finder := self.__dict__.get("finder"), LearnedFinder):
+        if isinstance(finder := self.__dict__.get("_first_finder"), LearnedFinder):
             finder.engine.close()
 
     def detect(
@@ -105,7 +127,7 @@ class Perception:
             if given is None:
                 boxes = self.finder(image, reading)
             elif given and self.bundle.manifest.finder:
-                boxes = LearnedFinder(self.engine, self.settings).refined(image, given)
+                boxes = LearnedFinder(self.engine, self.settings).refined(image, given, reading)
             else:
                 boxes = list(given)
         check_count(len(boxes))
@@ -113,7 +135,7 @@ class Perception:
 
     def overview(self, reading: TableReading, found: Sequence[Detection]) -> Overview | None:
         """A mere box claims nothing, since it may hold a second object."""
-        rims = [np.array(one.outline) for one in found if self.bundle.manifest.outliner]
+        rims = [np.array(one.outline) for one in found if not one.is_mere_box]
         return reading.table.overview(rims) if reading.table else None
 
     def look(self, image: Image, boxes: Sequence[Box]) -> list[Look]:
@@ -145,7 +167,7 @@ class Perception:
         scaled_entropy = scaled(scores.entropy, *self.scorer.thresholds.score_ranges["entropy"])
         return [
             Detection(
-                box=box,
+                box=Box(*box) if isinstance(box, Outlined) else box,
                 label=self.classes[scores.probabilities[row].argmax()],
                 confidence=float(scores.probabilities[row].max()),
                 entropy=float(scores.entropy[row]),

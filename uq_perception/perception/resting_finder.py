@@ -6,6 +6,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import MIN_SIDE, Box
+from uq_perception.model.croppers.outline import Outlined
 from uq_perception.perception.motion import KeyFrame
 from uq_perception.perception.tracking import MAX_REUSES
 
@@ -40,4 +41,5 @@ def _followed(box: Box, shift: Array, image: Image) -> Box:
         left, top = min(box.x, moved.x), min(box.y, moved.y)
         right, bottom = max(box.right, moved.right), max(box.bottom, moved.bottom)
         moved = Box(left, top, right - left, bottom - top)
-    return moved.intersection(Box.of(image))
+    moved = moved.intersection(Box.of(image))
+    return box.followed(moved, shift) if isinstance(box, Outlined) else moved

@@ -53,11 +53,14 @@ class ObjectScorer:
         manifest = engine.bundle.manifest
         if manifest.calibration is None:
             raise UQError("the bundle has no thresholds; run `uq-perception calibrate`")
-        self.runner, thresholds = (
-            PassRunner(engine),
-            thresholds_for(manifest, settings, engine.precision).at(settings.caution),
-        )
+        fitted = thresholds_for(manifest, settings, engine.precision)
+        self.runner, thresholds = PassRunner(engine), fitted.at(settings.caution)
         self.thresholds, self.flag = thresholds, _flag(manifest, thresholds, settings)
+        self.cautious_flag = (
+            _flag(manifest, fitted.at("high"), settings)
+            if settings.rule == "risk-bound"
+            else self.flag
+        )
         may_stop = self.flag.score == manifest.calibration.goal.score and (
             schedule_of(manifest, settings) == thresholds.schedule
         )

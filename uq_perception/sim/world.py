@@ -138,6 +138,12 @@ class World:
         millimetres[np.abs(holes) < _DEPTH_HOLES * np.sqrt(np.pi / 2)] = 0
         return colour, millimetres
 
+    def items_in_view(self) -> Array:
+        """For each pixel of the last photograph, its item's number from 1 on, or else 0."""
+        numbers = np.zeros(self._model.ngeom + 1, np.uint8)
+        numbers[self._items] = range(1, len(self._items) + 1)
+        return np.asarray(np.append(numbers[self._owners], np.uint8(0))[self._geoms_in_view()])
+
     def spectate(self) -> Image:
         return self._render("spectator", self._data)
 
@@ -166,12 +172,15 @@ class World:
         return np.asarray((renders[1] * light[..., None]).astype(np.uint8))
 
     def _shiny_pixels(self) -> Array:
-        """Of the scene that was last rendered."""
+        is_shiny = np.append(self._model.geom_matid == self._model.material("shiny").id, False)
+        return np.asarray(is_shiny[self._geoms_in_view()])
+
+    def _geoms_in_view(self) -> Array:
+        """For each pixel of the scene that was last rendered; -1 where there is none."""
         self._renderer.enable_segmentation_rendering()
         geoms = self._renderer.render()[..., 0]
         self._renderer.disable_segmentation_rendering()
-        is_shiny = np.append(self._model.geom_matid == self._model.material("shiny").id, False)
-        return np.asarray(is_shiny[geoms])
+        return np.asarray(geoms)
 
     def _remember(self) -> None:
         speed = float(np.abs(self._data.qvel[: len(ARM_JOINTS)]).max())

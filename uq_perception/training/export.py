@@ -90,10 +90,10 @@ def graph_files(
     for name, module in modules.items():
         outputs = run_module(module, inputs[name])
         reference |= {f"{name}.{key}": values for key, values in (inputs[name] | outputs).items()}
-        model = _to_onnx(module, inputs[name], list(outputs), fold=False)
+        model = to_onnx(module, inputs[name], list(outputs), fold=False)
         files[graph_file(name)] = _with_compact_weights(model).SerializeToString()
         if int8_inputs:
-            folded = _to_onnx(module, inputs[name], list(outputs), fold=True)
+            folded = to_onnx(module, inputs[name], list(outputs), fold=True)
             files[graph_file(name, "int8")] = quantise(folded, int8_inputs[name])
     return files | {REFERENCE: _packed(reference)}
 
@@ -125,10 +125,10 @@ def verified(bundle: Bundle) -> Bundle:
             f"all {len(passes)} passes of the exported {bundle.manifest.method} graph agree, so "
             "its dropout or augmentation was lost; use nn.Dropout layers, not the functional form"
         )
-    return _with_int8_tolerance(bundle) if bundle.has_int8 else bundle
+    return with_int8_tolerance(bundle) if bundle.has_int8 else bundle
 
 
-def _with_int8_tolerance(bundle: Bundle) -> Bundle:
+def with_int8_tolerance(bundle: Bundle) -> Bundle:
     """Or without INT8, for a network that the fastest runtime here gets wrong in it."""
 
     graphs, plain, fastest = graphs_of(bundle, "int8"), *map(choose_backend, ("onnxruntime", "cpu"))
@@ -145,7 +145,7 @@ def _with_int8_tolerance(bundle: Bundle) -> Bundle:
     return Bundle(bundle.manifest, {k: v for k, v in bundle.files.items() if k not in int8_files})
 
 
-def _to_onnx(module: nn.Module, inputs: Inputs, outputs: list[str], fold: bool) -> onnx.ModelProto:
+def to_onnx(module: nn.Module, inputs: Inputs, outputs: list[str], fold: bool) -> onnx.ModelProto:
     axes = {}
     if "passes" in inputs:
         axes = {"crops": {0: "objects"}, "passes": {0: "count"}}

@@ -39,6 +39,7 @@ class Run:
     checkpoint: Path
     snapshots: int = 1
     mixed_precision: bool = True
+    make_optimiser: Callable[[nn.Module, Schedule], torch.optim.Optimizer] | None = None
 
 
 def fit(run: Run, cluster: Cluster) -> list[nn.Module]:
@@ -52,7 +53,7 @@ def fit(run: Run, cluster: Cluster) -> list[nn.Module]:
     network = run.make_network()
     template = copy.deepcopy(network)
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    optimiser = _optimiser(network, schedule)
+    optimiser = (run.make_optimiser or _optimiser)(network, schedule)
 
     done, snapshots = 0, []
     if run.checkpoint.exists():

@@ -7,7 +7,7 @@ from uq_perception.engine.engine import Engine
 from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.model.store import load_bundle
 from uq_perception.training.bundling import rebuild
-from uq_perception.training.export import _with_int8_tolerance, run_module
+from uq_perception.training.export import with_int8_tolerance, run_module
 from uq_perception.training.networks import Classifier
 from uq_perception.training.passes import PassGraph, bank_dropout
 from uq_perception.training.recipe import Views
@@ -54,7 +54,7 @@ def test_any_choice_of_passes_gives_what_unshared_passes_give(backend):
 
 def test_int8_is_left_out_where_the_cpu_backend_gets_it_wrong(monkeypatch, warnings_logged):
     bundle, load = load_bundle("stations"), OpenVino.load
-    assert _with_int8_tolerance(bundle).has_int8
+    assert with_int8_tolerance(bundle).has_int8
 
     def load_faulty(backend, graph, threads):
         runner = load(backend, graph, threads)
@@ -63,5 +63,5 @@ def test_int8_is_left_out_where_the_cpu_backend_gets_it_wrong(monkeypatch, warni
         return runner
 
     monkeypatch.setattr(OpenVino, "load", load_faulty)
-    assert not any("int8" in name for name in _with_int8_tolerance(bundle).files)
+    assert not any("int8" in name for name in with_int8_tolerance(bundle).files)
     assert "FP32 only" in warnings_logged[0]

@@ -12,13 +12,14 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.geometry.box import Box, WholePicture
+from uq_perception.geometry.box import MIN_SIDE, Box, WholePicture
 from uq_perception.geometry.polygons import one_polygon
 from uq_perception.geometry.resampling import PADDING, resample
 from uq_perception.model.croppers.window import PATCH, CropSpec
 
 _MARGIN = 1.3  # a box may have missed the tip of a tool
 _MOST_STRETCH = 2.0
+_MASK_SIDE = 160  # of an outline that is made from a polygon
 _LEAST_PART = 0.04  # of the largest part's area; less is a speck
 _LEAST_SHARE = 0.002  # of the window
 _ELONGATED = 1.6  # the ratio of an outline's two variances, above which they give it an axis
@@ -40,6 +41,16 @@ class Outline:
     window: Box  # of the image, in whole pixels
     mask: Array  # uint8, 0 or 1: the window stretched to a square, with the object's holes closed
     is_found: bool = True  # or else the mask is only the box that was asked about
+
+    @classmethod
+    def around(cls, points: Array) -> "Outline":
+        """From a polygon in the image's pixels."""
+        low, high = np.floor(points.min(axis=0)) - 1, np.ceil(points.max(axis=0)) + 1
+        scale = _MASK_SIDE / max(high - low)
+        mask = np.zeros(np.ceil((high - low) * scale).astype(int)[::-1], np.uint8)
+        corners = ((points - low) / (high - low) * mask.shape[::-1] - 0.5) * 16
+        cv2.fillPoly(mask, [corners.round().astype(np.int32)], 1, shift=4)
+        return cls(Box(*low.tolist(), *(high - low).tolist()), filled(mask))
 
     @cached_property
     def points(self) -> Array:
@@ -116,11 +127,33 @@ class Outline:
         return np.asarray(np.array(self.window[2:]) / self.mask.shape[::-1])
 
 
+class Outlined(Box):
+    """The box of an object whose outline is known already."""
+
+    outline: Outline
+    is_whole: bool  # or else something covers it, or the outline is in doubt
+
+    @classmethod
+    def by(cls, outline: Outline, image: Image, is_whole: bool = True) -> "Outlined":
+        x, y, width, height = outline.box.rounded().intersection(Box.of(image))
+        x, y = min(x, image.shape[1] - MIN_SIDE), min(y, image.shape[0] - MIN_SIDE)
+        outlined = cls(max(x, 0), max(y, 0), max(width, MIN_SIDE), max(height, MIN_SIDE))
+        outlined.outline, outlined.is_whole = outline, is_whole
+        return outlined
+
+    def followed(self, box: Box, shift: Array) -> "Outlined":
+        """In that box, when the whole picture has moved by `shift`."""
+        moved = Outlined(*box)
+        window = self.outline.window.moved(*np.round(shift))
+        moved.outline, moved.is_whole = Outline(window, self.outline.mask), self.is_whole
+        return moved
+
+
 def outlines(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) -> list[Outline]:
-    """A whole picture is outlined twice: first to see where in it the object is."""
-    if not boxes:
-        return []
-    found = _outlined(image, boxes, outliner, side)
+    """The outliner sees only mere boxes; a whole picture twice, first to find the object."""
+    bare = [box for box in boxes if not isinstance(box, Outlined)]
+    made = iter(_outlined(image, bare, outliner, side) if bare else ())
+    found = [box.outline if isinstance(box, Outlined) else next(made) for box in boxes]
     for row, box in enumerate(boxes):
         if isinstance(box, WholePicture) and found[row].is_found:
             (closer,) = _outlined(

@@ -1,0 +1,178 @@
+"""From the maps of a finder that outlines objects, to those objects.
+
+The masks say which cells lie on an object, and where two objects meet. Cutting along those
+contacts gives pieces. Each cell also has a code (`geometry.ellipses`) that says where in its object
+it lies, and what shape that has. Two pieces are joined if their union bears out their cells' codes
+better than they do alone, so a tool stays whole where its shaft is hard to see.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy import ndimage
+from scipy.special import expit
+
+from uq_perception.arrays import Array
+from uq_perception.geometry.ellipses import codes, moments_of
+
+STRIDE = 2  # pixels for each cell of the masks; the codes have half as many cells each way
+MOST_PIECES = 600
+_CONTACT = 0.25  # a probability; joining mends a cut too many, and nothing mends one too few
+_FEWEST_CELLS = 5
+_REACH = 8  # cells between two pieces that may be one object
+_SAMPLES = 48  # of a piece's cells, whose codes speak for it
+_CONTACT_COST = 0.5
+_CLOSE_CALL = 0.25  # of the gain from joining: within this of 0, there is a second reading
+_AROUND = np.ones((3, 3), np.uint8)
+
+Group = tuple[int, ...]
+"""The numbers of the pieces that make up one object."""
+
+
+@dataclass(frozen=True)
+class SecondReading:
+    """The pieces of some objects, grouped in a way that is nearly as likely."""
+
+    replaces: tuple[Group, ...]
+    groups: tuple[Group, ...]
+
+
+class Regions:
+    def __init__(self, masks: Array, wanted_codes: Array) -> None:
+        """`masks` holds the logits of objects, of contacts, and of places that are covered."""
+        self._logits, contact, covered = masks
+        self.pieces, self.count = _pieces(self._logits > 0, contact > _logit(_CONTACT))
+        rows, columns = np.nonzero(self.pieces)
+        order = np.argsort(self.pieces[rows, columns], kind="stable")
+        rows, columns = rows[order], columns[order]
+        owners, total = self.pieces[rows, columns], self.count + 1
+        points = np.c_[columns, rows] * STRIDE + STRIDE / 2
+        self._moments = moments_of(points, owners, total)
+        self._areas = self._moments[:, 0]
+        self._sure = np.bincount(owners, expit(self._logits[rows, columns]), total)
+        self._covered = np.bincount(owners, covered[rows, columns] > 0, total)
+        self._spans = [None, *ndimage.find_objects(self.pieces)]
+        starts = np.cumsum(self._areas) - self._areas
+        shares = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
+        chosen = (starts[:, None] + shares * self._areas[:, None]).astype(int)
+        chosen = chosen if len(rows) else chosen[:0]
+        self._points = points[chosen]
+        self._codes = wanted_codes.transpose(1, 2, 0)[rows[chosen] // 2, columns[chosen] // 2]
+        self._contact = contact
+
+    def objects(self) -> tuple[list[Group], list[SecondReading]]:
+        groups = {number: (number,) for number in range(1, self.count + 1)}
+        links, close_joins = self._links(), {}
+        while links:
+            pairs = list(links)
+            gains = self._gains([(groups[a], groups[b]) for a, b in pairs])
+            gains -= _CONTACT_COST * np.array([links[pair][0] / links[pair][1] for pair in pairs])
+            joined: dict[int, int] = {}
+            for row in np.argsort(-gains)[: np.count_nonzero(gains > 0)]:
+                a, b = pairs[row]
+                if not {a, b} & {*joined, *joined.values()}:
+                    joined[b], parts = a, (groups[a], groups.pop(b))
+                    groups[a] = parts[0] + parts[1]
+                    if gains[row] < _CLOSE_CALL:
+                        close_joins[groups[a]] = parts
+            if not joined:
+                break
+            links = _relinked(links, joined)
+        splits = [SecondReading((g,), close_joins[g]) for g in groups.values() if g in close_joins]
+        joins = [
+            SecondReading((groups[a], groups[b]), (groups[a] + groups[b],))
+            for (a, b), gain in (zip(pairs, gains, strict=True) if links else ())
+            if gain > -_CLOSE_CALL
+        ]
+        return list(groups.values()), joins + splits
+
+    def score(self, group: Group) -> float:
+        """The mean probability that its cells lie on an object."""
+        return float(self._sure[list(group)].sum() / self.area(group))
+
+    def area(self, group: Group) -> float:
+        return float(self._areas[list(group)].sum())
+
+    def covered_cells(self, group: Group) -> float:
+        return float(self._covered[list(group)].sum())
+
+    def misfits(self, groups: Sequence[Group]) -> Array:
+        """How far each group's shape lies from the shape that its own cells expect."""
+        return self._misfits(groups, groups)
+
+    def field(self, group: Group) -> tuple[Array, tuple[int, int]]:
+        """Logits that are positive on the object alone, and the column and row of the first."""
+        spans = [span for number in group if (span := self._spans[number])]
+        top, left = (max(min(span[axis].start for span in spans) - 2, 0) for axis in (0, 1))
+        bottom, right = (max(span[axis].stop for span in spans) + 2 for axis in (0, 1))
+        logits = self._logits[top:bottom, left:right].clip(-4, 4)
+        is_own = np.isin(self.pieces[top:bottom, left:right], group)
+        return np.where(is_own, logits, -np.abs(logits)), (left, top)
+
+    def _gains(self, pairs: Sequence[tuple[Group, Group]]) -> Array:
+        """Each of a pair has one vote, whatever its size."""
+        parts = [part for pair in pairs for part in pair]
+        unions = [pair[0] + pair[1] for pair in pairs for _ in pair]
+        return (self._misfits(parts, parts) - self._misfits(parts, unions)).reshape(-1, 2).mean(1)
+
+    def _misfits(self, parts: Sequence[Group], wholes: Sequence[Group]) -> Array:
+        """Of each part's codes, if its object is that whole."""
+        moments = np.array([self._moments[list(whole)].sum(axis=0) for whole in wholes])
+        pieces = np.concatenate(parts)
+        rows = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        true = codes(self._points[pieces].reshape(-1, 2), rows.repeat(_SAMPLES), moments)
+        errors = np.abs(true.reshape(len(pieces), _SAMPLES, -1) - self._codes[pieces])
+        by_piece, areas = np.minimum(errors, 2).sum(axis=2).mean(axis=1), self._areas[pieces]
+        return np.asarray(np.bincount(rows, by_piece * areas) / np.bincount(rows, areas))
+
+    def _links(self) -> dict[tuple[int, int], Array]:
+        """For pieces near each other: the sum of `contact` along their border, and its length."""
+        links = {}
+        for a in range(1, self.count + 1):
+            span = self._spans[a]
+            assert span
+            window = tuple(slice(max(s.start - _REACH, 0), s.stop + _REACH) for s in span)
+            pieces = self.pieces[window]
+            if not (is_later := pieces > a).any():
+                continue
+            gaps = cv2.distanceTransform((pieces != a).view(np.uint8), cv2.DIST_C, 3)[is_later]
+            others, contact = pieces[is_later], expit(self._contact[window][is_later])
+            for b in np.unique(others[gaps <= _REACH]).tolist():
+                border = contact[(others == b) & (gaps <= 1)]
+                links[a, b] = np.array([border.sum(), len(border) + 1e-6])
+        return links
+
+
+def _pieces(is_object: Array, is_contact: Array) -> tuple[Array, int]:
+    """Each cell's piece, from 1 on. The cells of a contact go to the nearest piece."""
+    cores = (is_object & ~is_contact).view(np.uint8)
+    pieces, count = _large_components(cores, 4)
+    if count <= MOST_PIECES:
+        for _ in range(4):
+            pieces = np.where(is_object & (pieces == 0), cv2.dilate(pieces, _AROUND), pieces)
+        rest, more = _large_components((is_object & (pieces == 0)).view(np.uint8), 8)
+        pieces, count = np.where(rest, rest + np.uint16(count), pieces), count + more
+    return pieces, count
+
+
+def _large_components(mask: Array, connectivity: int) -> tuple[Array, int]:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)
+    is_kept = np.r_[False, stats[1:, cv2.CC_STAT_AREA] >= _FEWEST_CELLS]
+    return (np.cumsum(is_kept) * is_kept).astype(np.uint16)[labels], int(is_kept.sum())
+
+
+def _relinked(
+    links: dict[tuple[int, int], Array], joined: dict[int, int]
+) -> dict[tuple[int, int], Array]:
+    left: dict[tuple[int, int], Array] = {}
+    for pair, border in links.items():
+        a, b = sorted(joined.get(number, number) for number in pair)
+        if a != b:
+            left[a, b] = left.get((a, b), 0) + border
+    return left
+
+
+def _logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))

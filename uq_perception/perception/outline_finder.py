@@ -1,0 +1,103 @@
+"""Runs the finder that outlines objects, with what depth has to add."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from uq_perception.arrays import Array, Image
+from uq_perception.engine.engine import Engine
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.resampling import letterbox
+from uq_perception.geometry.tabletop import TableReading
+from uq_perception.model.croppers.outline import Outline, Outlined, filled
+from uq_perception.model.finders.regions import MOST_PIECES, STRIDE, Group, Regions
+from uq_perception.model.manifest import FinderSpec
+from uq_perception.perception.crowds import too_crowded
+
+_FEWEST_CELLS = 9  # of an object
+_MASK_SIDE, _FINEST = 160, 4  # an outline's mask has at most so many pixels, and so many a cell
+_COVERED_CELLS = 6
+_MOST_MISFIT = 1.6
+_STANDING, _LEVEL, _APART = 3.0, -1.0, 5.0  # what depth adds to the logits
+_AROUND = np.ones((3, 3), np.uint8)
+
+
+class Rereading(NamedTuple):
+    """Other objects that the same pixels may be."""
+
+    replaces: tuple[int, ...]  # by their places in the list
+    objects: tuple[Outlined, ...]
+
+
+class Findings(NamedTuple):
+    objects: list[Box]
+    rereadings: Sequence[Rereading] = ()
+
+
+def find_outlines(
+    engine: Engine, spec: FinderSpec, image: Image, reading: TableReading
+) -> Findings:
+    """The largest comes first. An upright frame is laid on its side, where it fits better."""
+    is_upright = image.shape[0] > image.shape[1]
+    small, factor = letterbox(
+        cv2.transpose(image) if is_upright else image, spec.width, spec.height
+    )
+    masks, codes = (maps.swapaxes(1, 2) if is_upright else maps for maps in engine.find(small))
+    cell = STRIDE / factor
+    rows, columns = (max(1, round(side / cell)) for side in image.shape[:2])
+    masks = np.nan_to_num(masks[:, :rows, :columns])
+    if reading.table and reading.has_depth:
+        _add_depth(masks, *reading.table.relief(*masks.shape[:0:-1]))
+    regions = Regions(masks, codes)
+    if regions.count > MOST_PIECES:
+        raise too_crowded()
+
+    def is_object(group: Group) -> bool:
+        return regions.area(group) >= _FEWEST_CELLS and regions.score(group) >= spec.min_score
+
+    def outlined(groups: Sequence[Group]) -> tuple[Outlined, ...]:
+        misfits = regions.misfits(groups) if groups else ()
+        return tuple(
+            Outlined.by(
+                _outline(*regions.field(group), cell),
+                image,
+                is_whole=bool(misfit <= _MOST_MISFIT)
+                and regions.covered_cells(group) < _COVERED_CELLS,
+            )
+            for group, misfit in zip(groups, misfits, strict=True)
+        )
+
+    groups, seconds = regions.objects()
+    groups = sorted(filter(is_object, groups), key=regions.area, reverse=True)
+    rereadings = [
+        Rereading(tuple(map(groups.index, replaced)), outlined(second.groups))
+        for second in seconds
+        if (replaced := list(filter(is_object, second.replaces)))
+        and all(map(is_object, second.groups))
+    ]
+    return Findings(list(outlined(groups)), rereadings)
+
+
+def _add_depth(masks: Array, parts: Array, is_level: Array) -> None:
+    """Depth smears edges and loses what is thin, so it counts only well inside a patch."""
+    standing = cv2.erode((parts > 0).view(np.uint8), _AROUND, iterations=2)
+    masks[0] += _STANDING * standing + _LEVEL * cv2.erode(is_level.view(np.uint8), _AROUND)
+    highest = cv2.dilate(parts, _AROUND)
+    lowest = cv2.erode(np.where(parts > 0, parts, highest.max()), _AROUND)
+    masks[1] += _APART * (highest > lowest)
+
+
+def _outline(field: Array, origin: tuple[int, int], cell: float) -> Outline:
+    """Between the cells, the logits say to a fraction of a pixel where the object ends."""
+    cells = Box(*origin, *field.shape[::-1]).scaled(cell)
+    window = cells.rounded()
+    window = window._replace(width=max(window.width, 1), height=max(window.height, 1))
+    fineness = np.clip(_MASK_SIDE / max(field.shape), 1, _FINEST)
+    size = (np.array(field.shape[::-1]) * fineness).round().astype(int)
+    steps = np.array(window[2:]) / size / cell
+    shift = (np.array(window[:2]) - cells[:2]) / cell + steps / 2 - 0.5
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    fine = cv2.warpAffine(field, np.c_[np.diag(steps), shift], size.tolist(), None, flags, 0, -4)
+    return Outline(window, filled((fine >= min(0, fine.max())).view(np.uint8)))
