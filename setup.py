@@ -1,7 +1,12 @@
+import sys
 from collections import defaultdict
 from pathlib import Path
 
 from setuptools import find_packages, setup
+
+# colcon cannot read `python_requires`.
+if sys.version_info < (3, 10):  # noqa: UP036
+    sys.exit("uq_perception needs Python 3.10 or later, as ROS 2 Humble and Jazzy have")
 
 NAME = "uq_perception"
 REPORT = ["jinja2>=3", "matplotlib>=3.6", "scikit-learn>=1.1"]
@@ -40,7 +45,7 @@ setup(
         "mcap>=1.2",
         "numpy>=1.21",
         "onnxruntime>=1.17",
-        "opencv-python-headless>=4.8",
+        "opencv-python-headless>=4.8,!=5.0.0.93",
         "openvino>=2024.4; platform_machine == 'x86_64'",
         "pi-heif",
         "pillow>=11.3",

@@ -22,8 +22,8 @@ from uq_perception.fitting.sizes import without_odd_sizes
 from uq_perception.flag.checks import ALL_CHECKS, Check, near_miss, novelty
 from uq_perception.flag.limits import CAUTION_STEPS
 from uq_perception.flag.passes import PassOutputs
+from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.datasets.dataset import REFUSED, Dataset
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.model.likeness.examples import Examples

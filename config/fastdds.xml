@@ -1,12 +1,13 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Fast DDS's default shared-memory segment is smaller than a VGA image, and best-effort frames get
-     lost. The sender's segment is the one that counts: start the camera driver with this too. -->
+     lost. The sender's segment is the one that counts: start the camera driver with this too.
+     Four segments of 12 MB fit into the 64 MB that Docker gives. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>shm</transport_id>
       <type>SHM</type>
-      <segment_size>16777216</segment_size>
+      <segment_size>12582912</segment_size>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>udp</transport_id>

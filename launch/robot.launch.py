@@ -23,6 +23,9 @@ def generate_launch_description() -> LaunchDescription:
             ),
             DeclareLaunchArgument("params_file", default_value=config, description="Parameters."),
             DeclareLaunchArgument("model", default_value="", description="In place of the file's."),
+            DeclareLaunchArgument(
+                "namespace", default_value="", description="One for each camera."
+            ),
             DeclareLaunchArgument("use_sim_time", default_value="false", choices=["true", "false"]),
             OpaqueFunction(function=nodes),
         ]

@@ -120,7 +120,7 @@ def box_of(rendered):
     from uq_perception.geometry.poses import transform
     from uq_perception.robot.settings import BehaviourSettings
     from uq_perception.robot.youbot import kinematics
-    from uq_perception.sim.mjcf import CAMERA
+    from uq_perception.sim.flaws import CAMERA
 
     to_arm = kinematics.forward(rendered.joints) @ transform(*BehaviourSettings().camera_mount)
     perception = uq_perception.load("sim", finder="depth")

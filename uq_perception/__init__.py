@@ -5,13 +5,13 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from uq_perception.api import load, teach, wrap
+    from uq_perception.api import load, plan_grasp, teach, wrap
     from uq_perception.errors import UQError
     from uq_perception.perception.detection import Detection
     from uq_perception.perception.pipeline import Perception
 
 __version__ = "0.2.0"
-__all__ = ["Detection", "Perception", "UQError", "load", "teach", "wrap"]
+__all__ = ["Detection", "Perception", "UQError", "load", "plan_grasp", "teach", "wrap"]
 
 # Before anything imports ONNX Runtime: a robot must not report to anyone.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -23,6 +23,7 @@ _HOMES = {
     "Perception": "perception.pipeline",
     "UQError": "errors",
     "load": "api",
+    "plan_grasp": "api",
     "teach": "api",
     "wrap": "api",
 }

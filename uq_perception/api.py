@@ -1,15 +1,21 @@
 """The public Python API."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from uq_perception.arrays import Image
+from uq_perception.arrays import Array, Image
+from uq_perception.errors import UQError
 from uq_perception.io.text import validated
-from uq_perception.model.store import check_replaceable, load_bundle
+from uq_perception.model.store import load_bundle
+from uq_perception.perception.detection import Detection, overview_of
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
+from uq_perception.robot.gate import is_graspable
+from uq_perception.robot.grips import grip_from_frame
+from uq_perception.robot.observations import Observation, ObservedFrame
+from uq_perception.robot.settings import BehaviourSettings
 
 if TYPE_CHECKING:
     import torch
@@ -28,6 +34,31 @@ def load(model: str | Path | None = None, **settings: Any) -> Perception:
     return Perception(load_bundle(model), validated(Settings, settings, "load()"))
 
 
+class Grasp(NamedTuple):
+    pose: Array  # 4 x 4, in the camera's optical frame: the fingers close along y, and z is up
+    opening: float  # between them as they come down, in metres
+
+
+def plan_grasp(
+    detection: Detection, others: Iterable[Detection], max_opening: float = 0.085, **gripper: Any
+) -> Grasp | None:
+    """A grasp from above that is clear of all else, by the planner that `pick` uses.
+
+    `others` are the rest of the same `predict`; `detection` itself may be among them. `gripper`
+    takes the behaviour node's parameters, such as `finger_width`. A flagged object gets none.
+    """
+    if detection.table is None:
+        raise UQError("a grasp needs a detection from `predict` with `depth` and `camera`")
+    stroke = {"gripper_stroke": (max_opening - gripper.get("gripper_gap", 0)) / 2}
+    settings = validated(BehaviourSettings, stroke | gripper, "plan_grasp()")
+    if detection.uncertain or not is_graspable(detection.label, settings):
+        return None
+    found = [detection, *(other for other in others if other is not detection)]
+    objects, overview = tuple(map(Observation.of, found)), overview_of(detection.table, found)
+    grip = grip_from_frame(ObservedFrame(0, "", True, objects, overview=overview), 0, settings)
+    return grip and Grasp(*grip)
+
+
 def teach(
     data: str | Path | Sequence[str | Path] = (),
     *more: str | Path,
@@ -43,8 +74,8 @@ def teach(
     """Write a bundle that also knows the objects in `data`, as the `teach` command does.
 
     `data` is one dataset's folder, or several. It starts from `model`; without that, from `out`
-    if it is a bundle, or else from `general`; with `fresh`, it starts with no classes, and needs
-    `replace` if `out` would lose lessons. What the photos say of each class is logged.
+    if it is a bundle, or else from `general`; with `fresh`, it starts with no classes, and it
+    needs `replace` wherever `out` would lose lessons. What the photos say of each class is logged.
     """
     from uq_perception.fitting.teach import teach_into
 
@@ -72,6 +103,7 @@ def wrap(
     max_risk: float = 0.05,
     confidence: float = 0.9,
     int8: bool = False,
+    replace: bool = False,
 ) -> Path:
     """Write a calibrated bundle for a trained network, which is neither changed nor retrained.
 
@@ -79,10 +111,12 @@ def wrap(
     by `mean` and `std`, to logits in the order of `classes`. `images` is a dataset's folder, or
     pairs of an image and its class; the network should not have been trained on them.
     """
+    from uq_perception.fitting.saving import check_nothing_lost, check_out
     from uq_perception.training.own_network import bundle_network
     from uq_perception.training.recipe import Recipe
 
-    check_replaceable(Path(out))
+    check_out(Path(out))
+    check_nothing_lost(Path(out), None, replace)
     settings = {
         "crop": {"size": size, "window": "box"},
         "passes": passes,

@@ -29,3 +29,12 @@ def listed(things: Iterable[object], most: int = 10) -> str:
     """For a message of one line."""
     names = list(map(str, things))
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def cause_of(error: Exception) -> str:
+    """Ours and the system's are written for people. Any other needs its type."""
+    return str(error) if isinstance(error, UQError | OSError) else repr(error)

@@ -20,7 +20,9 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Footprint.msg
   msg/GraspDecision.msg
   msg/GraspDecisionArray.msg
+  msg/PerceptionStatus.msg
   srv/Detect.srv
+  srv/UseLessons.srv
   action/Pick.action
   DEPENDENCIES action_msgs builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 

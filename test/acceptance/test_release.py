@@ -19,7 +19,7 @@ from uq_perception.model.store import load_bundle
 from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.parameter_files import with_clean_files
 from uq_perception.ros.perception.node import PerceptionNode
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 MODEL_IDS = {
     "4b0e49a": {"stations": "mcd-tta-18bc9e48dec8", "sim": "mcd-tta-092c46c63273"},

@@ -12,13 +12,13 @@ from std_msgs.msg import Header
 
 import uq_perception
 from uq_perception.errors import FrameError
+from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Camera, Plane
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.perception.stream import Stream
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 
 @pytest.fixture(scope="module")

@@ -1,19 +1,24 @@
 import csv
+import itertools
 import json
 import re
+import shutil
 from pathlib import Path
 
+import drawn_parts
 import numpy as np
 import pytest
 import torch
 from places import SUPPORT
-from samples import TINY_RECIPE, write_class_folders
+from samples import TINY_RECIPE, write_bag, write_class_folders
 from sklearn import metrics as sklearn_metrics
 from torch_uncertainty.metrics import classification as peer
 
+import uq_perception
 from uq_perception.evaluation import metrics
 from uq_perception.evaluation.rate import Rate
 from uq_perception.flag import scores
+from uq_perception.io.images import read_image, write_image
 
 RNG = np.random.default_rng(0)
 PROBABILITIES = RNG.dirichlet([0.3] * 4, 2000)
@@ -123,3 +128,36 @@ def test_evaluate_prints_counts_and_intervals_and_writes_the_page(cli, shapes, t
     done = cli("evaluate", shapes, "--model", tiny)
     assert re.search(r"accuracy +100.0% \(30/30; 88.6% to 100.0%\)", done.out)
     assert "Reliability" in Path("out/evaluate/report.html").read_text()
+
+
+def test_evaluate_gives_a_verdict_and_says_what_another_bundle_does_otherwise(cli):
+    rng, red, blue = np.random.default_rng(0), drawn_parts.RED, drawn_parts.BLUE
+    sprites = {"pliers": drawn_parts.pliers(red), "driver": drawn_parts.screwdriver(blue)}
+    for folder, count, names in (("old", 5, ["pliers"]), ("new", 5, sprites), ("test", 3, sprites)):
+        for name, number in itertools.product(names, range(count)):
+            write_image(
+                Path(folder, name, f"{number}.png"), drawn_parts.shot(sprites[name], rng).image
+            )
+    write_image(Path("test/_unknown/0.png"), drawn_parts.shot(drawn_parts.wrench(), rng).image)
+    for name in ("old", "new"):
+        uq_perception.teach(name, out=f"{name}_bundle", fresh=True)
+    both = "--model", "new_bundle", "--against", "old_bundle"
+
+    done = cli("evaluate", "test", *both, "--min-coverage", "80%", "--max-wrong", 0, "--json")
+    (figures,) = done.json
+    assert done.status == 0 and len(figures["verdict"]) == 3 and not figures["mistakes"]
+    assert figures["unknown"]["_unknown"]["refused"]["count"] == 1
+    changes = figures["against"]["changes"]
+    assert [(one["kind"], one["after"]) for one in changes] == [("better", "taken as driver")] * 3
+    assert Path("out/evaluate/report.html").read_text().count("now taken as driver") == 3
+
+    # A wrench that is labelled as pliers is skipped.
+    shutil.copy("test/_unknown/0.png", "test/pliers/wrench.png")
+    done = cli("evaluate", "test", "--model", "new_bundle", "--min-coverage", 0.9)
+    assert done.status == 1 and "it skips 1" in done.out and "under --min-coverage" in done.err
+    shutil.copy("test/driver/0.png", "test/_unknown/driver.png")
+    assert cli("evaluate", "test", "--model", "new_bundle", "--max-wrong", 0.05).status == 1
+
+    write_bag(Path("bag"), [read_image(Path("test/driver/0.png"))])
+    assert "now taken as driver" in cli("evaluate", "bag", *both).out
+    assert "has no labels" in cli("evaluate", "bag", *both, "--max-wrong", 0).err

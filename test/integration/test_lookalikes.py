@@ -13,8 +13,8 @@ import uq_perception
 from uq_perception.fitting.learning import examples_of, taught
 from uq_perception.fitting.teach import teach
 from uq_perception.flag.measures import Measures
+from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.tabletop import NO_TABLE
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import write_image
 from uq_perception.perception.settings import Settings

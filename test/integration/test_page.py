@@ -1,6 +1,7 @@
 """The web page in a real browser: against the real node, and on a recording."""
 
 import http.server
+import signal
 import threading
 import time
 from contextlib import ExitStack, closing
@@ -16,11 +17,14 @@ from sensor_msgs.msg import CameraInfo, Image
 from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
+from uq_perception.fitting.lessons.store import Lessons
 from uq_perception.io.images import write_image
+from uq_perception.model.store import load_bundle
+from uq_perception.perception.object_notes import read_note
 from uq_perception.ros.messages import image_message
 from uq_perception.ros.results import detection_of
 from uq_perception.ros.tools.processes import NodeProcess
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 pytestmark = pytest.mark.slow
 
@@ -40,7 +44,7 @@ def stack():
 class Robot:
     """The real node, on the simulator's table. The test's own node spins on a thread."""
 
-    def __init__(self, ros, rendered):
+    def __init__(self, ros, rendered, model="general"):
         self._ros, self._rendered, self._results = ros, rendered, []
         self._topics = {
             name: ros.node.create_publisher(kind, name, 2)
@@ -56,11 +60,25 @@ class Robot:
         self._is_open = True
         self._thread = threading.Thread(target=ros.wait, args=(lambda: not self._is_open, 400))
         self._thread.start()
-        self.start_node()
+        self.start_node(model)
 
-    def start_node(self):
-        parameters = {"model": "general", "finder": "depth", "crop_folder": "crops"}
+    def start_node(self, model="general"):
+        parameters = {"model": model, "finder": "depth", "crop_folder": "crops", "threads": 1}
         self.node = NodeProcess("perception", parameters)
+
+    def restart(self, model="general"):
+        """Returns every result that the new node gives in its first second."""
+        self.node.process.kill()
+        self.node.process.wait()
+        time.sleep(0.5)
+        self._results.clear()
+        self.start_node(model)
+        until(lambda: len(self._results) > 2)
+        return list(self._results)
+
+    def model_id(self):
+        self._results.clear()
+        return until(lambda: self._results)[-1].model_id
 
     def says(self, box):
         """The label that the next result accepts there, or None."""
@@ -96,6 +114,10 @@ class Robot:
         self._topics["image"].publish(image_message(header, self._rendered.image))
 
 
+def taken(result):
+    return {found.label for found in result.objects if not found.uncertain}
+
+
 def test_teaching_a_running_robot(ros, rendered, carrot_box, can_box, browser, stack):
     robot, server = stack(Robot(ros, rendered)), stack(Server())
     assert robot.says(carrot_box) is None and robot.listeners() == [1, 1]
@@ -103,52 +125,82 @@ def test_teaching_a_running_robot(ros, rendered, carrot_box, can_box, browser, s
 
     # A flagged object is taught until it is accepted.
     browser.select(carrot_box)
-    browser.shows("#verdict", "Flagged: unknown")
+    browser.shows("#verdict", "leaves it alone")
+    browser.one("#figures summary").click()
     browser.shows("#why tr.error", "novelty")
     assert len(browser.texts("#why .chips li")) == 8 and robot.listeners() == [2, 2]
     browser.type("#name", "carrot")
-    until(lambda: robot.says(carrot_box) == "carrot", timeout=5)
-    browser.shows("#verdict", "Accepted as carrot")
+    until(lambda: robot.says(carrot_box) == "carrot", timeout=15)
+    browser.shows("#verdict", "pick it up, as carrot")
     browser.shows("#advice", "needs more photos")
     until(lambda: browser.one("#why .nearest img").get_property("naturalWidth"))
 
-    # A wrong accept is corrected, and the correction is undone and made again.
+    # During a pick, a wrong accept is corrected, and the node restarts with no page to help it.
     browser.select(can_box)
     browser.type("#name", "motor")
     until(lambda: robot.says(can_box) == "MOTOR")
-    for button, label, verdict in (("never", None, "unknown"), ("undo", "MOTOR", "as MOTOR")):
-        browser.one(f"#{button}").click()
-        until(lambda label=label: robot.says(can_box) == label)
-        browser.shows("#verdict", verdict)
-
-    # A lesson waits for the end of a pick.
     robot.start_pick()
-    browser.one("#never").click()
-    browser.shows("#progress", "until the pick ends")
-    time.sleep(1)
-    assert robot.says(can_box) == "MOTOR"
+    browser.actions().double_click(browser.one("#never")).perform()
+    browser.shows("#meaning", "You marked it")
+    assert sorted(p.label for p in Lessons(Path("lessons")).photos()) == ["_unknown", "carrot"]
+    server.process.send_signal(signal.SIGSTOP)
+    browser.shows("#progress", "Nothing here is live", timeout=6)
+    assert not browser.texts("polygon")
+    assert all("carrot" in taken(r) and "MOTOR" not in taken(r) for r in robot.restart())
     robot.end_pick()
-    until(lambda: robot.says(can_box) is None)
-
-    # The node dies, and returns knowing nothing.
-    robot.node.process.kill()
-    browser.shows("#health", "is not running")
-    assert not browser.texts(".box.ok")
-    robot.start_node()
-    browser.shows(".box.ok", "carrot")
-    assert robot.says(carrot_box) == "carrot"
+    server.process.send_signal(signal.SIGCONT)
+    browser.shows("#progress", "All lessons are in use")
 
     # The page's server is killed. The next one has the lessons, and can undo them.
+    browser.one("#pause").click()
+    browser.shows("#not-live", "not live")
     server.close()
     browser.shows("#progress", "lost its server")
     stack(Server(port=server.port))
-    browser.shows("#progress", "All lessons are in use")
+    browser.shows("#undo", "Undo teaching 1 photo as “never grasp”")
     browser.one("#undo").click()
     until(lambda: robot.says(can_box) == "MOTOR")
     assert robot.says(carrot_box) == "carrot"
 
-    browser.shows("#waiting", str(len(list(Path("crops/_unsorted").glob("*.png")))))
+    # Caution is a change like any other. What the node has saved is there to review.
+    browser.one("#caution [value=high]").click()
+    browser.shows("#said", "setting caution to high")
+    until(lambda: browser.one("#caution [value=high]").is_selected())
+    crops = len(list(Path("crops/_unsorted").glob("*.png")))
+    browser.one("a[href='#review']").click()
+    browser.shows("#waiting", str(crops))
+    browser.one("#groups .pictures button").click()
+    browser.actions().send_keys("duxn\n").perform()
+    browser.shows("#said", "teaching 1 photo as duxn")
+    (lesson,) = Path("lessons/duxn").iterdir()
+    assert read_note(lesson).mm_per_pixel and read_note(lesson).outline
+    robot.node.process.kill()
+    browser.shows("#progress", "not running")
     assert not browser.script_errors()
+    browser.driver.get("about:blank")
+
+
+def test_only_a_lesson_changes_a_trained_model_and_undo_brings_it_back(
+    ros, rendered, carrot_box, browser, stack
+):
+    write_image(Path("lessons/carrot/copied.png"), rendered.image[carrot_box.slices])
+    robot, server = stack(Robot(ros, rendered, "stations")), stack(Server())
+    trained = load_bundle("stations").model_id
+    browser.driver.get(server.link + "#classes")
+    browser.shows("#progress", "does not use these lessons")
+    assert robot.model_id() == trained
+    browser.one("#use").click()
+    until(lambda: robot.says(carrot_box) == "carrot")
+    browser.one("#taught .all").click()
+    browser.one("#taught .danger").click()
+    until(lambda: robot.model_id() == trained)
+    browser.one("#undo").click()
+    browser.shows("#progress", "All lessons are in use")
+    assert robot.says(carrot_box) == "carrot"
+    browser.one("#drop-all").click()
+    until(lambda: robot.model_id() and list(robot._results[-1].class_names) == ["carrot"])
+    browser.one("#undo").click()
+    browser.shows("#undo", "Nothing to undo")
     browser.driver.get("about:blank")
     until(lambda: robot.listeners() == [1, 1])
 
@@ -158,7 +210,7 @@ def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_bo
     for number, box in enumerate([carrot_box, can_box, carrot_box.grown(1.1)]):
         crop = np.rot90(rendered.image[box.slices], number)
         write_image(Path(f"crops/_unsorted/{number}.png"), crop)
-    server = stack(Server("bag", "--crop-folder", "crops"))
+    server = stack(Server("bag", "--crop-folder", "crops/_unsorted"))
     browser.driver.get(server.link + "#classes")
     browser.shows("#taught", "No lessons yet")
     first = browser.driver.current_window_handle
@@ -166,41 +218,51 @@ def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_bo
     browser.driver.get(server.link)
 
     browser.shows("#position", "Frame 1 of 2")
-    browser.point(100, 100).click_and_hold().move_by_offset(60, 40).release().perform()
-    browser.shows("#verdict", "Your box")
-    browser.one("#slider").send_keys("\ue014")
+    browser.one("#next").click()
     browser.select(carrot_box)
-    browser.shows("#verdict", "Flagged")
+    browser.shows("#verdict", "leaves it")
+    browser.point(*carrot_box.centre).click_and_hold().move_by_offset(30, 30).release().perform()
+    browser.shows("#verdict", "Your box")
+    browser.select(carrot_box)
 
     name = "<img src=x onerror=alert(1)>"
     browser.one("a[href='#review']").click()
     browser.shows("#groups h2", "2 that look alike")
-    browser.actions().send_keys("\ue015", "n", name, "\n").perform()
+    browser.actions().send_keys("\ue015", name, "\n").perform()
     browser.shows("#queue-note", "1 flagged crop")
-    browser.actions().send_keys("\ue015", "d").perform()
+    browser.actions().send_keys("\ue015").perform()
+    browser.one("#dismiss").click()
     browser.shows("#queue-note", "Nothing to review")
     browser.one("a[href='#watch']").click()
-    browser.shows("#verdict", f"Accepted as {name}")
-    browser.driver.close()
+    browser.shows("#verdict", f"as {name}")
 
+    browser.driver.close()
     browser.driver.switch_to.window(first)
     browser.shows("#taught h2", f"{name} 2 photos")
+    browser.one("#taught .all").click()
     browser.type("#taught input", "../outside")
     browser.shows("#problem", "cannot hold")
     browser.type("#taught input", "carrot")
     browser.shows("#taught h2", "carrot 2 photos")
     browser.one("#taught .pictures button").click()
-    browser.one("#taught .danger").click()
+    browser.actions().double_click(browser.one("#taught .danger")).perform()
     browser.shows("#taught h2", "carrot 1 photo")
-    browser.one("#files").send_keys(str(Path("crops/_unsorted/1.png").resolve()))
+    assert not browser.one("#taught .danger").is_enabled()
+    write_image(Path("turned.png"), rendered.image[can_box.slices])
+    files = Path("crops/_unsorted/1.png").resolve(), Path("turned.png").resolve()
+    browser.one("#files").send_keys("\n".join(map(str, files)))
     browser.type("#upload-name", "can")
-    browser.shows("#taught h2", "can 1 photo")
-    assert sorted(path.parent.name for path in Path("lessons").glob("[!.]*/*")) == ["can", "carrot"]
+    browser.shows("#undo", "Undo teaching 2 photos as can")
+    assert sorted(p.parent.name for p in Path("lessons").glob("[!.]*/*")) == [
+        "can",
+        "can",
+        "carrot",
+    ]
     assert len(list(Path("crops/_unsorted").iterdir())) == 3 and not browser.script_errors()
 
     assert server.ask("api/state", Host=f"rebound.example:{server.port}")[0] == 403
-    assert server.ask("api/upload?name=a", b"", Content_Length="20000001")[0] == 413
-    assert "not an image" in server.ask("api/upload?name=a", b"words")[1]["error"]
+    assert server.ask("api/upload?batch=a", b"", Content_Length="20000001")[0] == 413
+    assert "not an image" in server.ask("api/upload?batch=a", b"words")[1]["error"]
     assert_another_site_gets_nothing(browser, server)
 
 
@@ -212,7 +274,7 @@ def assert_another_site_gets_nothing(browser, server):
         const [api, shot, done] = arguments;
         const photo = await (await fetch("crops/_unsorted/0.png")).blob();
         const blindly = {method: "POST", mode: "no-cors", body: photo};
-        await fetch(`${api}upload?name=theirs`, blindly).catch(() => {});
+        await fetch(`${api}upload?batch=theirs`, blindly).catch(() => {});
         const picture = Object.assign(new Image(), {src: `${api}shots/${shot}`});
         const tries = await Promise.allSettled([fetch(`${api}library`), picture.decode()]);
         done(tries.map(({status}) => status));"""

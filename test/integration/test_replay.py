@@ -16,7 +16,7 @@ from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image, write_image
 from uq_perception.io.recordings.paths import open_frames
 from uq_perception.ros.messages import image_message, time_message
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 NOISE = list(np.random.default_rng(0).integers(256, size=(12, 300, 400, 3), dtype=np.uint8))
 

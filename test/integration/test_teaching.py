@@ -11,11 +11,10 @@ from places import ROOT
 
 import uq_perception
 from uq_perception.errors import UQError
-from uq_perception.fitting.cut_outs import ObjectNote, cut_out, read_note
 from uq_perception.fitting.learning import examples_of, taught
 from uq_perception.fitting.reading import PhotoReader
+from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.tabletop import NO_TABLE
 from uq_perception.io.datasets.dataset import REFUSED, Annotation, Sample
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.datasets.yolo import write_config
@@ -24,8 +23,9 @@ from uq_perception.io.depth_files import write_depth
 from uq_perception.io.images import write_image
 from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import load_bundle
+from uq_perception.perception.object_notes import ObjectNote, cut_out, read_note
 from uq_perception.perception.settings import Settings
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from uq_perception.engine.engine import MAX_BATCH, Engine, graphs_of
 from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.engine.tensorrt_build import Compiler
 from uq_perception.errors import UQError
-from uq_perception.geometry.tabletop import NO_TABLE
+from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.stream import Stream
 

@@ -1,15 +1,15 @@
-"""From a finder and an outliner to `general`, taught and certified on one dataset."""
+"""From its graphs to `general`, taught and certified on one dataset."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
-from torch import nn
 
-from tools.general import features, finder, outliner
+from tools.general import features, outliner
 from tools.general.clutter import Clutter
+from tools.general.graphs import Graphs, of_classifier
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.engine.engine import Engine
 from uq_perception.fitting.calibrate import calibrate
@@ -20,10 +20,10 @@ from uq_perception.fitting.sizes import without_odd_sizes
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import Dataset, Sample, readable
 from uq_perception.io.datasets.fingerprints import pixel_digest
-from uq_perception.model.croppers.outline import Outline, outlines
+from uq_perception.model.croppers.outline import outlines
 from uq_perception.model.likeness.examples import Examples
-from uq_perception.model.manifest import CalibrationGoal, FinderSpec, Manifest, OutlinerSpec
-from uq_perception.model.store import MEMORY, REFERENCE, Bundle, graph_file
+from uq_perception.model.manifest import CalibrationGoal
+from uq_perception.model.store import MEMORY, Bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.training import export
 from uq_perception.training.dinov2 import BACKBONE
@@ -33,7 +33,6 @@ logger = logging.getLogger(__name__)
 Boxed = tuple[Image, Box]
 
 _INVENTED, _SPRITES_OF_EACH, _PORTRAITS = 50, 4, 3
-_MIN_SCORE = 0.55
 _SAME_SHAPE = [["M20", "M30"]]
 # By the league's rulebook, for each part as it lies lowest. The containers are far higher.
 _HEIGHTS_MM = {
@@ -55,26 +54,21 @@ _HEIGHTS_MM = {
 }
 
 
-def assemble(
-    base: Bundle,
-    networks: Mapping[str, nn.Module],
-    clutter: Clutter,
-    known: Dataset,
-    frame_width_mm: float,
-) -> Bundle:
-    """`base` gives the finder and the outliner, where `networks` has no new one."""
-    rng, graph = np.random.default_rng(0), features.GeneralFeatures()
-    for module in (graph, *networks.values()):
-        export.round_weights(module)
-    base = _with_graphs(base, networks)
-    engine = Engine(base, "cpu")
+def fitted_classifier(base: Bundle, clutter: Clutter, known: Dataset) -> Graphs:
+    rng, network, engine = np.random.default_rng(0), features.GeneralFeatures(), Engine(base, "cpu")
+    export.round_weights(network)
     groups = [
         _crops(objects, engine)
         for objects in (*_by_class(known), *_portraits(clutter, known.classes, rng))
     ]
     logger.info("fitting the features")
-    graph.fit(np.concatenate([crops[::3] for crops in groups]), groups)
-    bundle = export.verified(_with_graphs(base, {"classifier": graph}))
+    assorted = np.concatenate([crops[::3] for crops in groups])
+    network.fit(assorted, groups)
+    return of_classifier(network, assorted[::3])
+
+
+def assemble(graphs: Bundle, known: Dataset, frame_width_mm: float) -> Bundle:
+    rng, bundle = np.random.default_rng(0), export.verified(graphs)
     logger.info("teaching %s", known.name)
     reader, scenes = PhotoReader(bundle, Settings(backend="cpu")), known.splits["train"]
     clean = without_odd_sizes(Examples.joined(reader.read(scenes, True, frame_width_mm)))
@@ -112,47 +106,6 @@ def _smeared(image: Image, rng: Rng) -> Image:
 
 def _overexposed(image: Image, rng: Rng) -> Image:
     return cv2.convertScaleAbs(image, alpha=rng.uniform(1.6, 3))
-
-
-def _with_graphs(base: Bundle, modules: Mapping[str, nn.Module]) -> Bundle:
-    """With no classes. Every load runs the reference inputs, so they are few."""
-    inputs = {
-        "classifier": {
-            "crops": _reference_crops(),
-            "passes": np.arange(features.PASSES, dtype=np.int32),
-        },
-        "finder": {"images": export.synthetic_images(1, finder.WIDTH, finder.HEIGHT)},
-        "outliner": {"windows": export.synthetic_images(2, outliner.SIDE, outliner.SIDE)},
-    }
-    files = {graph_file(name): base.files[graph_file(name)] for name in inputs}
-    files |= export.graph_files(modules, inputs, {})
-    reference = base.arrays(REFERENCE) | Bundle(base.manifest, files).arrays(REFERENCE)
-    manifest = Manifest(
-        head="examples",
-        method="mcd-tta",
-        classes=("none yet",),
-        passes=features.PASSES,
-        passes_per_view=features.PASSES_PER_VIEW,
-        outputs=("features",),
-        crop=features.CROP,
-        finder=FinderSpec(
-            width=finder.WIDTH, height=finder.HEIGHT, min_score=_MIN_SCORE, maps="votes"
-        ),
-        outliner=OutlinerSpec(size=outliner.SIDE),
-        tolerances=export.TOLERANCES,
-        training={},
-    )
-    return Bundle(manifest, files | {REFERENCE: packed(reference)})
-
-
-def _reference_crops() -> Array:
-    masks = np.zeros((2, 64, 64), np.uint8)
-    masks[0, 24:40, 4:60] = masks[1, 10:54, 14:50] = 1
-    images = export.synthetic_images(2, 192, 192)
-    shapes = [Outline(Box.of(images[0]), mask) for mask in masks]
-    return np.stack(
-        [shape.cut(image, features.CROP) for shape, image in zip(shapes, images, strict=True)]
-    )
 
 
 def _by_class(dataset: Dataset) -> list[list[Boxed]]:

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 _PRODUCT_LEVELS = 63  # without VNNI, x86 saturates on eighth bits
-_EVENNESS = 0.6  # how much of the inputs' unevenness goes over to the weights
+_EVENNESS = 0.5  # how much of the inputs' unevenness goes over to the weights
 _LEAST_WEIGHTS = 10_000
 
 
@@ -66,7 +66,9 @@ class _ByteProduct(torch.autograd.Function):
         return graph.op(
             "MatMul",
             graph.op("DequantizeLinear", rounded, step, zero),
-            graph.op("DequantizeLinear", weights, steps, graph.op("Constant", value_t=zeros), axis_i=1),
+            graph.op(
+                "DequantizeLinear", weights, steps, graph.op("Constant", value_t=zeros), axis_i=1
+            ),
         )
 
 

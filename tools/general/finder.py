@@ -19,7 +19,7 @@ class RegionFinder(nn.Module):
     def __init__(self, pretrained: bool = True) -> None:
         super().__init__()
         net = timm.create_model(BACKBONE, pretrained=pretrained)
-        self.normaliser = Normaliser(*IMAGENET)
+        self.normaliser: nn.Module = Normaliser(*IMAGENET)
         # The first layers see most pixels and have least to learn, so they stay as they are.
         self.to_4 = nn.Sequential(net.conv_stem, net.bn1, net.blocks[0]).requires_grad_(False)
         self.to_8, self.to_16, self.to_32 = net.blocks[1:4]
@@ -38,6 +38,17 @@ class RegionFinder(nn.Module):
         self.to_4.eval()
         return self
 
+    @torch.no_grad()
+    def take_raw_pixels(self) -> None:
+        """Once trained. To normalise each channel takes a quarter of the time in INT8."""
+        scale, offset = self.normaliser.get_buffer("scale"), self.normaliser.get_buffer("offset")
+        for layers in (self.to_4, self.from_pixels):
+            weights, norm = layers.get_parameter("0.weight"), layers.get_submodule("1")
+            shift = (weights * (offset + scale * _Centred.MIDDLE)).sum(dim=(1, 2, 3))
+            norm.get_buffer("running_mean").sub_(shift)
+            weights.mul_(scale)
+        self.normaliser = _Centred()
+
     def forward(self, images: Tensor) -> dict[str, Tensor]:
         pixels = self.normaliser(channels_first(images))
         at_4 = self.to_4(pixels)
@@ -52,6 +63,13 @@ class RegionFinder(nn.Module):
             "masks": nn.functional.pixel_shuffle(self.masks(up_4), 2),
             "codes": doubled(self.coarse_codes(up_8)) + self.fine_codes(up_4),
         }
+
+
+class _Centred(nn.Module):
+    MIDDLE = 114
+
+    def forward(self, images: Tensor) -> Tensor:
+        return images - self.MIDDLE
 
 
 class _Residual(nn.Module):

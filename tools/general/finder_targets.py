@@ -37,7 +37,7 @@ class FinderExamples:
             return self._frames.draw(width, height, rng)
         scene = self._frames.draw(height, width, rng)
         covered = None if scene.covered is None else cv2.transpose(scene.covered)
-        return OutlinedScene(*map(cv2.transpose, (scene.image, scene.owners)), covered=covered)
+        return OutlinedScene(cv2.transpose(scene.image), cv2.transpose(scene.owners), (), covered)
 
 
 def example(scene: OutlinedScene) -> tuple[Array, ...]:

@@ -29,7 +29,7 @@ class Frames:
 
     def draw(self, width: int, height: int, rng: Rng) -> OutlinedScene:
         longest = min(1.15 * max(width, height), 0.9 * FRAME_WIDTH)
-        usual = np.exp(rng.triangular(np.log(_SHORTEST), np.log(0.45 * longest), np.log(longest)))
+        usual = np.exp(rng.triangular(np.log(_SHORTEST), np.log(0.6 * longest), np.log(longest)))
         count = min(1 + round(np.sqrt(width * height) / usual * rng.uniform(0.5, 3)), 30)
         is_photo, is_aslant = rng.random() < _PHOTO_SHARE, False
         if is_photo:
@@ -77,7 +77,7 @@ class Frames:
         return scene
 
     def _photo(self, width: int, height: int, rng: Rng) -> OutlinedScene:
-        source = self._photos[rng.integers(len(self._photos))]
+        source = self._photos[int(rng.integers(len(self._photos)))]
         size = np.array(source.image.shape[1::-1])
         zoom = FRAME_WIDTH / size[0] * np.exp(rng.uniform(-0.5, 0.5))
         room = np.maximum(size - np.array([width, height]) / zoom, 0.1 * size) / 2
@@ -129,10 +129,10 @@ def _scatter(
     rng: Rng,
 ) -> None:
     huddling = rng.choice([0.1, 0.5, 0.9])
-    piling = rng.choice([0.2, 0.7]) if is_aslant else rng.choice([0, 0, 0.1, 0.4])
+    piling = rng.choice([0.1, 0.6]) if is_aslant else rng.choice([0, 0, 0, 0.25])
     for _ in range(count):
         one, is_piled = sprite(), rng.random() < piling
-        gap = -usual * rng.uniform(0.03, 0.3) if is_piled else rng.choice([0, 1, 2, 3, 5, 8])
+        gap = -usual * rng.uniform(0.03, 0.3) if is_piled else rng.choice([0, 1, 2, 3, 3, 4, 6, 9])
         if not (rng.random() < huddling and any(arrangement.beside(one, gap) for _ in range(2))):
             arrangement.anywhere(one, 0.3 * is_piled)
 

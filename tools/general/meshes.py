@@ -19,6 +19,7 @@ _TEXTURE_SIDE = 384
 class Mesh:
     triangles: Array  # n x 3 corners x 3; the table's normal is z
     is_metal: bool = False
+    is_printed: bool = False  # all over, as a packet or a wrapper is
     texture: Image | None = None
     texels: Array | None = None  # n x 3 corners x 2, as shares of the texture
 

@@ -3,8 +3,6 @@
 Each step of a weight matrix is made orthogonal, and scaled to the size of an AdamW step.
 """
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
@@ -29,7 +27,7 @@ class Muon(torch.optim.AdamW):
             weights.grad = None
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
         super().step()
         rate = self.param_groups[0]["lr"]
         for weights, momentum in zip(self._dense, self._momenta, strict=True):

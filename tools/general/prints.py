@@ -10,18 +10,18 @@ _MARKERS = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 
 
 def print_on(table: Image, rng: Rng) -> None:
-    kinds = _checks, _checks, _grid, _grid, _lettering, _lettering, _marks, _tape
+    kinds = _checks, _checks, _grid, _grid, _lettering, _lettering, _marks, _marks, _logo, _tape
     ink = np.zeros(table.shape[:2], np.uint8)
     kinds[rng.integers(len(kinds))](ink, rng)
     colour = random_colour(rng) if rng.random() < 0.6 else np.full(3, rng.choice([20, 235]))
-    cover = ink * np.float32(rng.uniform(0.4, 1) / 255)
+    cover = ink * np.float32(min(rng.uniform(0.25, 1.2), 1) / 255)
     solid = cv2.add(table // 8, (*(colour * 7 / 8).tolist(), 0))
     table[:] = cv2.blendLinear(solid, table, cover, 1 - cover)
 
 
 def _checks(ink: Array, rng: Rng) -> None:
     """A board of squares, which may end within the picture."""
-    pitch, count = np.exp(rng.uniform(2.4, 4.6)), rng.choice([60, 8, rng.integers(5, 12)])
+    pitch, count = np.exp(rng.uniform(2.4, 4.6)), rng.choice([60, 8, int(rng.integers(5, 12))])
     board = (np.indices((count, count)).sum(axis=0) % 2 * 255).astype(np.uint8)
     _stamp(ink, np.kron(board, np.ones((12, 12), np.uint8)), pitch / 12, rng)
 
@@ -47,15 +47,36 @@ def _lettering(ink: Array, rng: Rng) -> None:
 def _marks(ink: Array, rng: Rng) -> None:
     """Fiducials, targets and drawn frames."""
     for _ in range(rng.integers(1, 5)):
-        sheet, kind, weight = np.zeros((96, 96), np.uint8), rng.integers(3), rng.integers(2, 6)
+        sheet, kind, weight = np.zeros((96, 96), np.uint8), rng.integers(5), rng.integers(2, 6)
         if kind == 0:
             sheet = 255 - cv2.aruco.generateImageMarker(_MARKERS, int(rng.integers(50)), 96)
         elif kind == 1:
             cv2.drawMarker(sheet, (48, 48), 255, int(rng.integers(3)), 90, weight)
             cv2.circle(sheet, (48, 48), int(rng.integers(10, 44)), 255, weight)
+        elif kind > 2:
+            radii = np.hypot(*(np.indices(sheet.shape) - 47.5)) / 47
+            sheet[(radii < 1) & (radii * rng.integers(2, 5) % 1 > rng.uniform(0.3, 0.6))] = 255
         else:
             cv2.rectangle(sheet, (4, 4), (92, int(rng.integers(40, 92))), 255, 1)
-        _stamp(ink, sheet, rng.uniform(0.2, 0.7) if kind < 2 else rng.uniform(1, 3), rng)
+        _stamp(ink, sheet, rng.uniform(0.2, 0.7) if kind != 2 else rng.uniform(1, 3), rng)
+
+
+def _logo(ink: Array, rng: Rng) -> None:
+    """A few flourishes above a word, or a hatched border."""
+    sheet, along = np.zeros((200, 200), np.uint8), np.linspace(0, 1, 30)
+    for _ in range(rng.integers(1, 4)):
+        wave = 60 + rng.uniform(10, 40) * np.sin(along * rng.uniform(2, 9) + rng.uniform(0, 7))
+        edges = [
+            np.c_[20 + 160 * along, wave + s * np.sin(np.pi * along)] for s in rng.uniform(-7, 7, 2)
+        ]
+        cv2.fillPoly(sheet, [np.int32(np.r_[edges[0], edges[1][::-1]])], 255, cv2.LINE_AA)
+    word = "".join(map(chr, rng.integers(65, 91, 5)))
+    cv2.putText(sheet, word, (20, 150), int(rng.integers(5)), 1.4, 255, 3, cv2.LINE_AA)
+    if rng.random() < 0.25:
+        sheet = (np.indices((int(rng.integers(10, 30)), 700)).sum(axis=0) // 10 % 2 * 255).astype(
+            np.uint8
+        )
+    _stamp(ink, sheet, rng.uniform(0.5, 1.2), rng)
 
 
 def _tape(ink: Array, rng: Rng) -> None:
@@ -68,5 +89,5 @@ def _stamp(ink: Array, sheet: Array, zoom: float, rng: Rng) -> None:
     angle = rng.choice([0, 90, rng.uniform(0, 360)]) + rng.normal(0, 2)
     middle = np.array(sheet.shape[::-1]) / 2
     matrix = cv2.getRotationMatrix2D(middle.tolist(), angle, zoom)
-    matrix[:, 2] += rng.uniform(0.1, 0.9, 2) * ink.shape[::-1] - middle
+    matrix[:, 2] += rng.uniform(0, 1, 2) * ink.shape[::-1] - middle
     np.maximum(ink, cv2.warpAffine(sheet, matrix, ink.shape[::-1]), out=ink)

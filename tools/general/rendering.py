@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from tools.general.meshes import Solid
+from tools.general.meshes import Mesh, Solid
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.synthesis.sprites import Sprite, trimmed
 from uq_perception.synthesis.textures import fractal, random_colour, to_uint8
@@ -45,7 +45,7 @@ def rendered(
         if own.any() and part.texture is not None and part.texels is not None:
             texels = np.einsum("nc,ncd->nd", shares[own], part.texels[faces[own] - first])
             printed = _looked_up(part.texture, texels)
-        colours[own] = studio.shaded(places[own] / _LONGEST, normals[own], part.is_metal, printed)
+        colours[own] = studio.shaded(places[own] / _LONGEST, normals[own], part, printed)
         first += len(part.triangles)
     mask, depth = mapped(np.ones((len(pixels), 1)))[..., 0], mapped(places[:, 2:])[..., 0]
     sunken = (_spread(depth, mask, 5) - depth).clip(0, 12) / 12
@@ -62,15 +62,18 @@ class _Studio:
     def __init__(self, skins: Sequence[Image], paint: Array | None, rng: Rng) -> None:
         self._skins, self._rng, self._is_plain = skins, rng, paint is not None
         self._paint = self._any_paint() if paint is None else paint
+        self._wrapper = skins[int(rng.integers(1 + len(skins) // 4))]  # the first are packets' own
         self._metal = _METALS[rng.integers(len(_METALS))] * rng.uniform(70, 220)
         self._lamp = _unit(np.array([*rng.normal(0, 0.6, 2), 1]))
         self._ambient, self._variety = rng.uniform(0.25, 0.8), rng.choice([0, 0.6, 1])
         sky = np.exp(fractal(rng, _SKY_SIDE) * rng.uniform(0.2, 0.9))
         self._sky = cv2.GaussianBlur(sky, (0, 0), rng.uniform(0.5, 4)) / sky.mean()
 
-    def shaded(self, places: Array, normals: Array, is_metal: bool, printed: Array | None) -> Array:
+    def shaded(self, places: Array, normals: Array, part: Mesh, printed: Array | None) -> Array:
         rng = self._rng
-        skin = self._skins[rng.integers(len(self._skins))]
+        skin = (
+            self._wrapper if part.is_printed else self._skins[int(rng.integers(len(self._skins)))]
+        )
         flat = places @ rng.normal(0, 1, (3, 2)) * 0.3 + places[:, :2] * rng.uniform(0.7, 2.5)
         grain = _looked_up(skin, flat)
         wear = 1 + (grain.mean(axis=1, keepdims=True) / (skin.mean() + 1) - 1) * rng.uniform(0, 0.4)
@@ -78,14 +81,14 @@ class _Studio:
         sky = _looked_up(self._sky[..., None], 0.5 + 0.3 * mirrored[:, :2] + 0.15 * places[:, :2])
         diffuse = self._ambient + (1.15 - self._ambient) * (normals @ self._lamp).clip(0)[:, None]
         sheen = (mirrored @ self._lamp).clip(0, 1)[:, None] ** np.exp(rng.uniform(1.5, 5))
-        if is_metal:
+        if part.is_metal:
             polish = rng.uniform(0.3, 1)
             light = polish * sky * (0.4 + 0.6 * normals[:, 2:]) + (1 - polish) * diffuse
             return np.asarray(self._metal * wear * light + sheen * rng.uniform(0, 200))
         colour = wear * (self._any_paint() if rng.random() < self._variety else self._paint)
         if printed is not None:
             colour = printed * rng.uniform(0.8, 1.3)
-        elif not self._is_plain and rng.random() < 0.25:
+        elif part.is_printed or (not self._is_plain and rng.random() < 0.25):
             colour = grain
         return np.asarray(colour * diffuse + rng.random() ** 2 * (200 * sheen + 20 * sky))
 

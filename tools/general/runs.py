@@ -11,7 +11,7 @@ from tools.general.outliner import CloseUps, Outliner, outline_loss
 from uq_perception.training.loop import Run
 from uq_perception.training.recipe import Schedule
 
-FINDER = Schedule(epochs=90, epoch_size=1200, batch_size=12, learning_rate=2.5e-3)
+FINDER = Schedule(epochs=80, epoch_size=1200, batch_size=12, learning_rate=2.5e-3)
 OUTLINER = Schedule(
     epochs=27, epoch_size=1920, batch_size=16, learning_rate=2e-3, weight_decay=0.02
 )

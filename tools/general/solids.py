@@ -139,7 +139,7 @@ def _box(rng: Rng) -> Solid:
     for _ in range(rng.choice([0, 0, 1, 3, 7])):
         sides = rng.uniform(0.08, 0.45, 3) * [1, y, y]
         place = *(rng.uniform(-1, 1, 2) * ([1.05, y] - sides[:2])), z
-        parts.append(_block(*sides.tolist(), rng, rng.random() < 0.4).moved(place))
+        parts.append(_block(sides[0], sides[1], sides[2], rng, rng.random() < 0.4).moved(place))
     for x in np.linspace(-0.8, 0.8, rng.choice([0, 0, 0, 3, 7])):
         parts.append(tube(np.linspace([x, -y - 0.25, 0], [x, y + 0.25, 0], 8), 0.04, True, 6))
     return parts
@@ -217,9 +217,74 @@ def _plate(rng: Rng) -> Solid:
     return [replace(plate, is_metal=rng.random() < 0.7)]
 
 
+def _hinged(rng: Rng) -> Solid:
+    """Scissors, forceps and tongs of thin steel, open or shut, most with a loop for each finger."""
+    pivot, half_angle = rng.uniform(0.1, 0.7), rng.choice([0.06, 0.1, rng.uniform(0.1, 0.75)])
+    radius, loop = np.exp(rng.uniform(-4.1, -3.2)), rng.uniform(0.1, 0.2) * (rng.random() < 0.8)
+    along, around = np.linspace(0, 1, 30), np.linspace(0, 2 * np.pi, 30)
+    girth = radius * np.interp(along, [0, 0.6, 0.8, 1], [1, rng.uniform(1, 1.7), 1.5, 0.5])
+    arm = np.c_[along * 1.7 - 0.7 - pivot, 0 * along, 0 * along]
+    arm[:, 1] = rng.uniform(0, 0.08) * np.sin(np.pi * along) * (arm[:, 0] < 0)
+    ring = arm[0] + loop * np.c_[1.2 * np.cos(around) - 0.8, np.sin(around) - 0.75, 0 * around]
+    is_coated = rng.random() < 0.3
+    pieces = [tube(arm, girth, True, 8)]
+    pieces += [tube(ring, radius * (2 if is_coated else 0.9), not is_coated, 8)] * bool(loop)
+    pieces += [tube(np.linspace(arm[1], arm[1] + [0, 0.12, 0], 4), radius, True)] * (
+        rng.random() < 0.4
+    )
+    turn = Rotation.from_euler("z", half_angle).as_matrix()
+    return [piece.turned(np.diag([1, side, 1]) @ turn) for side in (1, -1) for piece in pieces]
+
+
+def _wrapped(rng: Rng) -> Solid:
+    """Sweets, sachets and bags: a crumpled body whose ends are twisted or sealed."""
+    neck, body = rng.uniform(0.15, 0.9), rng.uniform(0.4, 0.75)
+    x = np.linspace(-1, 1, 50)
+    girth = np.interp(
+        np.abs(x), [0, 0.8 * body, 1.15 * body, 1], [1, 0.95, neck, rng.uniform(0.6, 1.2)]
+    )
+    whole = lathed(
+        np.c_[x, girth * rng.uniform(0.18, 0.5)], 1 + rng.normal(0, 0.05, _AROUND), False
+    )
+    corners = whole.triangles * [1, 1, 0.6]
+    waves = np.sin(corners @ rng.normal(0, 22, (3, 3))) * (
+        0.01 + 0.03 * (np.abs(corners[..., :1]) > body)
+    )
+    corners, is_end = (corners + waves).astype(np.float32), np.abs(corners[:, 0, 0]) > body
+    is_foil = rng.random() < 0.5
+    return [
+        Mesh(corners[~is_end], is_printed=True),
+        Mesh(corners[is_end], is_foil, rng.random() < 0.6),
+    ]
+
+
+def _packet(rng: Rng) -> Solid:
+    if rng.random() < 0.3:
+        tin = lathed(np.array([[0, 1], [rng.uniform(0.7, 5), 1]]), _ROUND, False).turned(_UPRIGHT)
+        return [replace(tin, is_printed=True)]
+    sides = np.exp(rng.uniform(-1.3, 0.3, 3)).tolist()
+    return [replace(_block(sides[0], sides[1], sides[2], rng), is_printed=True)]
+
+
+def _assembly(rng: Rng) -> Solid:
+    """Unlike parts in a row, or mirrored about a stem, which are one thing because they line up."""
+    parts, end = [], 0.0
+    for _ in range(rng.integers(2, 4)):
+        one = (_turned, _ring, _box, _pebble, _plate, _screw)[rng.integers(6)](rng)
+        corners = np.concatenate([part.triangles[:, 0] for part in one])
+        scale = rng.uniform(0.4, 1) / np.ptp(corners, axis=0).max()
+        middle, length = (corners.min(0) + corners.max(0)) / 2, np.ptp(corners[:, 0]) * scale
+        shift = (end + length / 2, 0, 0)
+        parts += [part.moved(-middle).turned(np.eye(3) * scale).moved(shift) for part in one]
+        end += length * 0.95 + rng.choice([0, 0, 0.2])
+    stem = np.linspace([0.1, 0, -0.02], [end - 0.3, 0, -0.02], 12)
+    return [*parts, tube(stem, rng.uniform(0.03, 0.08), True)]
+
+
 _FAMILIES: tuple[Callable[[Rng], Solid], ...] = (
     *(_turned, _tool) * 4,
-    *(_ring, _box) * 3,
+    *(_ring, _box, _hinged, _assembly) * 3,
+    *(_wrapped, _packet) * 2,
     *(_plate, _figure, _pebble, _screw) * 2,
     *(_bent, _leaded, _bin, _extrusion),
 )

@@ -39,7 +39,7 @@ class Things:
 
         def solid() -> Solid:
             if scanned and rng.random() < _SCAN_SHARE:
-                return [_laid_down(scanned[rng.integers(len(scanned))], rng)]
+                return [_laid_down(scanned[int(rng.integers(len(scanned)))], rng)]
             return solids.invented_solid(rng)
 
         def sprite(tilt: float, yaw: float) -> Sprite:

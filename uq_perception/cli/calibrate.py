@@ -4,10 +4,11 @@ from pathlib import Path
 from uq_perception.cli import options as shared
 from uq_perception.engine.selection import BACKEND_CHOICES
 from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.saving import check_nothing_lost, writing
 from uq_perception.fitting.summary import summary
 from uq_perception.io.datasets.loading import load_unlabelled
 from uq_perception.model.manifest import CalibrationGoal
-from uq_perception.model.store import check_replaceable, is_bundle, load_bundle
+from uq_perception.model.store import is_bundle, load_bundle
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,25 +37,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--add", action="store_true", help="keep what a trained bundle remembers of earlier venues"
     )
+    shared.add_replace(parser)
     shared.add_goal(parser)
     shared.add_json(parser)
 
 
 def run(options: Namespace) -> None:
-    check_replaceable(options.out)
-    in_place = is_bundle(options.out)
-    bundle = load_bundle(options.model or (options.out.resolve() if in_place else None))
-    previous = bundle.manifest.calibration
-    bundle = calibrate(
-        bundle,
-        shared.open_dataset(options.data),
-        shared.goal_of(options, previous.goal if previous else CalibrationGoal()),
-        decoys=[sample for folder in options.unknown for sample in load_unlabelled(folder)],
-        backend=options.backend,
-        finder=options.finder,
-        add=options.add,
-    )
-    bundle.save(options.out)
+    with writing(options.out):
+        in_place = is_bundle(options.out)
+        bundle = load_bundle(options.model or (options.out.resolve() if in_place else None))
+        check_nothing_lost(options.out, bundle, options.replace)
+        previous = bundle.manifest.calibration
+        bundle = calibrate(
+            bundle,
+            shared.open_dataset(options.data),
+            shared.goal_of(options, previous.goal if previous else CalibrationGoal()),
+            decoys=[sample for folder in options.unknown for sample in load_unlabelled(folder)],
+            backend=options.backend,
+            finder=options.finder,
+            add=options.add,
+        )
+        bundle.save(options.out)
     calibration = bundle.manifest.calibration
     assert calibration
     if options.json:

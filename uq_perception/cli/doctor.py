@@ -68,7 +68,7 @@ def _ros(topics: dict[str, str], timeout: float) -> Iterator[Finding]:
             importlib.import_module(f"uq_perception.ros.{node}")
         from uq_perception.ros.tools.probe import inspect_camera
     except ImportError as error:
-        fix = "source ROS 2 and your workspace, or run `make setup`"
+        fix = "source ROS 2, and a workspace with uq_perception_msgs"
         if "uq_perception_msgs" in str(error):
             fix = "run `colcon build --base-paths . uq_perception_msgs`, and source the workspace"
         yield Finding("ROS", "PROBLEM", f"{error}; {fix}")

@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "start nodes where there is no `ros2 launch`",
     "sim": "pick in closed loop, in the simulator",
     "capture": "save frames from a topic or a bag, with proposed labels to correct",
+    "info": "describe a bundle: its classes, examples, limits and certificate",
     "teach": "add classes or examples to a bundle, from a few photos",
     "show": "have the arm look at an object from a few poses, for `teach`",
     "hand-eye": "measure camera_mount, from the arm's looks at a chessboard",
@@ -36,6 +37,7 @@ _EXTRAS = {
     "sim": ("mujoco",),
     "ui": ("fastapi", "uvicorn"),
 }
+_PACKAGES = {"sklearn": "scikit-learn"}
 _INTERRUPTED = 130
 
 
@@ -81,10 +83,15 @@ def _dispatch(arguments: list[str]) -> int:
 def _missing(module: str) -> str:
     for extra, modules in _EXTRAS.items():
         if module in modules:
-            return f"this needs {module}; in the checkout, run: pip install '.[{extra}]'"
+            return f"this needs {module}; run: pip install {_requirements(extra)}"
     if module == "rclpy" or module.endswith(("_msgs", "_srvs", "_interfaces")):
-        return f"this needs {module}; source ROS 2 and your workspace, or run `make setup`"
+        return f"this needs {module}; source ROS 2, and a workspace with uq_perception_msgs"
     return f"this needs {module}; install uq_perception again, with its dependencies"
+
+
+def _requirements(extra: str) -> str:
+    """By name, since whoever installed a wheel may have neither that nor a checkout at hand."""
+    return " ".join(_PACKAGES.get(module, module) for module in _EXTRAS[extra])
 
 
 def _fail(message: str) -> int:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+import os
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -41,6 +42,12 @@ def add_model(parser: ArgumentParser, default: str = "general") -> None:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print only JSON")
+
+
+def add_replace(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--replace", action="store_true", help="allow --out to lose what it was taught"
+    )
 
 
 def print_json(content: object) -> None:
@@ -94,7 +101,7 @@ def add_data(parser: ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help="class folders; a YOLO, COCO or Pascal VOC dataset; "
+        help="class folders; scenes in YOLO, COCO, Pascal VOC, LabelMe or CVAT form; "
         f"or NAME:FOLDER for {', '.join(_STANDARD_DATASETS)}",
     )
 
@@ -143,10 +150,16 @@ def add_recording(parser: ArgumentParser) -> None:
     parser.add_argument("--video", metavar="FILE", type=Path, help="write an annotated video")
 
 
+def use_default_middleware() -> None:
+    """Before rclpy is imported. Our own nodes talk only to each other, under a Fast DDS profile."""
+    for name in ("RMW_IMPLEMENTATION", "FASTDDS_DEFAULT_PROFILES_FILE"):
+        os.environ.pop(name, None)
+
+
 def node_parameters(options: Namespace, model: str, **defaults: object) -> dict[str, object]:
     """For a node in another process. A bad bundle or backend is refused here, in one line."""
     settings, model = settings_of(options, **defaults), options.model or model
     load_bundle(model)
     if settings.backend != "auto":
         choose_backend(settings.backend, settings.precision)
-    return {**settings.model_dump(), "model": model, "reliability": "reliable"}
+    return {**settings.model_dump(), "model": model, "lessons": "none", "reliability": "reliable"}

@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """The status is 1 if no frame at all could be used."""
+    shared.use_default_middleware()
     from uq_perception.ros.runtime import running
     from uq_perception.ros.tools.bag_writer import BagWriter
     from uq_perception.ros.tools.player import ANNOTATED, DECISIONS, OBJECTS, Player

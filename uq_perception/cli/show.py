@@ -5,13 +5,15 @@ from pathlib import Path
 
 from uq_perception.cli import arm_options
 from uq_perception.cli import options as shared
+from uq_perception.fitting.lessons.store import Lessons, class_name
+from uq_perception.fitting.saving import check_out
 from uq_perception.fitting.teach import teach_into
-from uq_perception.model.store import check_replaceable, load_bundle
+from uq_perception.io.outputs import check_writable
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.robot.show import LOOKS, show
 from uq_perception.robot.youbot import kinematics
-from uq_perception.ui.lessons import Lessons, class_name
 
 logger = logging.getLogger(__name__)
 
@@ -35,14 +37,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     name, settings = class_name(options.name), arm_options.settings_of(options)
     if options.out:
-        check_replaceable(options.out)
-    with closing(Lessons(options.lessons)) as lessons:
-        with (
-            closing(Perception(load_bundle("general"), Settings())) as perception,
-            arm_options.camera(options, settings) as photograph,
-        ):
-            pictures = show(photograph, perception, settings, kinematics, options.looks)
-        lessons.add(name, pictures)
+        check_out(options.out)
+    lessons = Lessons(options.lessons)
+    check_writable(lessons.folder)
+    with (
+        closing(Perception(load_bundle("general"), Settings())) as perception,
+        arm_options.camera(options, settings) as photograph,
+    ):
+        pictures = show(photograph, perception, settings, kinematics, options.looks)
+    lessons.add({name: pictures})
     if len(pictures) < options.looks:
         logger.warning("only %d looks showed the object whole and alone", len(pictures))
     print(f"Added {len(pictures)} photos to {options.lessons / name}.")

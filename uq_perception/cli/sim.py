@@ -57,6 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    shared.use_default_middleware()
     if options.final and (options.demo or options.dataset):
         raise UQError("--final has tables of its own; leave out --demo and --dataset")
     if not options.final and (options.lockstep or options.decoys):

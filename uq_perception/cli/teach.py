@@ -1,9 +1,15 @@
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 from uq_perception.cli import options as shared
 from uq_perception.engine.selection import BACKEND_CHOICES
-from uq_perception.fitting.teach import teach_into
+from uq_perception.errors import UQError
+from uq_perception.fitting.learning import taught
+from uq_perception.fitting.lessons.importing import teach_lessons
+from uq_perception.fitting.lessons.store import Lessons
+from uq_perception.fitting.saving import check_nothing_lost, writing
+from uq_perception.fitting.teach import check_request, teach_into
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,7 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         help="class folders, a sorted crop_folder, labelled scenes, or a taught bundle",
     )
-    parser.add_argument("--out", metavar="BUNDLE", type=Path, required=True)
+    parser.add_argument("--out", metavar="BUNDLE", type=Path, help="the bundle to write")
+    parser.add_argument(
+        "--lessons", metavar="DIR", type=Path, help="add to these lessons, which a node follows"
+    )
     parser.add_argument(
         "--model",
         metavar="BUNDLE",
@@ -28,9 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="drop it and all its examples first; may be repeated",
     )
     parser.add_argument("--fresh", action="store_true", help="start with no classes")
-    parser.add_argument(
-        "--replace", action="store_true", help="let --fresh drop what --out was taught"
-    )
+    shared.add_replace(parser)
     parser.add_argument(
         "--frame-width-mm",
         metavar="MM",
@@ -43,17 +50,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    report = teach_into(
-        options.out,
-        options.data,
-        options.model,
-        options.forget,
-        options.frame_width_mm,
-        shared.settings_of(options),
-        options.fresh,
-        options.replace,
-    )
-    if options.json:
-        shared.print_json({"bundle": str(options.out), **report.as_dict()})
+    if not (options.out or options.lessons):
+        raise UQError("give --out for a bundle, or --lessons for a robot's store of lessons")
+    request = options.data, options.model, options.forget, options.frame_width_mm
+    how = shared.settings_of(options), options.fresh, options.replace
+    if options.lessons:
+        check_request(options.data, options.forget, options.frame_width_mm, options.fresh)
+        with writing(options.out) if options.out else nullcontext():
+            learnt = teach_lessons(Lessons(options.lessons), *request, *how)
+            if options.out:
+                check_nothing_lost(options.out, learnt.bundle, options.replace)
+                learnt.bundle.save(options.out)
+        report = learnt.report or taught(learnt.bundle).report
     else:
-        print(f"{report}\nWrote {options.out}.")
+        report = teach_into(options.out, *request, *how)
+    written = options.out or options.lessons
+    if options.json:
+        shared.print_json(
+            {"bundle" if options.out else "lessons": str(written), **report.as_dict()}
+        )
+    else:
+        print(f"{report}\nWrote {written}.")

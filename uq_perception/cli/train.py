@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from uq_perception.cli import options as shared
+from uq_perception.fitting.saving import check_nothing_lost, check_out, writing
 from uq_perception.fitting.summary import summary
-from uq_perception.model.store import check_replaceable
 from uq_perception.training.methods import method_names
 from uq_perception.training.recipe import Recipe, load_recipe
 
@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         help="keep them here, for other methods to share (default: beside BUNDLE until done)",
     )
+    shared.add_replace(parser)
     shared.add_json(parser)
 
 
@@ -48,7 +49,8 @@ def run(options: Namespace) -> None:
     from uq_perception.training.trainer import Trainer, remove_checkpoints
 
     start, out = time.monotonic(), options.out.resolve()
-    check_replaceable(out)
+    check_out(out)
+    check_nothing_lost(out, None, options.replace)
     recipe, dataset = recipe_of(options), shared.open_dataset(options.data)
     beside = out.with_name(f"{out.name}.checkpoints")
     is_enclosed = out.is_mount() or (out.exists() and not os.access(out.parent, os.W_OK))
@@ -61,7 +63,9 @@ def run(options: Namespace) -> None:
         bundle = train_bundle(Trainer(dataset, recipe, checkpoints, cluster), options.method)
     if bundle is None:
         return
-    bundle.save(out)
+    with writing(out):  # which may have been taught in the meantime
+        check_nothing_lost(out, None, options.replace)
+        bundle.save(out)
     if not options.checkpoints:
         remove_checkpoints(checkpoints)
     calibration = bundle.manifest.calibration

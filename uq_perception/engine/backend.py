@@ -22,10 +22,14 @@ class ShapeRange(NamedTuple):
 @dataclass(frozen=True)
 class Graph:
     name: str
-    onnx: bytes = field(repr=False)
+    parts: tuple[bytes, ...] = field(repr=False)
     precision: Precision
     inputs: dict[str, ShapeRange]
     outputs: tuple[str, ...]
+
+    @property
+    def onnx(self) -> bytes:
+        return b"".join(self.parts)
 
 
 class Runner(Protocol):

@@ -19,4 +19,4 @@ class EmulatedFp16(OnnxRuntime):
         from uq_perception.engine.tensorrt_graph import for_tensorrt
 
         model = in_half_precision(for_tensorrt(graph.onnx), emulated=True)
-        return super().load(replace(graph, onnx=model.SerializeToString()), threads)
+        return super().load(replace(graph, parts=(model.SerializeToString(),)), threads)

@@ -46,7 +46,7 @@ def graphs_of(bundle: Bundle, precision: Precision) -> list[Graph]:
     def graph(name: str) -> Graph:
         """One that has no INT8 file runs in FP32 beside those that have."""
         own: Precision = precision if graph_file(name, precision) in bundle.files else "fp32"
-        return Graph(name, bundle.files[graph_file(name, own)], own, inputs[name], outputs[name])
+        return Graph(name, bundle.graph_parts(name, own), own, inputs[name], outputs[name])
 
     return list(map(graph, inputs))
 

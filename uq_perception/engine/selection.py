@@ -9,7 +9,7 @@ from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.engine.tensorrt_backend import TensorRt, TensorRtRtx
 from uq_perception.errors import BackendUnavailableError, UQError, suggest
 from uq_perception.model.manifest import Precision
-from uq_perception.model.store import Bundle, graph_file
+from uq_perception.model.store import SHARED_WEIGHTS, Bundle, graph_file
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def choose_backend(
         raise UQError(f"no backend '{name}'; {suggest(name, BACKEND_CHOICES)}")
     passed_over: dict[str, list[str]] = {}
     candidates = _GROUPS.get(name, [name])
-    if name in _GROUPS and bundle and _is_large_in_fp32(bundle):
+    if name in _GROUPS and bundle and _is_large(bundle):
         candidates = sorted(candidates, key=OpenVino.name.__eq__)
     for candidate in candidates:
         try:
@@ -56,8 +56,10 @@ def choose_backend(
     raise BackendUnavailableError(f"backend {name} cannot run{_why(passed_over)}")
 
 
-def _is_large_in_fp32(bundle: Bundle) -> bool:
-    """Then ONNX Runtime is as fast as OpenVINO, which would hold the weights three times over."""
+def _is_large(bundle: Bundle) -> bool:
+    """On a transformer ONNX Runtime is the faster, and OpenVINO holds the weights three times."""
+    if SHARED_WEIGHTS in bundle.files:
+        return True
     return not bundle.has_int8 and len(bundle.files[graph_file("classifier")]) > _LARGE_GRAPH
 
 

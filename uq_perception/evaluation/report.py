@@ -5,14 +5,17 @@ import csv
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import jinja2
 
 from uq_perception.arrays import Image
 from uq_perception.evaluation import plots
+from uq_perception.evaluation.changes import Comparison
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.result import FLAGGED, NOT_FOUND, Result, flattened, plain
+from uq_perception.evaluation.verdict import sentences
 from uq_perception.io.files import atomic_file
 from uq_perception.io.outputs import check_output
 
@@ -42,16 +45,24 @@ def check_report_folder(folder: Path) -> None:
         check_output(folder / name, start)
 
 
-def write_report(folder: Path, dataset: str, results: Sequence[Result]) -> Path:
-    best, advice = recommend(results)
-    content = {"dataset": dataset, "recommendation": advice}
+def write_report(
+    folder: Path, dataset: str, results: Sequence[Result], comparison: Comparison | None = None
+) -> Path:
+    """Images that nobody has labelled give no results, and only a comparison."""
+    best, advice = recommend(results) if results else (None, "")
+    verdict = sentences(best) if best else []
+    content = {"dataset": dataset, "recommendation": advice, "verdict": verdict}
     with atomic_file(folder / "report.json") as scratch:
         rows = [plain(result.figures) for result in results]
-        scratch.write_text(json.dumps({**content, "results": rows}, indent=1))
-    with atomic_file(folder / "report.csv") as scratch:
-        _write_csv(scratch, results)
+        changes = {"against": comparison.as_dict()} if comparison else {}
+        scratch.write_text(json.dumps({**content, "results": rows, **changes}, indent=1))
+    (folder / "report.csv").unlink(missing_ok=True)
+    if results:
+        with atomic_file(folder / "report.csv") as scratch:
+            _write_csv(scratch, results)
+    parts = _parts(results, best) if best else {}
     with atomic_file(folder / "report.html") as scratch:
-        scratch.write_text(_page(dataset, results, best, advice), "utf-8")
+        scratch.write_text(_template().render(content | parts, comparison=comparison), "utf-8")
     return folder / "report.html"
 
 
@@ -86,27 +97,28 @@ def recommend(results: Sequence[Result]) -> tuple[Result, str]:
     return best, advice
 
 
-def _page(dataset: str, results: Sequence[Result], best: Result, advice: str) -> str:
-    # Curves and histograms show each method once, with all of its passes.
-    fullest = [r for r in {r.method: r for r in results}.values() if r.known.seen.known.any()]
-    confusion = best.figures["confusion"]
-    named = {*confusion, *(name for row in confusion.values() for name in row)}
+def _template() -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True
     )
     templates.filters |= {"png": _png, "file_name": lambda file: Path(file).name}
     templates.tests["rate"] = lambda value: isinstance(value, Rate)
-    return templates.get_template("report.html.j2").render(
-        dataset=dataset,
-        advice=advice,
-        results=results,
-        best=best,
-        columns={key: title for key, title in _COLUMNS.items() if key in results[0].figures},
-        curves=plots.curves(fullest) if fullest else [],
-        histograms=list(map(plots.rank_histogram, fullest)),
-        outcomes=[*(name for name in best.classes if name in named), FLAGGED, NOT_FOUND],
-        mistakes=best.mistakes(),
-    )
+    return templates.get_template("report.html.j2")
+
+
+def _parts(results: Sequence[Result], best: Result) -> dict[str, Any]:
+    # Curves and histograms show each method once, with all of its passes.
+    fullest = [r for r in {r.method: r for r in results}.values() if r.known.seen.known.any()]
+    confusion = best.figures["confusion"]
+    named = {*confusion, *(name for row in confusion.values() for name in row)}
+    return {
+        "results": results,
+        "best": best,
+        "columns": {key: title for key, title in _COLUMNS.items() if key in results[0].figures},
+        "curves": plots.curves(fullest) if fullest else [],
+        "histograms": list(map(plots.rank_histogram, fullest)),
+        "outcomes": [*(name for name in best.classes if name in named), FLAGGED, NOT_FOUND],
+    }
 
 
 def _png(crop: Image) -> str:

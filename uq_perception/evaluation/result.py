@@ -18,12 +18,13 @@ from uq_perception.flag.flag import Flag
 from uq_perception.geometry.box import Box
 from uq_perception.model.manifest import Thresholds
 from uq_perception.perception.certificate import doubts_about_frames, doubts_about_setup
+from uq_perception.perception.observations import NO_OBJECT
 from uq_perception.perception.pipeline import Perception
 
 Figures = dict[str, Any]
 
 NO_CLASS, FLAGGED, NOT_FOUND = "(no known object)", "(flagged)", "(not found)"
-_TABLES = ("unknown", "by_class", "confusion", "mistakes")
+_TABLES = ("unknown", "by_class", "confusion", "mistakes", "skipped", "missed")
 
 
 class Mistake(NamedTuple):
@@ -33,6 +34,7 @@ class Mistake(NamedTuple):
     said: str
     accepted: bool
     confidence: float
+    reason: str  # why it is flagged
     crop: Array
 
     def as_dict(self) -> dict[str, object]:
@@ -53,6 +55,7 @@ class Result:
     defect: str | None = None
     certificate_doubts: Sequence[str] = ()
     seen_images: int = 0  # those that the bundle was fitted or calibrated on
+    is_teachable: bool = False
 
     @property
     def name(self) -> str:
@@ -95,6 +98,11 @@ class Result:
         figures["by_class"] = self._by_class()
         figures["confusion"] = self.confusion()
         figures["mistakes"] = [mistake.as_dict() for mistake in self.mistakes()]
+        figures["skipped"] = [one.as_dict() for one in self.skipped()]
+        figures["missed"] = [
+            {"file": file, "box": [round(value) for value in box], "actual": label}
+            for file, box, label, _ in trial.seen.missed
+        ]
         figures["unknown"] = {other.name: self._unknown_figures(other) for other in self.unknown}
         return figures
 
@@ -126,24 +134,39 @@ class Result:
             rows[name][NOT_FOUND] = int((trial.seen.labels == label).sum()) - rows[name].total()
         return {name: dict(+row) for name, row in rows.items() if +row}
 
+    @property
+    def wrongly_taken(self) -> Rate:
+        """Of all that it accepts, in the unknown sets too."""
+        accepted = sum(int(trial.accepted.sum()) for trial in (self.known, *self.unknown))
+        return Rate(len(self.mistakes()), accepted)
+
     def mistakes(self) -> list[Mistake]:
-        """Wrong labels, and accepted unknowns. The accepted come first, and then the surest."""
-        found = [
+        """What it accepts and should not, the surest first."""
+        wrong = [self._listed(self.known, self.known.accepted & ~self.known.right)]
+        wrong += [self._listed(trial, trial.accepted) for trial in self.unknown]
+        return sorted((one for some in wrong for one in some), key=lambda one: -one.confidence)
+
+    def skipped(self) -> list[Mistake]:
+        """The objects of its classes that it flags."""
+        return self._listed(self.known, self.known.seen.known & ~self.known.accepted)
+
+    def _listed(self, trial: Trial, chosen: Array) -> list[Mistake]:
+        rows = np.flatnonzero(chosen)
+        return [
             Mistake(
                 trial.seen.sources[row],
                 trial.seen.boxes[row],
-                self._name_of(trial.seen.truth[row]),
+                self._name_of(trial.seen.truth[row] if trial is self.known else NO_OBJECT),
                 self.classes[trial.scores.probabilities[row].argmax()],
                 bool(trial.accepted[row]),
                 float(np.nan_to_num(trial.scores.probabilities[row].max())),
+                "".join(verdict.reasons[:1]),
                 trial.seen.crops[row],
             )
-            for trial in (self.known, *self.unknown)
-            for row in np.flatnonzero(
-                ~trial.right if trial is self.known else trial.accepted
-            ).tolist()
+            for row, verdict in zip(
+                rows.tolist(), self.flag.verdicts(trial.scores[rows]), strict=True
+            )
         ]
-        return sorted(found, key=lambda mistake: (not mistake.accepted, -mistake.confidence))
 
     def _name_of(self, truth: int) -> str:
         return self.classes[truth] if truth >= 0 else NO_CLASS
@@ -243,6 +266,7 @@ def evaluate(
         defect,
         doubts,
         seen_images,
+        manifest.is_teachable,
     )
 
 

@@ -10,7 +10,7 @@ from uq_perception.arrays import Array
 from uq_perception.errors import UQError
 from uq_perception.flag.scores import Scores
 from uq_perception.io.datasets.dataset import Sample
-from uq_perception.perception.finders import LearnedFinder
+from uq_perception.perception.finders import Finder, LearnedFinder, objects_in_photo, whole_frame
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.perception.pipeline import Perception
 from uq_perception.synthesis.textures import to_uint8
@@ -23,7 +23,7 @@ class ImageSet:
     name: str
     samples: Sequence[Sample]
     scenes: bool  # whether objects have to be found, or each image is one
-    finds_objects: bool = False  # even where the settings take each frame for one object
+    finds_objects: bool = False  # even in a photo of one, or where the settings say whole-frame
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,18 @@ class Trial:
         return np.asarray(self.scores.predicted == self.seen.truth)
 
 
+def finder_for(perception: Perception, images: ImageSet) -> Finder:
+    """As `predict` finds objects. A photo of one object gives the one that `teach` would learn."""
+    if images.finds_objects and not images.scenes:
+        return lambda image, _: objects_in_photo(perception.finder, image)[:1]
+    if images.finds_objects and perception.settings.finder == "whole-frame":
+        return LearnedFinder(perception.engine, perception.settings)
+    return perception.finder if images.scenes else whole_frame
+
+
 def run_trial(perception: Perception, images: ImageSet) -> Trial:
-    manifest = perception.bundle.manifest
-    finder = None
-    if images.scenes:  # unknown scenes may come with a dataset of single objects
-        is_whole = perception.settings.finder == "whole-frame" and images.finds_objects
-        finder = (
-            LearnedFinder(perception.engine, perception.settings) if is_whole else perception.finder
-        )
-    seen = observe(images.samples, manifest, finder, perception.engine.outline)
+    finder = finder_for(perception, images) if images.scenes or images.finds_objects else None
+    seen = observe(images.samples, perception.bundle.manifest, finder, perception.engine.outline)
     if not seen.images:
         raise UQError(f"none of the images in {images.name} can be read")
     scores = perception.scorer.scores(seen.crops, seen.measures)

@@ -1,7 +1,6 @@
 """From a bundle and new examples to the bundle that knows them."""
 
 import logging
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from uq_perception.fitting.image_record import TRAINING
 from uq_perception.fitting.merging import merged
 from uq_perception.fitting.report import TeachingReport, make_report
 from uq_perception.fitting.sizes import fit_sizes, told_by_size_alone
-from uq_perception.io.datasets.dataset import REFUSED
+from uq_perception.io.datasets.dataset import REFUSED, label_for
 from uq_perception.io.files import shipped
 from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.likeness.fit import fit
@@ -77,7 +76,7 @@ def examples_of(bundle: Bundle) -> Examples:
 
 
 def without_classes(examples: Examples, forget: Sequence[str]) -> Examples:
-    names = [unicodedata.normalize("NFC", name) for name in forget]
+    names = [name if name in examples.label else label_for(name) for name in forget]
     known = list(dict.fromkeys(examples.label.tolist()))
     for name in names:
         if name not in known:

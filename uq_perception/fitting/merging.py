@@ -33,10 +33,8 @@ def merged(
     corrected, contested = np.zeros(len(examples), bool), set()
     for start in range(len(lessons[0]), len(examples), _EXAMPLES_AT_ONCE):
         rows = np.arange(start, min(start + _EXAMPLES_AT_ONCE, len(examples)))
-        is_copy = examples.distances_from(examples.features[rows, 0]) < NEAR_COPY
-        clashes = is_copy & _could_be_one(examples, rows, same_shape)
-        clashes |= examples.key[rows, None] == examples.key
-        clashes &= examples.label[rows, None] != examples.label
+        is_other_name = examples.label[rows, None] != examples.label
+        clashes = are_copies(examples, rows, same_shape) & is_other_name
         corrected |= (clashes & (lesson[rows, None] > lesson)).any(axis=0)
         contested |= set(examples.label[(clashes & (lesson[rows, None] == lesson)).any(axis=0)])
     if contested:
@@ -45,6 +43,13 @@ def merged(
             listed(sorted(contested)),
         )
     return examples[kept & ~corrected], int((kept & corrected).sum())
+
+
+def are_copies(examples: Examples, rows: Array, same_shape: Sequence[Sequence[str]]) -> Array:
+    """Rows x examples: whether the two show one object, as it lay at one time."""
+    is_near = examples.distances_from(examples.features[rows, 0]) < NEAR_COPY
+    is_same = examples.key[rows, None] == examples.key
+    return np.asarray(is_same | (is_near & _could_be_one(examples, rows, same_shape)))
 
 
 def _could_be_one(examples: Examples, rows: Array, same_shape: Sequence[Sequence[str]]) -> Array:

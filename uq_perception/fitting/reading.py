@@ -1,11 +1,13 @@
 """From labelled images to examples, by the crop and the engine that the robot uses."""
 
 import hashlib
+import io
 import logging
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -13,27 +15,26 @@ from tqdm import tqdm
 from uq_perception.arrays import Array, Image
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError, UQError
-from uq_perception.fitting.cut_outs import ObjectNote, read_note
 from uq_perception.geometry.box import Box, WholePicture
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.datasets.dataset import REFUSED, Sample, readable
 from uq_perception.io.datasets.fingerprints import pixel_digest
-from uq_perception.model.croppers.outline import outlines
+from uq_perception.io.images import decode_image
+from uq_perception.model.croppers.outline import Outline, Outlined, outlines
 from uq_perception.model.heads.feature_bank import unit
 from uq_perception.model.likeness import cut_outs
 from uq_perception.model.likeness.cues import described
-from uq_perception.model.likeness.examples import Examples
+from uq_perception.model.likeness.examples import Examples, as_stored
 from uq_perception.model.store import Bundle
-from uq_perception.perception.finders import LearnedFinder
+from uq_perception.perception.detection import simplified_outline
+from uq_perception.perception.finders import LearnedFinder, objects_in_photo
+from uq_perception.perception.object_notes import ObjectNote, read_note
 from uq_perception.perception.quality import blur, glare_on_cut_out
 from uq_perception.perception.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-_GRAPHS = ("classifier", "outliner", "finder")
+_GRAPHS = ("classifier",)
 _CUT_OUTS_AT_ONCE = 16
-_LEAST_PHOTO = 240  # pixels along its shorter side; a smaller picture is a crop
-_SMALL = 0.55  # of the photo's width and height: less than the outliner finds by itself
 _RIVAL = 0.6  # of the largest box's diagonal
 
 
@@ -43,6 +44,15 @@ def check_teachable(bundle: Bundle) -> None:
             "this bundle's classes are trained into its weights, so it cannot be taught; start "
             "from general with `--model general`, or from a bundle that `teach` wrote"
         )
+
+
+class Shown(NamedTuple):
+    """One object of a lesson."""
+
+    label: str
+    box: Box  # as it was given, which makes its key
+    outline: Outline
+    note: ObjectNote
 
 
 class PhotoReader:
@@ -64,26 +74,30 @@ class PhotoReader:
         bar = tqdm(readable(samples), "photos", len(samples), leave=False, disable=None, delay=1)
         for sample, image in bar:
             try:
-                if not are_scenes:
-                    parts.append(self.of_photo(sample, image, frame_width_mm))
-                elif sample.annotations:
-                    parts.append(self._of_scene(sample, image, frame_width_mm))
+                if objects := self.objects_of(sample, image, are_scenes, frame_width_mm):
+                    parts.append(self._examples(sample.name, image, objects))
             except FrameError as error:
                 logger.warning("skipped %s", error)
         return parts
 
-    def of_photo(
-        self, sample: Sample, image: Image, frame_width_mm: float | None = None
-    ) -> Examples:
-        """A tight crop, a cut-out with its note, or a photo of one object on a table."""
+    def of_photo(self, sample: Sample, image: Image) -> Examples:
+        return self._examples(sample.name, image, self.objects_of(sample, image, is_scene=False))
+
+    def of_picture(self, content: bytes) -> Examples:
+        """A PNG file that has no name yet."""
+        image = decode_image(content)
+        shown = self._shown_in_photo("a photo", image, read_note(io.BytesIO(content)), REFUSED)
+        return self._examples("a photo", image, [shown])
+
+    def objects_of(
+        self, sample: Sample, image: Image, is_scene: bool, frame_width_mm: float | None = None
+    ) -> list[Shown]:
+        """A photo is a tight crop, a cut-out with its note, or one object on a table."""
+        if is_scene:
+            return self._shown_in_scene(sample, image, frame_width_mm)
         noted = read_note(sample.source) if isinstance(sample.source, Path) else None
-        box = noted.box if noted else self._object_in(image, sample.name)
-        note = noted or ObjectNote(box=box)
-        if frame_width_mm and not noted:  # then the photo is a camera's whole frame
-            height, width = image.shape[:2]
-            note = ObjectNote(box=box, mm_per_pixel=frame_width_mm / width, camera=(width, height))
         label = sample.annotations[0].label if sample.annotations else REFUSED
-        return self._examples(sample.name, image, [box], [note], [label])
+        return [self._shown_in_photo(sample.name, image, noted, label, frame_width_mm)]
 
     def features_of_crop(self, image: Image) -> Array:
         """The features of three views, among which two crops have a match however they lie."""
@@ -103,45 +117,62 @@ class PhotoReader:
             parts.append(replace(some, **self._cues(crops)))
         return Examples.joined(parts)
 
-    def _of_scene(self, sample: Sample, image: Image, frame_width_mm: float | None) -> Examples:
-        reading = sample.table_reading(image)
-        boxes = [annotation.box(image) for annotation in sample.annotations]
-        notes = [ObjectNote.in_frame(image, box, reading, frame_width_mm) for box in boxes]
-        labels = [annotation.label for annotation in sample.annotations]
-        return self._examples(sample.name, image, boxes, notes, labels, reading)
+    def _shown_in_scene(
+        self, sample: Sample, image: Image, frame_width_mm: float | None
+    ) -> list[Shown]:
+        """By the label's own outline; or else by the finder's, which is how the robot sees it."""
+        reading, labels = sample.table_reading(image), sample.annotations
+        given = [
+            one.box(image)
+            if (rim := one.outline(image)) is None
+            else Outlined.by(Outline.around(rim), image)
+            for one in labels
+        ]
+        has_outlines = self._manifest.finder and self._manifest.finder.maps == "regions"
+        finder = LearnedFinder(self.engine, self._settings) if has_outlines else None
+        boxes = finder.refined(image, given, reading) if finder else given
+        return [
+            Shown(
+                label.label,
+                label.box(image),
+                shape,
+                ObjectNote.in_frame(image, box, shape.rim, reading, frame_width_mm),
+            )
+            for label, box, shape in zip(
+                labels, boxes, self._outlines(sample.name, image, boxes), strict=True
+            )
+        ]
+
+    def _shown_in_photo(
+        self,
+        name: str,
+        image: Image,
+        noted: ObjectNote | None,
+        label: str,
+        frame_width_mm: float | None = None,
+    ) -> Shown:
+        box = noted.object_in(image) if noted else self._object_in(image, name)
+        (shape,), (height, width) = self._outlines(name, image, [box]), image.shape[:2]
+        note = noted or ObjectNote(box=Box(*box), outline=simplified_outline(box, shape.rim, 0.2))
+        if frame_width_mm and not noted:  # then the photo is a camera's whole frame
+            scale = {"mm_per_pixel": frame_width_mm / width, "camera": (width, height)}
+            note = note.model_copy(update=scale)
+        return Shown(label, noted.box if noted else Box.of(image), shape, note)
+
+    def _outlines(self, name: str, image: Image, boxes: Sequence[Box]) -> list[Outline]:
+        shapes = outlines(image, boxes, self.engine.outline, self._window)
+        if not all(shape.is_found for shape in shapes):
+            logger.warning("%s: no object stands out, so the whole box is taught", name)
+        return shapes
 
     def _object_in(self, image: Image, name: str) -> Box:
-        """The whole picture, as with `--finder whole-frame`, unless the object is small in it."""
-        whole = WholePicture.of(image)
-        if min(whole[2:]) < _LEAST_PHOTO:
-            return whole
-        found = LearnedFinder(self.engine, self._settings)(image, NO_TABLE)
-        if (
-            not found
-            or max(max(box.width / whole.width, box.height / whole.height) for box in found)
-            > _SMALL
-        ):
-            return whole
-        inside = [box for box in found if not box.is_cut_off(image)]
-        largest, *others = sorted(inside, key=lambda box: -box.diagonal) or [whole]
+        largest, *others = objects_in_photo(LearnedFinder(self.engine, self._settings), image)
         if others and others[0].diagonal > _RIVAL * largest.diagonal:
             logger.warning("%s may show several objects; the largest is taught", name)
         return largest
 
-    def _examples(
-        self,
-        name: str,
-        image: Image,
-        boxes: Sequence[Box],
-        notes: Sequence[ObjectNote],
-        labels: Sequence[str],
-        reading: TableReading = NO_TABLE,
-    ) -> Examples:
-        shapes = outlines(image, boxes, self.engine.outline, self._window)
-        if not all(shape.is_found for shape in shapes):
-            logger.warning("%s: no object stands out, so the whole box is taught", name)
-        pairs = zip(notes, shapes, strict=True)
-        notes = [note.with_sides(image, reading, shape.rim) for note, shape in pairs]
+    def _examples(self, name: str, image: Image, objects: Sequence[Shown]) -> Examples:
+        labels, boxes, shapes, notes = zip(*objects, strict=True)
         photo, pixels = pixel_digest(image), np.array([shape.diagonal for shape in shapes])
         cameras = np.array([note.camera or (0, 0) for note in notes], np.int32)
         crops = np.stack([shape.cut(image, self._manifest.crop) for shape in shapes])
@@ -171,8 +202,7 @@ class PhotoReader:
             raise UQError(
                 "the engine gave no number for a photo; try `--backend cpu`, and run `doctor`"
             )
-        cues = described(crops, features)
-        return {name: views.astype(np.float16) for name, views in cues.items()}
+        return {name: as_stored(name, x) for name, x in described(crops, features).items()}
 
     def _features(self, crops: Array, passes: Array) -> Array:
         """Of each view, the mean over its passes."""

@@ -9,19 +9,18 @@ from pathlib import Path
 import numpy as np
 
 from uq_perception.errors import UQError, listed
-from uq_perception.fitting.learning import Taught, examples_of, is_built_in, taught, without_classes
+from uq_perception.fitting.learning import Taught, examples_of, taught, without_classes
 from uq_perception.fitting.reading import PhotoReader, check_teachable
 from uq_perception.fitting.report import TeachingReport
+from uq_perception.fitting.saving import check_nothing_lost, writing
 from uq_perception.fitting.sizes import without_odd_sizes
-from uq_perception.io.datasets.class_folders import NoClassError
-from uq_perception.io.datasets.dataset import REFUSED, Dataset, Sample
-from uq_perception.io.datasets.loading import load_dataset, load_unlabelled
-from uq_perception.io.files import shipped
+from uq_perception.io.datasets.class_folders import NoClassError, decoys_in
+from uq_perception.io.datasets.dataset import Dataset, Sample
+from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import (
     SHIPPED_BUNDLES,
     Bundle,
-    check_replaceable,
     is_bundle,
     load_bundle,
 )
@@ -41,30 +40,34 @@ def teach_into(
     may_replace: bool = False,
 ) -> TeachingReport:
     """Without `model` it goes on from `out` where that is a bundle, so no lesson is lost."""
+    check_request(data, forget, frame_width_mm, fresh)
+    with writing(out):
+        goes_on = (
+            is_bundle(out) and not fresh and (not model or Path(model).resolve() == out.resolve())
+        )
+        if goes_on:
+            logger.info("adding to %s; `--fresh` would start with no classes", out)
+        bundle = load_bundle(out.resolve() if goes_on else model)
+        check_teachable(bundle)
+        earlier = examples_of(bundle)
+        forget = sorted(set(earlier.label.tolist())) if fresh else forget
+        kept = without_classes(earlier, forget)
+        lessons = [lesson_in(path, kept) for path in data]
+        result = teach(bundle, lessons, settings, forget, frame_width_mm)
+        check_nothing_lost(out, result.bundle, may_replace or goes_on)
+        result.bundle.save(out)
+    return result.report
+
+
+def check_request(
+    data: Sequence[Path], forget: Sequence[str], frame_width_mm: float | None, fresh: bool
+) -> None:
     if not (data or forget or fresh):
         raise UQError("there is nothing to teach; give a folder of photos, or a class to forget")
     if frame_width_mm is not None and not 0 < frame_width_mm < 1e5:
         raise UQError(f"the frame's width must be a length in millimetres, not {frame_width_mm}")
-    if out.resolve() in {shipped(f"models/{name}").resolve() for name in SHIPPED_BUNDLES}:
-        raise UQError(f"{out} is a shipped bundle; choose a new folder")
-    check_replaceable(out)
     if fresh and forget:
         raise UQError("--fresh drops every class already; leave out --forget")
-    if fresh and is_bundle(out) and not may_replace:
-        _check_nothing_lost(out)
-    if model is None and not fresh and is_bundle(out):
-        logger.info("adding to %s; `--fresh` would start with no classes", out)
-        model = out.resolve()
-    bundle = load_bundle(model or "general")
-    check_teachable(bundle)
-    earlier = examples_of(bundle)
-    forget = sorted(set(earlier.label.tolist())) if fresh else forget
-    kept = without_classes(earlier, forget)
-    result = teach(
-        bundle, [_lesson_in(path, kept) for path in data], settings, forget, frame_width_mm
-    )
-    result.bundle.save(out)
-    return result.report
 
 
 def teach(
@@ -82,7 +85,7 @@ def teach(
             if isinstance(dataset, Examples):
                 lessons.append(reader.again(dataset))
                 continue
-            parts = reader.read(_to_teach(dataset), dataset.has_scenes, frame_width_mm)
+            parts = reader.read(samples_to_teach(dataset), dataset.has_scenes, frame_width_mm)
             parts += reader.read(dataset.decoys, are_scenes=False)
             if not parts:
                 raise UQError(f"{dataset.name} has no labelled image that can be read")
@@ -93,26 +96,15 @@ def teach(
     return taught(bundle, lessons, forget, reader.files)
 
 
-def _check_nothing_lost(out: Path) -> None:
-    bundle = load_bundle(out.resolve())
-    if bundle.manifest.is_teachable:
-        examples = examples_of(bundle)
-        if names := sorted(set(examples.label[~is_built_in(examples)].tolist())):
-            raise UQError(
-                f"{out} was taught {listed(names)}, which --fresh would lose; choose another "
-                "folder, or allow it with --replace"
-            )
-
-
-def _lesson_in(path: Path, known: Examples) -> Dataset | Examples:
+def lesson_in(path: Path, known: Examples) -> Dataset | Examples:
     if is_bundle(path) or (str(path) in SHIPPED_BUNDLES and not path.exists()):
         return _lessons_of(path, known)
     try:
         return load_dataset(path)
     except NoClassError:
-        if not (path / REFUSED).is_dir():
+        if not (decoys := decoys_in(path)):
             raise
-        return Dataset(path.resolve().name, (), False, {}, load_unlabelled(path / REFUSED))
+        return Dataset(path.resolve().name, (), False, {}, decoys)
 
 
 def _lessons_of(bundle_path: Path, known: Examples) -> Examples:
@@ -138,7 +130,7 @@ def _lessons_of(bundle_path: Path, known: Examples) -> Examples:
     return renamed[has_cut_out]
 
 
-def _to_teach(dataset: Dataset) -> list[Sample]:
+def samples_to_teach(dataset: Dataset) -> list[Sample]:
     """Cross-validation needs no val split, so that is taught too."""
     splits = dataset.splits
     samples = [*splits.get("train", []), *splits.get("val", [])]

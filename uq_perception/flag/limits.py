@@ -24,6 +24,7 @@ class Limits:
     usual_glare: Array | float = math.inf  # of each class, or of all
     usual_blur: Array | float = math.inf
     near_miss: float = 0.0  # by how much novelty may pass its limit and prove nothing
+    is_refusal: Array | bool = False  # of each class: whether its name means "never grasp"
 
     def is_near_miss(self, scores: Scores) -> Array:
         excess = scores.novelty - self.novelty_limit

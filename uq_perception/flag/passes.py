@@ -26,10 +26,11 @@ class PassOutputs(Rows):
     novelty: Array
     other_hue: Array  # over the class's limit; NaN where it has none
     aleatoric: Array
+    refusal: Array
 
     @classmethod
     def empty(cls, passes: int, classes: int) -> "PassOutputs":
-        return cls(*np.empty((4, 0, passes, classes)))
+        return cls(*np.empty((5, 0, passes, classes)))
 
     @classmethod
     def of(
@@ -37,7 +38,7 @@ class PassOutputs(Rows):
     ) -> "PassOutputs":
         """For a head whose scores, objects x passes, are the same for every class."""
         lacking = np.full_like(novelty, np.nan)
-        scores = novelty, lacking, lacking if aleatoric is None else aleatoric
+        scores = novelty, lacking, lacking if aleatoric is None else aleatoric, lacking
         shape = probabilities.shape
         return cls(probabilities, *(np.broadcast_to(values[..., None], shape) for values in scores))
 
@@ -108,6 +109,7 @@ class PassSummary:
             novelty=_mean_for(labels, outputs.novelty),
             other_hue=_mean_for(labels, outputs.other_hue),
             aleatoric=_mean_for(labels, outputs.aleatoric),
+            refusal=_mean_for(labels, outputs.refusal),
             passes=np.full(count, passes),
             size_error=self.size.size_error(labels, measures),
             size_room=self.size.room(labels, measures),

@@ -51,6 +51,7 @@ class Scores(Rows):
     novelty: Array
     other_hue: Array  # over its class's limit; NaN where the class has none
     aleatoric: Array
+    refusal: Array  # over 0 where it resembles an example of what to refuse; NaN with none
     passes: Array
     size_error: Array  # outside its label's range, in log size
     size_room: Array  # how much of that its label allows

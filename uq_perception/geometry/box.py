@@ -23,6 +23,10 @@ class Box(NamedTuple):
         return cls(centre_x - width / 2, centre_y - height / 2, width, height)
 
     @classmethod
+    def enclosing(cls, points: Array) -> "Box":
+        return cls(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
+
+    @classmethod
     def of(cls, image: Array) -> "Box":
         """The whole of `image`."""
         return cls(0, 0, image.shape[1], image.shape[0])
@@ -67,6 +71,12 @@ class Box(NamedTuple):
 
     def grown(self, factor: float) -> "Box":
         return Box.around(*self.centre, self.width * factor, self.height * factor)
+
+    def turned(self, radians: float) -> "Box":
+        """The upright box around this one, when it is turned about its centre."""
+        cos, sin = abs(math.cos(radians)), abs(math.sin(radians))
+        sides = self.width * cos + self.height * sin, self.width * sin + self.height * cos
+        return Box.around(*self.centre, *sides)
 
     def rounded(self) -> "Box":
         x, y = round(self.x), round(self.y)

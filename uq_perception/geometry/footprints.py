@@ -8,6 +8,7 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.geometry.camera import Camera, Plane
 from uq_perception.geometry.polygons import one_polygon
+from uq_perception.geometry.poses import pose_of
 
 _CELL, _MOST_CELLS = 0.001, 400  # metres; a larger thing is drawn more coarsely
 _BRIDGED = np.ones((5, 5), np.uint8)  # cells; depth's points lie further apart than one
@@ -34,6 +35,12 @@ class Footprint(NamedTuple):
         rim = one_polygon([cv2.approxPolyDP(rim, 0.7, closed=True) for rim in rims])
         return cls((rim * cell + origin) @ axes.T - plane.normal * plane.offset, height)
 
+    def box(self, up: Array) -> tuple[Array, tuple[float, float, float]]:
+        """The 4 x 4 pose and the sides of the least box that stands around it."""
+        plane = Plane(up, -float(up @ self.corners[0]))
+        position, rotation, size = standing_box(self.corners, plane, self.height)
+        return pose_of(rotation, position), size
+
     def moved(self, pose: Array) -> "Footprint":
         return Footprint(moved(self.corners, pose), self.height)
 
@@ -48,14 +55,34 @@ class Overview(NamedTuple):
         return Overview(moved(self.view, pose), tuple(one.moved(pose) for one in self.unclaimed))
 
 
+def standing_box(
+    points: Array, plane: Plane, height: float
+) -> tuple[Array, Array, tuple[float, float, float]]:
+    """Its centre, its axes and its sides, for what stands under these points."""
+    axes = plane.axes
+    flat = (points @ axes[:, :2] * 1000).astype(np.float32)
+    (x, y), (length, width), degrees = cv2.minAreaRect(flat)
+    if length < width:
+        length, width, degrees = width, length, degrees + 90
+    turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
+    position = axes @ [x / 1000, y / 1000, height / 2 - plane.offset]
+    return position, axes @ turn, (length / 1000, width / 1000, height)
+
+
+def up_of(view: Array, camera_position: Array) -> Array:
+    """The normal of the table that these corners lie on."""
+    normal = np.linalg.svd(view - view.mean(axis=0))[2][-1]
+    return np.asarray(normal * np.sign(normal @ (camera_position - view[0])))
+
+
 def moved(points: Array, pose: Array) -> Array:
     """In another frame, given this frame's 4 x 4 pose in it."""
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
 
 
 def on_table(pixels: Array, camera: Camera, plane: Plane) -> Array:
-    """Where they fall on the table. Those at or above the horizon are left out."""
-    points = plane.meet(camera.rays(pixels))
+    """Where an outline's points fall on the table. Those at or above the horizon are left out."""
+    points = plane.meet(camera.rays(pixels - 0.5))
     return np.asarray(points[points[:, 2] < _FARTHEST])
 
 

@@ -21,6 +21,12 @@ def letterbox(image: Image, width: int, height: int) -> tuple[Image, float]:
     return resample(image, window, width, height, shrink), factor
 
 
+def thumbnail(image: Image, box: Box, side: int = 128) -> Image:
+    """The object with some of its surroundings, for a person."""
+    extent = 1.2 * max(*box[2:], 8)
+    return resample(image, Box.around(*box.centre, extent, extent), side, side)
+
+
 def resample(
     image: Image, window: Box, width: int, height: int, resizer: Resizer | None = None
 ) -> Image:

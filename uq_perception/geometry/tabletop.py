@@ -10,9 +10,10 @@ from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Camera, Plane, fit_plane, ray_grid
 from uq_perception.geometry.depth_parts import find_parts
-from uq_perception.geometry.footprints import Footprint, Overview, on_table, view_of
+from uq_perception.geometry.footprints import Footprint, Overview, on_table, standing_box, view_of
 
 _WORKING_WIDTH = 320  # pixels of depth; finer costs time and adds only noise
+_WORKING_FOCUS = 220  # pixels; a wide lens needs more of them
 _MIN_AREA, _MIN_PIXELS = 80e-6, 24  # square metres; and pixels, since noise comes in specks
 _LABEL_MARGIN = 1.1  # the classifier is trained on boxes as loose as people draw them
 _MIN_POINTS, _MIN_MEASURED = 8, 0.35  # for a height: points, and their share of the object
@@ -20,11 +21,7 @@ _ABOVE, _COVERED_RIM = 0.005, 0.1  # metres above its top, along this share of i
 _MIN_OF_OUTLINE, _MOSTLY_LEVEL = 0.15, 0.93  # shares of the pixels within an outline
 _UPPER, _SIDE_REACH = 0.35, 0.6  # of an object's height; the second is how far its sides can show
 _RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one object
-_SAME_ASPECT = 0.02
 _KERNEL = np.ones((3, 3), np.uint8)
-
-_NEAREST_TABLE, _FURTHEST_TABLE = 0.07, 2.0  # metres; outside, depth's unit is off by a factor
-ALIGN_DEPTH = "give depth that is aligned to colour (a RealSense needs align_depth.enable:=true)"
 
 
 @dataclass(frozen=True)
@@ -53,9 +50,10 @@ class Tabletop:
     @classmethod
     def from_depth(cls, camera: Camera, depth: Array) -> "Tabletop | None":
         """`depth` is aligned with the image, in metres, with NaN for holes."""
-        step = max(1, depth.shape[1] // _WORKING_WIDTH)
-        rays = ray_grid(camera.resized(*depth.shape[1::-1]))[::step, ::step]
-        points = rays * depth[::step, ::step, None]
+        lens = camera.resized(*depth.shape[1::-1])
+        step = max(1, min(lens.width // _WORKING_WIDTH, int(lens.fx // _WORKING_FOCUS)))
+        points = ray_grid(lens, step) * depth[::step, ::step, None]
+        points[np.isnan(points[..., 0])] = np.nan
         plane = fit_plane(points[::3, ::3].reshape(-1, 3))
         return cls(camera, plane, points) if plane else None
 
@@ -87,11 +85,15 @@ class Tabletop:
         )
         return parts, level > 0
 
-    def metres_per_pixel(self, box: Box) -> float:
-        """On the table under `box`; NaN above the horizon."""
-        return float(
-            self.plane.meet(self.camera.rays(np.array([box.centre])))[0, 2] / self.camera.fx
-        )
+    def metres_per_pixel(self, box: Box, rim: Array | None = None) -> float:
+        """Across this object, at the table's distance; NaN above the horizon.
+
+        A wide lens shrinks an object more one way than the other, so its outline counts.
+        """
+        pixels = (box.corners + np.roll(box.corners, 1, axis=0)) / 2 if rim is None else rim
+        rays = self.camera.rays(np.vstack([box.centre, pixels]) - 0.5)
+        angle = np.sqrt(rays[1:].var(axis=0).sum() / max(pixels.var(axis=0).sum(), 1e-9))
+        return float(self.plane.meet(rays[:1])[0, 2] * angle)
 
     def locate(
         self, image: Image, box: Box, rim: Array | None = None
@@ -109,7 +111,7 @@ class Tabletop:
         if box.is_cut_off(image):
             return None, footprint
         if not measured:
-            pixels = _outline_pixels(image, box) if rim is None else rim
+            pixels = _outline_pixels(image, box) if rim is None else rim - 0.5
             measured = self.plane.meet(self.camera.rays(pixels)), 0.0, False
         return self._placement(*measured), footprint
 
@@ -135,15 +137,7 @@ class Tabletop:
     def _placement(self, points: Array, height: float, is_covered: bool) -> Placement | None:
         if not np.isfinite(points).all():
             return None
-        axes = self.plane.axes
-        flat = (points @ axes[:, :2] * 1000).astype(np.float32)
-        (x, y), (length, width), degrees = cv2.minAreaRect(flat)
-        if length < width:
-            length, width, degrees = width, length, degrees + 90
-        turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
-        position = axes @ [x / 1000, y / 1000, height / 2 - self.plane.offset]
-        size = length / 1000, width / 1000, height
-        return Placement(position, axes @ turn, size, is_covered)
+        return Placement(*standing_box(points, self.plane, height), is_covered)
 
     @property
     def least_height(self) -> float:
@@ -216,59 +210,9 @@ class Tabletop:
         return self._points[window][measured], height, bool(is_covered)
 
 
-@dataclass(frozen=True)
-class TableReading:
-    """The table in one frame; or, in `problem`, why depth or the camera's info was of no use."""
-
-    table: Tabletop | None = None
-    expects_depth: bool = False  # so that without it, the camera may be at any height
-    problem: str = ""
-
-    @classmethod
-    def of(
-        cls, image: Image, camera: Camera, depth: Array | None, plane: Plane | None = None
-    ) -> "TableReading":
-        """Depth wins over `plane`."""
-        (height, width), has_depth = image.shape[:2], depth is not None
-        if not _is_shaped_like(image, camera.width, camera.height):
-            problem = (
-                f"camera_info is for {camera.width}x{camera.height} and the image is "
-                f"{width}x{height}, so there are no poses; give this image's own camera_info"
-            )
-            return cls(None, has_depth or plane is not None, problem)
-        camera, problem = camera.resized(width, height), ""
-        if depth is not None and not _is_shaped_like(image, *depth.shape[1::-1]):
-            problem = (
-                f"the depth image is {depth.shape[1]}x{depth.shape[0]} and the colour image "
-                f"{width}x{height}; {ALIGN_DEPTH}"
-            )
-        elif depth is not None:
-            table = Tabletop.from_depth(camera, depth)
-            if table and _NEAREST_TABLE <= table.plane.offset <= _FURTHEST_TABLE:
-                return cls(table, expects_depth=True)
-            problem = "the depth image shows no table; is the camera too near, or blinded?"
-            if table:
-                problem = (
-                    f"depth puts the table {table.plane.offset:.3g} m below the camera; is its "
-                    "unit wrong? Publish integers in millimetres, or floats in metres"
-                )
-        return cls(Tabletop(camera, plane) if plane else None, has_depth, problem)
-
-    @property
-    def has_depth(self) -> bool:
-        return self.table is not None and self.table.has_depth
-
-
-NO_TABLE = TableReading()
-
-
 def _lies_against(part: Array, heights: Array, top: float) -> bool:
     rim = heights[cv2.dilate(part, _KERNEL, iterations=3) > part]
     return bool((rim > top + _ABOVE).sum() > _COVERED_RIM * len(rim))
-
-
-def _is_shaped_like(image: Image, width: int, height: int) -> bool:
-    return bool(abs(width / height * image.shape[0] / image.shape[1] - 1) <= _SAME_ASPECT)
 
 
 def _outline_pixels(image: Image, box: Box) -> Array:

@@ -1,9 +1,10 @@
 """Writing files so that a crash loses nothing, and finding the files that ship with us."""
 
+import fcntl
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from uq_perception.errors import UQError
@@ -20,6 +21,24 @@ def atomic_file(path: Path, ending: str = "") -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked_folder(folder: Path) -> Iterator[None]:
+    """Waits for any other thread or process that has it. A kill lets it go."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # where no folder can be made, nothing can be written either
+            folder.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def state_file(name: str) -> Path:
+    """For what a node must remember over a restart."""
+    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    return home / "uq_perception" / name.replace("/", ".")
 
 
 def _flush(path: Path) -> None:

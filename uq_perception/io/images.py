@@ -9,13 +9,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pi_heif
 import PIL.ExifTags
 import PIL.Image
+import PIL.ImageFile
 import PIL.ImageOps
 
-from uq_perception.arrays import Image
+from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError, listed
 
 MAX_PIXELS = 64_000_000
@@ -23,6 +25,7 @@ IMAGE_SUFFIXES = frozenset(
     f".{name}"
     for name in "jpg jpeg jfif png bmp webp tif tiff heic heif avif".split()  # noqa: SIM905
 )
+_FEWEST_DEEP_BITS = 10
 _FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "HEIF", "AVIF")
 _NOTE_SUFFIXES = {
     ".txt",
@@ -80,19 +83,26 @@ def decode_image(data: bytes) -> Image:
 
 def _decode(source: Path | io.BytesIO) -> Image:
     with opened(source) as picture:
+        if picture.mode == "RGB" and "RGB;16" in str(picture.tile):  # Pillow keeps the upper bytes
+            content = source.read_bytes() if isinstance(source, Path) else source.getvalue()
+            deep = cv2.imdecode(
+                np.frombuffer(content, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR
+            )
+            return cv2.cvtColor(in_eight_bits(deep), cv2.COLOR_BGR2RGB)
         PIL.ImageOps.exif_transpose(picture, in_place=True)
         return _to_rgb(picture)
 
 
-def upright_size(path: Path) -> tuple[int, int]:
-    """The width and height, from the header."""
+def upright_size(path: Path) -> tuple[int, int, int]:
+    """The width and height, from the header; and the EXIF orientation if it is stored sideways."""
     with opened(path) as picture:
-        is_on_its_side = picture.getexif().get(PIL.ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        return picture.size[::-1] if is_on_its_side else picture.size
+        orientation = picture.getexif().get(PIL.ExifTags.Base.Orientation)
+        width, height = picture.size
+        return (height, width, orientation) if orientation in (5, 6, 7, 8) else (width, height, 0)
 
 
 @contextmanager
-def opened(source: Path | io.BytesIO) -> Iterator[PIL.Image.Image]:
+def opened(source: Path | io.BytesIO) -> Iterator[PIL.ImageFile.ImageFile]:
     """Whatever goes wrong while it is decoded is a FrameError."""
     try:
         with warnings.catch_warnings():
@@ -113,9 +123,17 @@ def opened(source: Path | io.BytesIO) -> Iterator[PIL.Image.Image]:
 
 def _to_rgb(picture: PIL.Image.Image) -> Image:
     if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
-        grey = (np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8)
-        return np.repeat(grey[..., None], 3, axis=2)
+        return np.dstack([in_eight_bits(np.asarray(picture).clip(0, 65535))] * 3)
+    if picture.has_transparency_data:  # an editor keeps the old colours where it has erased them
+        paper = PIL.Image.new("RGBA", picture.size, "white")
+        picture = PIL.Image.alpha_composite(paper, picture.convert("RGBA"))
     return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+
+
+def in_eight_bits(pixels: Array) -> Array:
+    """Industrial cameras fill only 10, 12 or 14 of 16 bits, and do not say which."""
+    used = max(int(pixels.max()).bit_length(), _FEWEST_DEEP_BITS)
+    return (pixels >> (used + used % 2 - 8)).astype(np.uint8)
 
 
 def write_image(path: Path, image: Image) -> None:

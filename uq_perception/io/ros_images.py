@@ -9,7 +9,7 @@ import numpy as np
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
 from uq_perception.io.depth_codecs import decompress_depth, has_depth_header
-from uq_perception.io.images import check_pixel_count, decode_image
+from uq_perception.io.images import check_pixel_count, decode_image, in_eight_bits
 
 # Encoding, without its bit depth: channels, and OpenCV's conversion to RGB.
 _INTERLEAVED: dict[str, tuple[int, int | None]] = {
@@ -85,7 +85,8 @@ def decode_colour(message: Any) -> Image:
     channels, conversion = _INTERLEAVED[parts[1]]
     pixels = _pixels(message, "u1" if parts[2] == "8" else "u2", channels)
     if parts[2] == "16":
-        pixels = (pixels >> 8).astype(np.uint8)
+        pixels = in_eight_bits(pixels[..., :3] if channels == 4 else pixels)
+        conversion = _INTERLEAVED[parts[1].replace("rgba", "rgb").replace("bgra", "bgr")][1]
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
 
 

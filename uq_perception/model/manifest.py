@@ -15,6 +15,7 @@ from uq_perception.flag.passes import StopRule
 from uq_perception.flag.recalibration import Recalibration, RecalibrationName
 from uq_perception.flag.scores import ScoreName
 from uq_perception.flag.size import SizeModel
+from uq_perception.io.datasets.dataset import REFUSED, label_for
 from uq_perception.io.text import Schema
 from uq_perception.model.croppers.window import CropSpec
 from uq_perception.model.finders import MapsName
@@ -107,7 +108,8 @@ class Thresholds(Schema):
             own, [conditions.glare or USUAL_GLARE, conditions.blur or USUAL_BLUR]
         ).T
         limits = self.score, self.novelty, self.familiar_novelty
-        return Flag(score, *limits, glare, blur, near_miss=self.caution_step or 0.0)
+        is_refusal = np.array([name != label_for(name) == REFUSED for name in classes])
+        return Flag(score, *limits, glare, blur, self.caution_step or 0.0, is_refusal)
 
 
 class Conditions(Schema):

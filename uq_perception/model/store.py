@@ -34,7 +34,8 @@ def graph_file(graph: str, precision: Precision = "fp32") -> str:
     return f"{graph}.int8.onnx" if precision == "int8" else f"{graph}.onnx"
 
 
-_FILE_NAMES = {WEIGHTS, REFERENCE, MEMORY, IMAGE_RECORD} | {
+SHARED_WEIGHTS = "classifier.weights"  # of both of its graphs, where a bundle has this file
+_FILE_NAMES = {WEIGHTS, SHARED_WEIGHTS, REFERENCE, MEMORY, IMAGE_RECORD} | {
     graph_file(graph, precision)
     for graph in ("classifier", "finder", "outliner")
     for precision in get_args(Precision)
@@ -61,6 +62,11 @@ class Bundle:
     @property
     def has_int8(self) -> bool:
         return graph_file("classifier", "int8") in self.files
+
+    def graph_parts(self, name: str, precision: Precision) -> tuple[bytes, ...]:
+        """Joined, they are an ONNX file: Protocol Buffers merge what follows."""
+        shared = self.files.get(SHARED_WEIGHTS, b"") if name == "classifier" else b""
+        return self.files[graph_file(name, precision)], shared
 
     def arrays(self, name: str) -> dict[str, Array]:
         return safetensors.numpy.load(self.files[name])
@@ -90,6 +96,8 @@ class Bundle:
                     scratch.write_bytes(content)
             with atomic_file(folder / _INCOMING / MANIFEST) as scratch:
                 scratch.write_text(as_yaml(manifest), "utf-8")
+            if not _listed_files(folder / _INCOMING):
+                raise UQError(f"{folder} was not written: a name in it is no valid text")
         finally:
             _move_in(folder)
 

@@ -5,21 +5,28 @@ import time
 from collections import deque
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from uq_perception.arrays import Image
 from uq_perception.errors import FrameError
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.resampling import resize
 from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
 from uq_perception.io.files import atomic_file
 from uq_perception.io.images import list_images, read_image
 from uq_perception.perception.detection import Detection
+from uq_perception.perception.object_notes import ObjectNote, cut_out
 
 _THUMBNAIL = 12
 _SAME_PICTURE = 8.0  # mean difference of two thumbnails, in grey levels
 _REMEMBERED = 500
 _RECOUNT_SECONDS = 60.0
+
+
+def crop_for_review(image: Image, reading: TableReading, found: Detection) -> bytes:
+    """A PNG of the box, which notes all that a lesson needs."""
+    rim = None if found.is_mere_box else np.array(found.outline, np.float32)
+    return cut_out(image, ObjectNote.in_frame(image, found.box, rim, reading), found.box)
 
 
 class CropStore:
@@ -37,7 +44,7 @@ class CropStore:
         self.full = False
         self._recount()
 
-    def save(self, image: Image, found: Detection, model_id: str) -> bool:
+    def save(self, image: Image, reading: TableReading, found: Detection, model_id: str) -> bool:
         if self.full and time.monotonic() - self._counted_at < _RECOUNT_SECONDS:
             return False
         if self.full:
@@ -49,7 +56,7 @@ class CropStore:
             if differences.min() < _SAME_PICTURE:
                 return False
         contents = {
-            ".png": cv2.imencode(".png", picture[..., ::-1])[1].tobytes(),
+            ".png": crop_for_review(image, reading, found),
             ".json": json.dumps({**found.as_dict(), "model_id": model_id}).encode(),
         }
         size = sum(map(len, contents.values()))

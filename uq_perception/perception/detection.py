@@ -1,6 +1,7 @@
 """One object in one image."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,9 +11,9 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.flag.flag import FailedTest
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.footprints import Footprint
+from uq_perception.geometry.footprints import Footprint, Overview
 from uq_perception.geometry.poses import to_quaternion
-from uq_perception.geometry.tabletop import Placement
+from uq_perception.geometry.tabletop import Placement, Tabletop
 
 Outline = tuple[tuple[float, float], ...]
 
@@ -40,6 +41,7 @@ class Detection:
     failed_tests: tuple[FailedTest, ...] = ()  # behind `reasons`
     outline: Outline = field(default=(), repr=False)  # x and y, in the image's pixels
     footprint: Footprint | None = field(default=None, repr=False, compare=False)
+    table: Tabletop | None = field(default=None, repr=False, compare=False)  # that it lies on
     scored_at: int = field(default=0, compare=False)  # in a stream: that image's stamp, in ns
 
     @property
@@ -59,10 +61,13 @@ class Detection:
     def moved(self, pose: Array | None) -> "Detection":
         """In another frame, given this frame's 4 x 4 pose in it. Without one, it has no place."""
         if pose is None:
-            return replace(self, placement=None, footprint=None)
+            return replace(self, placement=None, footprint=None, table=None)
         placement = self.placement and self.placement.moved(pose)
         return replace(
-            self, placement=placement, footprint=self.footprint and self.footprint.moved(pose)
+            self,
+            placement=placement,
+            footprint=self.footprint and self.footprint.moved(pose),
+            table=None,
         )
 
     def as_dict(self) -> dict[str, Any]:
@@ -89,11 +94,13 @@ class Detection:
         return content
 
 
-def simplified_outline(box: Box, rim: Array | None) -> Outline:
+def simplified_outline(
+    box: Box, rim: Array | None, tolerance: float = _OUTLINE_TOLERANCE
+) -> Outline:
     """The box stands in where the model gives no outline."""
     points = box.corners
     if rim is not None:
-        points = cv2.approxPolyDP(rim.astype(np.float32), _OUTLINE_TOLERANCE, closed=True)[:, 0]
+        points = cv2.approxPolyDP(rim.astype(np.float32), tolerance, closed=True)[:, 0]
     return tuple((x, y) for x, y in points.tolist())
 
 
@@ -110,3 +117,9 @@ SCORE_FIELDS = (
     "novelty",
     "aleatoric",
 )
+
+
+def overview_of(table: Tabletop | None, found: Sequence[Detection]) -> Overview | None:
+    """A mere box claims nothing, since it may hold a second object."""
+    rims = [np.array(one.outline) for one in found if not one.is_mere_box]
+    return table.overview(rims) if table else None

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from uq_perception.arrays import Image
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError, UQError
+from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import MIN_SIDE, Box, WholePicture, match
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.model.croppers.outline import Outlined
 from uq_perception.model.finders import BOX_DECODERS
 from uq_perception.model.store import load_bundle
@@ -16,6 +18,8 @@ from uq_perception.perception.settings import Settings
 
 Finder = Callable[[Image, TableReading], list[Box]]
 
+_LEAST_PHOTO = 240  # pixels along its shorter side; a smaller picture is a crop
+_SMALL = 0.55  # of a photo's width and height
 _SAME_BOX_IOU, _BOX_ERROR = 0.55, 1.15
 
 
@@ -55,6 +59,22 @@ class LearnedFinder:
             _better(theirs, own[pairs[row]], image) if row in pairs else theirs
             for row, theirs in enumerate(given)
         ]
+
+
+def objects_in_photo(finder: Finder, image: Image) -> list[Box]:
+    """For a picture of one object: those in full view, the largest first; or else all of it."""
+    whole = WholePicture.of(image)
+    if min(whole[2:]) < _LEAST_PHOTO:
+        return [whole]
+    try:
+        found = sorted(finder(image, NO_TABLE), key=lambda box: -box.diagonal)
+    except FrameError:  # a busy surface
+        return [whole]
+    # The outliner does better than a finder of boxes on an object that fills the picture.
+    large = [box for box in found if max(np.divide(box[2:], whole[2:])) > _SMALL]
+    if large and (large[0].is_cut_off(image) or not isinstance(large[0], Outlined)):
+        return [whole]
+    return [box for box in found if not box.is_cut_off(image)] or [whole]
 
 
 def _better(theirs: Box, ours: Box, image: Image) -> Box:

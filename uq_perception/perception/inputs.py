@@ -8,9 +8,9 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
+from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import MIN_SIDE, Box
 from uq_perception.geometry.camera import Camera
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.camera_info import camera_of
 from uq_perception.io.ros_images import in_metres
 
@@ -58,8 +58,9 @@ def _camera(given: Any, image: Image) -> Camera:
         [given.get(k) for k in ("fx", "fy", "cx", "cy")] if hasattr(given, "get") else given
     )
     values = values.ravel()[[0, 4, 2, 5]] if values.size == 9 else values
+    values = values.ravel()[[0, 5, 2, 6]] if values.size == 12 else values
     if values.shape != (4,) or not np.isfinite(values).all() or min(values[:2]) <= 0:
-        raise FrameError("`camera` must be a 3 x 3 matrix, (fx, fy, cx, cy), or a CameraInfo")
+        raise FrameError("`camera` must be a K or P matrix, (fx, fy, cx, cy), or a CameraInfo")
     return Camera(image.shape[1], image.shape[0], *values.tolist())
 
 

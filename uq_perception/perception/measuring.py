@@ -7,9 +7,10 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.flag.measures import Measures
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.footprints import Footprint
-from uq_perception.geometry.tabletop import Placement, TableReading
+from uq_perception.geometry.tabletop import Placement
 from uq_perception.model.croppers.outline import Outlined, Outliner, outlines
 from uq_perception.model.croppers.window import crop
 from uq_perception.model.manifest import Manifest
@@ -74,10 +75,10 @@ def measure(
             continue
         measures.camera[row], measures.assumed_scale[row] = scale.camera, scale.kind == "assumed"
         is_partial = isinstance(box, Outlined) and not box.is_whole
-        is_covered = bool(place and place.is_covered)
+        is_covered = place.is_covered if place else bool(table)  # or it lies on no table
         measures.cut_off[row] = box.is_cut_off(image) or is_partial or is_covered
         if not measures.cut_off[row]:
-            measures.diagonal[row] = scale.size_of(box, one.diagonal)
+            measures.diagonal[row] = scale.size_of(box, one.rim, one.diagonal)
         if table and one.rim is not None and table.is_flat(one.rim):
             measures.level_within[row] = table.least_height
         if place and reading.has_depth:

@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from uq_perception.arrays import Array
+from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
 from uq_perception.flag.measures import Measures
 from uq_perception.flag.size import camera_name
 from uq_perception.geometry.box import Box, WholePicture, match
+from uq_perception.geometry.resampling import thumbnail
 from uq_perception.io.datasets.dataset import Sample, readable
 from uq_perception.model.croppers.outline import Outliner
 from uq_perception.model.manifest import Manifest
@@ -22,6 +24,15 @@ logger = logging.getLogger(__name__)
 
 NO_OBJECT = -1  # the box matches no labelled object
 FOREIGN = -2  # it matches one whose class the bundle does not know
+
+
+class Missed(NamedTuple):
+    """A labelled object of a known class that got no box."""
+
+    file: str
+    box: Box
+    label: str
+    picture: Image
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,7 @@ class Observations:
     boxes: Sequence[Box] = ()
     cameras: Sequence[str] = ()  # of each image, by its resolution
     with_depth: int = 0  # images
+    missed: Sequence[Missed] = ()
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -60,6 +72,7 @@ def observe(
     index_of = {name: index for index, name in enumerate(manifest.classes)}
     crops, measures = [np.empty((0, *manifest.crop.shape, 3), np.uint8)], [Measures.unknown(0)]
     truth, sources, all_boxes, all_labels, cameras, with_depth = [], [], [], [], [], 0
+    missed: list[Missed] = []
     for frame, (sample, image) in enumerate(readable(samples)):
         wanted = [annotation.box(image) for annotation in sample.annotations]
         labels = [index_of.get(annotation.label, FOREIGN) for annotation in sample.annotations]
@@ -70,7 +83,13 @@ def observe(
         except FrameError as error:  # as the node would refuse it: its objects are not covered
             logger.warning("%s: %s", sample.name, error)
             boxes = []
-        pairs = match(boxes, wanted)
+        is_one_object = len(boxes) == len(wanted) == 1 and isinstance(wanted[0], WholePicture)
+        pairs = {0: 0} if is_one_object else match(boxes, wanted)
+        missed += [
+            Missed(sample.name, box, manifest.classes[label], thumbnail(image, box))
+            for row, (box, label) in enumerate(zip(wanted, labels, strict=True))
+            if label >= 0 and row not in pairs.values()
+        ]
         measured = measure(
             image, boxes, reading, manifest, look(image, boxes, manifest, outliner), frame
         )
@@ -92,4 +111,5 @@ def observe(
         all_boxes,
         cameras,
         with_depth,
+        missed,
     )

@@ -8,9 +8,9 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.engine.engine import Engine
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import letterbox
-from uq_perception.geometry.tabletop import TableReading
 from uq_perception.model.croppers.outline import Outline, Outlined, filled
 from uq_perception.model.finders.regions import MOST_PIECES, STRIDE, Group, Regions
 from uq_perception.model.manifest import FinderSpec

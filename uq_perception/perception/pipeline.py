@@ -14,9 +14,8 @@ from uq_perception.arrays import Array, Image
 from uq_perception.engine.engine import Engine
 from uq_perception.flag.measures import Measures
 from uq_perception.flag.scores import Scores, scaled
+from uq_perception.geometry.agreement import NO_TABLE, TableReading, about_sizes
 from uq_perception.geometry.box import Box, WholePicture
-from uq_perception.geometry.footprints import Overview
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.images import as_rgb
 from uq_perception.model.croppers.outline import Outlined
 from uq_perception.model.store import Bundle
@@ -47,6 +46,7 @@ class Perception:
         )
         self.scorer = ObjectScorer(self.engine, settings)
         self.stage_ms: dict[str, float] = {}  # of the last image
+        self.suspect = ""  # likewise: why its sizes may all be wrong
         self.certificate_doubts = doubts_about_setup(
             bundle.manifest, settings, self.engine.precision
         )
@@ -92,7 +92,8 @@ class Perception:
         """
         image = as_rgb(image)
         given = None if boxes is None else given_boxes(boxes, image)
-        return self.detect(image, given_reading(image, depth, camera), given)
+        reading = given_reading(image, depth, camera)
+        return [replace(one, table=reading.table) for one in self.detect(image, reading, given)]
 
     def classify(self, image: Image) -> Detection:
         """For an image that shows one object and little else."""
@@ -102,9 +103,12 @@ class Perception:
     def with_bundle(self, bundle: Bundle, **changes: object) -> "Perception":
         """Another bundle or other settings, ready to run. Graphs that are alike load once."""
         settings = self.settings.model_copy(update=changes)
-        successor = Perception(bundle, settings, self.engine.serving(bundle))
-        successor._first_finder  # noqa: B018  (loads it now, so that the first frame is not slow)
-        return successor
+        return Perception(bundle, settings, self.engine.serving(bundle)).ready()
+
+    def ready(self) -> "Perception":
+        """With its finder loaded, so that the first frame is not slow."""
+        self._first_finder  # noqa: B018
+        return self
 
     def close(self) -> None:
         """Free the GPU's buffers."""
@@ -133,11 +137,6 @@ class Perception:
         check_count(len(boxes))
         return boxes
 
-    def overview(self, reading: TableReading, found: Sequence[Detection]) -> Overview | None:
-        """A mere box claims nothing, since it may hold a second object."""
-        rims = [np.array(one.outline) for one in found if not one.is_mere_box]
-        return reading.table.overview(rims) if reading.table else None
-
     def look(self, image: Image, boxes: Sequence[Box]) -> list[Look]:
         return look(image, boxes, self.bundle.manifest, self.engine.outline)
 
@@ -158,6 +157,7 @@ class Perception:
         with self._stage("classify"):
             scores = (score or self.scorer.scores)(measured.crops, measured.measures)
         with self._stage("report"):
+            self._check_sizes(scores, reading)
             return self._detections(boxes, looks, measured, scores)
 
     def _detections(
@@ -186,6 +186,13 @@ class Perception:
             )
             for row, box in enumerate(boxes)
         ]
+
+    def _check_sizes(self, scores: Scores, reading: TableReading) -> None:
+        looks_known = (scores.novelty <= self.scorer.thresholds.novelty) & ~scores.cut_off
+        suspect = about_sizes(scores.size_error[looks_known]) if reading.table else ""
+        if suspect and not self.suspect:
+            logger.warning("%s", suspect)
+        self.suspect = suspect
 
     def _notice_grey(self, image: Image) -> None:
         sample = image[::16, ::16]

@@ -8,10 +8,11 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from uq_perception.arrays import Image
+from uq_perception.arrays import Array, Image
 from uq_perception.flag.size import ANY_CAMERA, have_one_shape
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.tabletop import TableReading, Tabletop
+from uq_perception.geometry.tabletop import Tabletop
 from uq_perception.model.manifest import Manifest
 
 _ASPECT_TOLERANCE = math.log(1.05)
@@ -25,10 +26,10 @@ class Scale:
     frame_width: float = math.nan  # if assumed: the pixels that the examples' frame would span
     problem: str = ""  # why it is unknown, where the bundle counts on it
 
-    def size_of(self, box: Box, pixels: float) -> float:
-        """A length at that box: in millimetres if measured, in frame widths if assumed, or NaN."""
+    def size_of(self, box: Box, rim: Array | None, pixels: float) -> float:
+        """A length across it: in millimetres if measured, in frame widths if assumed, or NaN."""
         if self.table:
-            return 1000 * pixels * self.table.metres_per_pixel(box)
+            return 1000 * pixels * self.table.metres_per_pixel(box, rim)
         return pixels / self.frame_width
 
 

@@ -12,8 +12,8 @@ from uq_perception.flag.measures import Measures
 from uq_perception.flag.passes import PassOutputs
 from uq_perception.flag.scores import Scores
 from uq_perception.flag.size import ScaleMonitor, camera_name
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.tabletop import TableReading
 from uq_perception.perception.certificate import doubts_about_frames
 from uq_perception.perception.detection import Detection
 from uq_perception.perception.pipeline import Perception, with_given_boxes
@@ -55,6 +55,7 @@ class Stream:
         looks = [track.look for track in tracks if track.look]
         score = partial(self._scores, tracks, image)
         found = self.perception.assess(image, boxes, reading, score, looks)
+        self.scale_problem = self.scale_problem or (self.perception.suspect if found else "")
         found = with_given_boxes(found, given)
         detections = [
             replace(d, id=track.id, scored_at=track.scored_at)

@@ -10,6 +10,7 @@ from uq_perception.arrays import Array
 from uq_perception.geometry.poses import pose_of
 from uq_perception.robot.observations import Observation, ObservedFrame
 from uq_perception.robot.reasons import CROWDED, NO_HEIGHT, TOO_WIDE, UNSEEN
+from uq_perception.robot.sections import Plan, Section
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.table import CELL, TableMap
 
@@ -17,6 +18,7 @@ _CLEARANCES = (0.008, 0.005)  # metres on each side of the object: as usual, and
 _LEAST_CLEARANCE = 0.002  # for an object that is nearly as wide as the gripper
 _ENOUGH_ROOM, _LEAST_ROOM = 0.008, 0.002  # between a finger and anything else
 _SLIDES = (0.0, 0.15, -0.15, 0.3, -0.3)  # of an object's length, from its balance point
+_SECTIONS = sorted(np.linspace(-0.4, 0.4, 17).tolist(), key=abs)  # for one that is no plain bar
 _MAX_DEPTH = 0.025  # below the object's top: the fingers are no longer
 
 
@@ -37,6 +39,7 @@ class _Way(NamedTuple):
     slide: float
     is_lengthwise: bool
     opening: float
+    aside: float = 0.0  # along the line on which the fingers close
 
 
 def plan_grips(
@@ -46,28 +49,29 @@ def plan_grips(
     top = target.size[2] or settings.heights.get(target.label)
     if top is None:
         return NO_HEIGHT
-    if not _opens_for(target.size[1], settings):
+    if not (ways := _ways(target, settings)):
         return TOO_WIDE
     height = max(top / 2, top - _MAX_DEPTH, settings.min_grasp_height)
     centre = target.position + np.array([0, 0, height - target.size[2] / 2])
     space = _Space(target, table, centre, target.yaw, height, settings)
-    rooms = {way: space.room(way) for way in _ways(target, settings)}
+    rooms = {way: space.room(way) for way in ways}
     clear = sorted(
         (w for w in rooms if rooms[w] >= _LEAST_ROOM), key=rooms.__getitem__, reverse=True
     )
     seen = list(filter(space.was_seen, clear))
     if not seen:
         return UNSEEN if clear else CROWDED
-    along = np.array([math.cos(target.yaw), math.sin(target.yaw), 0])
+    cos, sin = math.cos(target.yaw), math.sin(target.yaw)
+    axes = np.array([[cos, sin, 0], [-sin, cos, 0]])
     return [
         Grip(
-            centre + slide * along,
+            centre + np.array([aside, slide] if turned else [slide, aside]) @ axes,
             target.yaw + turned * math.pi / 2,
             opening,
             height,
             space.tallest,
         )
-        for slide, turned, opening in seen
+        for slide, turned, opening, aside in seen
     ]
 
 
@@ -95,15 +99,26 @@ def _opens_for(width: float, settings: BehaviourSettings) -> bool:
 
 
 def _ways(target: Observation, settings: BehaviourSettings) -> list[_Way]:
-    """In order of preference."""
-    length, width, _ = target.size
-    slides = (_balance_point(target) + share * length for share in _SLIDES)
+    """In order of preference. Each has the object itself between the fingertips."""
+    (length, width, _), plan, balance = target.size, Plan(target), _balance_point(target)
+    slides = (balance + share * length for share in _SLIDES)
     spans = [(slide, False, width) for slide in slides if abs(slide) <= max(_SLIDES) * length]
-    spans += [(0.0, True, length)] if _opens_for(length, settings) else []
+    places: list[tuple[float, bool, Section | None]] = [
+        (slide, turned, Section(0.0, span))
+        for slide, turned, span in [*spans, (0.0, True, length)]
+        if plan.is_solid_at(slide, turned) and _opens_for(span, settings)
+    ]
+    if not places and target.footprint is not None:
+        tries = [(share * length, False) for share in _SECTIONS]
+        tries.sort(key=lambda place: abs(place[0] - balance))
+        tries += [(share * width, True) for share in _SECTIONS]
+        places = [(*at, plan.section(at[0], settings.finger_width, at[1])) for at in tries]
     return [
-        _Way(slide, turned, min(max(span, settings.gripper_gap) + 2 * gap, settings.widest_opening))
+        _Way(slide, turned, min(opening, settings.widest_opening), section.middle)
         for gap in _CLEARANCES
-        for slide, turned, span in spans
+        for slide, turned, section in places
+        if section and _opens_for(section.span, settings)
+        for opening in [max(section.span, settings.gripper_gap) + 2 * gap]
     ]
 
 
@@ -134,7 +149,7 @@ class _Space:
             settings.palm_length / 2, settings.widest_opening / 2 + settings.finger_thickness
         )
         reach = (
-            max(_SLIDES) * target.size[0]
+            target.size[0] / 2
             + hand
             + max(settings.finger_width, settings.palm_width)
             + _ENOUGH_ROOM
@@ -169,7 +184,12 @@ class _Space:
 
 def _least(distances: Array, way: _Way, width: float, start: float, end: float) -> float:
     """Over a strip of that width, between two places on the line along which the fingers close."""
-    edges = np.array([[start, end], [way.slide - width / 2, way.slide + width / 2]]) / CELL
+    edges = (
+        np.array(
+            [[way.aside + start, way.aside + end], [way.slide - width / 2, way.slide + width / 2]]
+        )
+        / CELL
+    )
     cells = np.rint(edges[::-1] if way.is_lengthwise else edges).astype(int)
     (top, bottom), (left, right) = cells + len(distances) // 2
     return float(distances[top : bottom + 1, left : right + 1].min())

@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from uq_perception.arrays import Array
+from uq_perception.geometry.agreement import about_frame
+from uq_perception.geometry.footprints import up_of
 from uq_perception.geometry.poses import transform
 from uq_perception.geometry.transforms import TooEarlyError, TransformError, TransformTree
 from uq_perception.robot.arm import Arm
@@ -65,10 +67,9 @@ def check_table(placed: ObservedFrame) -> None:
     """For a frame in the arm's frame."""
     if placed.overview is None:
         raise TransformError("the results show no table; perception's diagnostics say why")
-    view = placed.overview.view
-    normal = np.linalg.svd(view - view.mean(axis=0))[2][-1]
-    if abs(normal[2]) < math.cos(_MOST_SLOPE):
-        slope = math.degrees(math.acos(abs(normal[2])))
-        raise TransformError(
-            f"the table seems to slope by {slope:.0f} degrees; check the camera's mount"
-        )
+    camera = np.eye(4) if placed.camera is None else placed.camera
+    up = up_of(placed.overview.view, camera[:3, 3])
+    if abs(up[2]) < math.cos(_MOST_SLOPE):
+        slope = math.degrees(math.acos(abs(up[2])))
+        suspect = about_frame(up @ camera[:3, :3], camera) or "check the camera's mount"
+        raise TransformError(f"the table seems to slope by {slope:.0f} degrees; {suspect}")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from uq_perception.errors import UQError
-from uq_perception.fitting.cut_outs import ObjectNote, cut_out
 from uq_perception.geometry.box import Box
+from uq_perception.perception.object_notes import ObjectNote, cut_out
 from uq_perception.perception.pipeline import Perception
 from uq_perception.robot.kinematics import Kinematics
 from uq_perception.robot.settings import BehaviourSettings
@@ -54,7 +54,4 @@ def _objects(shot: Shot, perception: Perception) -> list[ObjectNote]:
     found = list(zip(boxes, (look.rim for look in perception.look(image, boxes)), strict=True))
     if len(found) > 1 and (table := reading.table):
         found = [(box, rim) for box, rim in found if rim is None or not table.is_flat(rim)]
-    return [
-        ObjectNote.in_frame(image, box, reading).with_sides(image, reading, rim)
-        for box, rim in found
-    ]
+    return [ObjectNote.in_frame(image, box, rim, reading) for box, rim in found]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from uq_perception.arrays import Array, Image
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.poses import transform
-from uq_perception.geometry.tabletop import TableReading
 from uq_perception.robot.kinematics import Kinematics
 from uq_perception.robot.settings import BehaviourSettings
 

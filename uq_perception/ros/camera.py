@@ -8,7 +8,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from uq_perception.geometry.tabletop import ALIGN_DEPTH
+from uq_perception.geometry.agreement import ALIGN_DEPTH
+from uq_perception.io.camera_info import info_for
 from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.io.recordings.topics import spellings
 
@@ -105,7 +106,7 @@ class CameraFeed:
             depths = names("depth", "/compressedDepth", "", "/compressed")
         self._depth = _Input(node, depths, _TRANSPORTS["auto"], frames.put_depth, qos)
         info = {"sensor_msgs/msg/CameraInfo": CameraInfo}
-        self._info = _Input(node, names("camera_info"), info, frames.put_info, qos)
+        self._info = _Input(node, names("camera_info"), info, self._hear_info, qos)
         self._detections = None
         if finder == "external":
             from vision_msgs.msg import Detection2DArray
@@ -161,6 +162,9 @@ class CameraFeed:
             return True
         topics = self._node.get_topic_names_and_types()
         return any("depth" in name and self._node.count_publishers(name) for name, _ in topics)
+
+    def _hear_info(self, info: CameraInfo) -> None:
+        self.frames.put_info(info_for(self.topic, info))
 
     def close(self) -> None:
         self.frames.close()

@@ -15,7 +15,7 @@ def robot_nodes(given: Mapping[str, str]) -> list[dict[str, Any]]:
     common = ["--params-file", given["params_file"], "-p", f"use_sim_time:={given['use_sim_time']}"]
     quoted = given["model"].replace("'", "''")  # as YAML, so that a folder named 2024 is text
     model = ["-p", f"model:='{quoted}'"] if given["model"] else []
-    node = {"package": "uq_perception", "output": "screen"}
+    node = {"package": "uq_perception", "namespace": given.get("namespace", ""), "output": "screen"}
     return [
         {
             **node,
@@ -28,11 +28,11 @@ def robot_nodes(given: Mapping[str, str]) -> list[dict[str, Any]]:
 
 
 def remappings(given: Mapping[str, str]) -> dict[str, str]:
-    """Depth and camera info follow a RealSense's image into its namespace, unless they are set."""
-    beside = camera_topics(given["image"])
-    usual = DEFAULT_TOPICS if beside["depth"] == "depth" else beside
+    """Camera info is the image's sibling, and depth follows a RealSense's, unless they are set."""
+    usual = camera_topics(given["image"])
+    usual["depth"] = DEFAULT_TOPICS["depth"] if usual["depth"] == "depth" else usual["depth"]
     return {
-        name: usual[name] if given[name] == default and name != "image" else given[name]
+        name: usual[name] if given[name] == default else given[name]
         for name, default in DEFAULT_TOPICS.items()
     }
 

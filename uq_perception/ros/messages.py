@@ -10,6 +10,7 @@ from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
 from uq_perception.arrays import Array
+from uq_perception.geometry.camera import Camera
 from uq_perception.io.camera_info import intrinsics
 
 
@@ -34,6 +35,19 @@ def image_message(header: Header, pixels: Array) -> ImageMessage:
         encoding="rgb8" if pixels.ndim == 3 else "16UC1",
         step=pixels[0].nbytes,
         data=_byte_array(np.ascontiguousarray(pixels).data.cast("B")),
+    )
+
+
+def info_message(header: Header, camera: Camera) -> CameraInfo:
+    return CameraInfo(
+        header=header,
+        width=camera.width,
+        height=camera.height,
+        distortion_model="equidistant" if camera.is_fisheye else "plumb_bob",
+        d=list(camera.distortion) or [0.0] * 5,
+        k=camera.matrix.ravel(),
+        r=np.eye(3).ravel(),
+        p=np.c_[camera.matrix, np.zeros(3)].ravel(),
     )
 
 

@@ -35,7 +35,7 @@ def needing_packages(feature: str) -> Iterator[None]:
 def _cure(package: str) -> str:
     distribution = os.environ.get("ROS_DISTRO")
     if not distribution:
-        return "run `make setup`, or `pip install ./ros_declarations`"
+        return "install `ros_declarations`, from uq_perception's sources, with pip"
     if package == "brics_actuator":
         return "source the workspace that the youBot's driver is built in"
     return f"run `apt install ros-{distribution}-{package.replace('_', '-')}`"

@@ -18,6 +18,7 @@ from uq_perception.errors import UQError
 from uq_perception.io.files import shipped
 
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+_USERS_CHOICES = ("FASTDDS_BUILTIN_TRANSPORTS", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
 @contextmanager
@@ -26,7 +27,8 @@ def running(arguments: Sequence[str] = ()) -> Iterator[SingleThreadedExecutor]:
     loopback = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
     loopback |= os.environ.get("ROS_LOCALHOST_ONLY") == "1"
     profile = "config/fastdds_loopback.xml" if loopback else "config/fastdds.xml"
-    os.environ.setdefault(PROFILE_VARIABLE, str(shipped(profile)))
+    if not any(map(os.environ.get, _USERS_CHOICES)):
+        os.environ.setdefault(PROFILE_VARIABLE, str(shipped(profile)))
     try:
         rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
     except Exception as error:  # rcl has a type of its own for each kind

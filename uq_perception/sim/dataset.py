@@ -22,7 +22,7 @@ from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.catalogue import OFFICIAL, clutter
 from uq_perception.sim.episode import Episode, arranged
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 from uq_perception.sim.world import World
 
 CLASSES = (*(solid.name for solid in OFFICIAL), REFUSED)

@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Rng
+from uq_perception.geometry.camera import Camera
 from uq_perception.robot.youbot.kinematics import ORIGINS
 from uq_perception.sim.catalogue import FOREIGN, OFFICIAL
-from uq_perception.sim.flaws import Flaws
+from uq_perception.sim.flaws import BARREL_LENS, CAMERA, Flaws
 from uq_perception.sim.solids import Solid
 
 TABLE_TOP, FLOOR = -0.04, -0.14  # metres above the arm's base plate
@@ -37,6 +38,10 @@ class Episode:
     look: int  # seeds the surface and the light
     table_top: float = TABLE_TOP
     flaws: Flaws | None = None  # None for a perfect robot
+
+    @property
+    def camera(self) -> Camera:
+        return BARREL_LENS if self.flaws else CAMERA
 
     @property
     def labels(self) -> list[str]:

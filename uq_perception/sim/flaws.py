@@ -1,5 +1,6 @@
 """The ways in which one simulated robot differs from what its controller believes."""
 
+import functools
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -8,6 +9,11 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image, Rng
+from uq_perception.geometry.camera import Camera, ray_grid
+
+CAMERA = Camera(640, 480, 460.0, 460.0, 319.5, 239.5)  # what the renderer draws
+# A flawed robot's lens shows nearly the same field, and shrinks its corners by a sixth.
+BARREL_LENS = Camera(640, 480, 532.0, 532.0, 321.0, 238.0, (-0.24, 0.07, 0.0008, -0.0006, 0.0))
 
 _MOUNT_SHIFT, _MOUNT_TURN = (0.002, 0.005), (1.0, 2.0)  # metres and degrees, from and to
 _JOINT_OFFSET = math.radians(0.3)  # at most
@@ -43,13 +49,15 @@ class FlawedCamera:
         self._defocus, self._shiny_holes = rng.uniform(0.4, 1.0), rng.uniform(0.15, 0.5)
 
     def colour(self, image: Image, pixels_a_second: float, grain: Array) -> Image:
-        image = cv2.GaussianBlur(image, (0, 0), self._defocus)
+        image = cv2.GaussianBlur(_through_lens(image, cv2.INTER_LINEAR), (0, 0), self._defocus)
         image = cv2.blur(image, (1 + int(pixels_a_second * _EXPOSURE_TIME), 1))
         gain = self._gain * self._rng.normal(1, 0.003)
         return cv2.addWeighted(image, gain, cv2.merge([grain] * 3), 2, 0, dtype=cv2.CV_8U)
 
     def depth(self, depth: Array, is_shiny: Array) -> Array:
         """In metres, with 0 for a hole. Stereo errs in blotches, and not pixel by pixel."""
+        depth = _through_lens(depth, cv2.INTER_LINEAR)
+        is_shiny = _through_lens(is_shiny.view(np.uint8), cv2.INTER_NEAREST) > 0
         height, width = depth.shape
 
         def blotches(size: int) -> Array:
@@ -67,6 +75,16 @@ class FlawedCamera:
         depth = cv2.remap(depth, *ragged, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         depth = cv2.blur(depth, (3, 3)) * self._flaws.depth_scale
         return np.where(is_hole, 0, depth + _DEPTH_NOISE * depth**2 * blotches(6))
+
+
+def _through_lens(picture: Array, interpolation: int) -> Array:
+    return cv2.remap(picture, _sources(), None, interpolation, borderMode=cv2.BORDER_REPLICATE)
+
+
+@functools.cache
+def _sources() -> Array:
+    """For each of the lens's pixels, where the renderer has drawn what it sees."""
+    return np.asarray((ray_grid(BARREL_LENS) @ CAMERA.matrix.T)[..., :2], np.float32)
 
 
 def _quantile(share: float) -> float:

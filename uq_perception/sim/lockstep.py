@@ -9,8 +9,9 @@ from contextlib import closing
 import numpy as np
 
 from uq_perception.errors import FrameError
-from uq_perception.geometry.tabletop import TableReading
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.io.ros_images import in_metres
+from uq_perception.perception.detection import overview_of
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.stream import Stream
 from uq_perception.robot.arm import Arm
@@ -22,7 +23,6 @@ from uq_perception.robot.trajectory import Trajectory
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.controller import YouBotController, leaves_limits
 from uq_perception.sim.episode import Episode, Played
-from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.world import JOINTS, World
 
 _TICK, _START = 0.04, 1.0  # seconds
@@ -87,13 +87,10 @@ def play(
 def _perceived(world: World, stream: Stream, stamp: float) -> ObservedFrame:
     image, depth = world.photograph()
     stream.tracker.note_time(round(stamp * 1e9))
-    reading = TableReading.of(image, CAMERA, in_metres(depth))
+    reading = TableReading.of(image, world.episode.camera, in_metres(depth))
     try:
         found = stream.process(image, reading, reuse=True)
     except FrameError:
         return ObservedFrame(stamp, "camera", False, (), camera=np.eye(4))
-    objects, overview = (
-        tuple(map(Observation.of, found)),
-        stream.perception.overview(reading, found),
-    )
+    objects, overview = tuple(map(Observation.of, found)), overview_of(reading.table, found)
     return ObservedFrame(stamp, "camera", True, objects, overview=overview, camera=np.eye(4))

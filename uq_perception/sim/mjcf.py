@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Image, Rng
-from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.poses import to_quaternion, transform
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.episode import FLOOR, Episode, Item
-from uq_perception.sim.flaws import Flaws
+from uq_perception.sim.flaws import CAMERA, Flaws
 from uq_perception.sim.solids import Part, Solid, mesh_of
 from uq_perception.synthesis import textures
 
@@ -19,7 +18,6 @@ TRAY_TOP = -0.02
 _DENSITY = 1500  # kg a cubic metre
 GRIPPER_STROKE = 0.035
 CAMERA_MOUNT = (0.06, 0.0, 0.0, -0.353553, 0.353553, -0.612372, 0.612372)
-CAMERA = Camera(640, 480, 460.0, 460.0, 319.5, 239.5)
 
 _RINGS_A_PIECE = 5  # of a loft, which is touched as a chain of convex pieces
 _MESHED = ("turned", "loft")

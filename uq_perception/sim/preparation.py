@@ -11,7 +11,7 @@ from tqdm import tqdm
 from uq_perception.arrays import Array, Rng
 from uq_perception.errors import UQError
 from uq_perception.fitting.teach import teach
-from uq_perception.geometry.tabletop import TableReading
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.ros_images import in_metres
 from uq_perception.model.store import Bundle, load_bundle
@@ -26,7 +26,6 @@ from uq_perception.sim import final
 from uq_perception.sim.catalogue import BLACK, CURRENT, WHITE
 from uq_perception.sim.episode import FLOOR, TABLE_TOP, Episode, Item
 from uq_perception.sim.flaws import Flaws
-from uq_perception.sim.mjcf import CAMERA
 from uq_perception.sim.solids import Solid, box
 from uq_perception.sim.world import World
 
@@ -97,6 +96,7 @@ def camera_over(table: Episode) -> Iterator[Photograph]:
         def photograph(joints: Array) -> Shot:
             world.teleport(joints)
             image, depth = world.photograph()
-            return Shot(joints, image, CAMERA, TableReading.of(image, CAMERA, in_metres(depth)))
+            reading = TableReading.of(image, table.camera, in_metres(depth))
+            return Shot(joints, image, table.camera, reading)
 
         yield photograph

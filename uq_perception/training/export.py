@@ -56,7 +56,7 @@ def export(
         for name, module in modules.items()
         for key, values in module.state_dict().items()
     }
-    files[WEIGHTS] = _packed(weights)
+    files[WEIGHTS] = packed(weights)
     manifest = Manifest(
         head="kernel" if "certainty" in graph.output_names else "network",
         passes=graph.passes,
@@ -73,10 +73,17 @@ def with_finder_of(lender: Bundle, bundle: Bundle) -> Bundle:
     """A copy, so that the bundle's limits hold whatever later becomes of the lender."""
     theirs = {k: v for k, v in lender.arrays(REFERENCE).items() if k.startswith("finder.")}
     files = {
-        graph_file("finder"): lender.files[graph_file("finder")],
-        REFERENCE: _packed(bundle.arrays(REFERENCE) | theirs),
+        **{name: x for name, x in lender.files.items() if name.startswith("finder.")},
+        REFERENCE: packed(bundle.arrays(REFERENCE) | theirs),
     }
-    return bundle.changed(files, finder=lender.manifest.finder)
+    tolerances = bundle.manifest.tolerances
+    if not bundle.has_int8:
+        files.pop(graph_file("finder", "int8"), None)
+    elif lender.has_int8:
+        tolerances = tolerances | {
+            "int8": max(tolerances["int8"], lender.manifest.tolerances["int8"])
+        }
+    return bundle.changed(files, finder=lender.manifest.finder, tolerances=tolerances)
 
 
 def graph_files(
@@ -91,11 +98,11 @@ def graph_files(
         outputs = run_module(module, inputs[name])
         reference |= {f"{name}.{key}": values for key, values in (inputs[name] | outputs).items()}
         model = to_onnx(module, inputs[name], list(outputs), fold=False)
-        files[graph_file(name)] = _with_compact_weights(model).SerializeToString()
+        files[graph_file(name)] = with_compact_weights(model).SerializeToString()
         if int8_inputs:
             folded = to_onnx(module, inputs[name], list(outputs), fold=True)
             files[graph_file(name, "int8")] = quantise(folded, int8_inputs[name])
-    return files | {REFERENCE: _packed(reference)}
+    return files | {REFERENCE: packed(reference)}
 
 
 @torch.no_grad()
@@ -184,7 +191,7 @@ def _compact(values: Array) -> Array:
     return half if np.array_equal(half, values) else values
 
 
-def _with_compact_weights(model: onnx.ModelProto) -> onnx.ModelProto:
+def with_compact_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     for tensor in model.graph.initializer:
         name, values = tensor.name, _compact(onnx.numpy_helper.to_array(tensor))
         if values.dtype == np.float16:
@@ -194,7 +201,7 @@ def _with_compact_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     return model
 
 
-def _packed(arrays: Mapping[str, Array]) -> bytes:
+def packed(arrays: Mapping[str, Array]) -> bytes:
     return safetensors.numpy.save({k: np.array(v, order="C") for k, v in arrays.items()})
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import onnx
@@ -19,9 +19,13 @@ class _Reader(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._inputs, None)
 
 
-def quantise(model: onnx.ModelProto, inputs: Iterable[dict[str, Array]]) -> bytes:
-    """Convolutions and what joins them. Views, heads and scores stay in FP32."""
-    body = [node.name for node in model.graph.node if _in_body(node)]
+def quantise(
+    model: onnx.ModelProto,
+    inputs: Iterable[dict[str, Array]],
+    is_rounded: Callable[[onnx.NodeProto], bool] | None = None,
+) -> bytes:
+    """By default, convolutions and what joins them. Views, heads and scores stay in FP32."""
+    body = [node.name for node in model.graph.node if (is_rounded or _in_body)(node)]
     previous_level = logging.root.manager.disable
     logging.disable(logging.WARNING)  # it advises on the root logger
     try:

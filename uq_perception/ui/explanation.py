@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from uq_perception.arrays import Array
+from uq_perception.fitting.learning import examples_of
+from uq_perception.fitting.lessons.learner import Learnt
 from uq_perception.geometry.box import Box
 from uq_perception.model.likeness.cues import FEATURE_UNIT
-from uq_perception.model.likeness.examples import Examples
 from uq_perception.perception.measuring import measure
 from uq_perception.perception.pipeline import Perception
-from uq_perception.ui.learner import Learnt
 from uq_perception.ui.source import SeenFrame
 
 _NEAREST = 4
@@ -20,7 +20,7 @@ _NEAREST = 4
 def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -> dict[str, Any]:
     """The frame's other objects are measured too, since blur is judged over all of them."""
     manifest, scorer = perception.bundle.manifest, perception.scorer
-    boxes = [box, *(found.box for found in shot.detections if found.box != box)]
+    boxes = shot.objects_from(box)
     measured = measure(
         shot.image, boxes, shot.reading, manifest, perception.look(shot.image, boxes)
     )
@@ -28,7 +28,6 @@ def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -
     features = perception.engine.classify(crops, np.arange(manifest.passes))
     outputs = scorer.runner.interpret(features, crops)
     scores = scorer.scores_from(outputs.part, measures)
-    is_ours = perception.bundle.model_id == learnt.bundle.model_id
     return {
         "label": manifest.classes[scores.predicted[0]],
         "reasons": scorer.flag.verdicts(scores)[0].reasons,
@@ -48,13 +47,15 @@ def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -
             for votes in scorer.summary.size.weigh(outputs.probabilities, measures)[0]
         ],
         "passes_used": int(scores.passes[0]),
-        "nearest": _nearest(learnt, features["features"][0, 0] / FEATURE_UNIT) if is_ours else [],
+        "nearest": _nearest(learnt, features["features"][0, 0] / FEATURE_UNIT)
+        if manifest.is_teachable
+        else [],
     }
 
 
 def _nearest(learnt: Learnt, features: Array) -> list[dict[str, Any]]:
     """Of the base bundle's own examples, only each class's nearest is named."""
-    examples: Examples = learnt.taught.examples
+    examples = examples_of(learnt.bundle)
     distances = examples.distances_from(features[None])[0]
     nearest: dict[object, dict[str, Any]] = {}
     for row in np.argsort(distances):

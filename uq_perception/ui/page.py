@@ -1,68 +1,77 @@
-"""All that the page shows and can do, apart from HTTP."""
+"""All that the page shows, apart from HTTP."""
 
-import io
 import uuid
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-import PIL.Image
-
-from uq_perception.arrays import Image
-from uq_perception.errors import FrameError
-from uq_perception.fitting.cut_outs import ObjectNote, cut_out
+from uq_perception.errors import FrameError, UQError
+from uq_perception.fitting.lessons.store import Content
+from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import REFUSED
-from uq_perception.io.images import decode_image, read_image
+from uq_perception.io.images import read_image
 from uq_perception.perception.inputs import given_boxes
 from uq_perception.ui.explanation import explain
-from uq_perception.ui.learner import Learner
-from uq_perception.ui.lessons import class_name
+from uq_perception.ui.follower import LessonFollower
+from uq_perception.ui.pictures import FRAME_SIDE, THUMBNAIL_SIDE, encoded
 from uq_perception.ui.review import ReviewQueue
-from uq_perception.ui.source import Remark, SeenFrame, ShownFrames, Source
+from uq_perception.ui.source import Remark, Running, SeenFrame, ShownFrames, Source
 
 Json = dict[str, Any]
 
-_FRAME_SIDE, _THUMBNAIL_SIDE, _UPLOAD_SIDE = 1280, 192, 1280  # pixels, at most
-
 
 class Page:
-    def __init__(self, source: Source, learner: Learner, queue: ReviewQueue) -> None:
-        self._source, self._learner, self._queue = source, learner, queue
-        self._lessons, self._shown = learner.lessons, ShownFrames()
+    def __init__(self, source: Source, follower: LessonFollower, queue: ReviewQueue) -> None:
+        self._source, self._follower, self._queue = source, follower, queue
+        self._lessons, self._shown = follower.lessons, ShownFrames()
         self._run = uuid.uuid4().hex[:8]  # so that an open page notices a restart
+        self._node_model_id = ""
 
     def state(self, index: int, held: int | None) -> Json:
         """`held` is the shot that a paused page still shows."""
-        health, learnt = self._source.health(), self._learner.learnt
-        shot = self._shown.get(held) if held else self._source.shot(index)
+        health, learnt, running = (
+            self._source.health(),
+            self._follower.learnt,
+            self._source.running(),
+        )
+        shot = (held and self._shown.find(held)) or self._source.shot(index)
         health += [Remark("warning", f"A lesson is not used: {why}.") for why in learnt.unreadable]
-        change = self._lessons.latest_change
+        content, change = self._lessons.content(), self._lessons.latest_change
+        is_elsewhere = running and running.lessons != self._lessons.folder
         return {
             "run": self._run,
             "shot": shot and self._described(shot),
             "length": self._source.length,
             "health": [remark._asdict() for remark in health],
-            "progress": self._progress()._asdict(),
+            "progress": self._progress(content, running)._asdict(),
+            "may_hand_over": bool(
+                running and is_elsewhere and not (running.lessons or content.is_empty)
+            ),
+            "caution": running and running.flagging["caution"],
             "undo": change and {"number": change[0], "description": change[1]},
-            "revision": f"{self._run} {self._lessons.revision} {learnt.bundle.model_id}",
+            "revision": f"{self._run} {hash(str(content))} {learnt.bundle.model_id}",
         }
 
     def library(self) -> Json:
+        learnt, content = self._follower.learnt, self._lessons.content()
         photos = defaultdict(list)
-        for photo in self._lessons.photos():
+        for photo in content.photos:
             photos[photo.label].append(photo.id)
-        reports = {one.name: one for one in self._learner.learnt.taught.report.classes}
+        advice = {one.name: one.advice for one in learnt.report.classes} if learnt.report else {}
+        manifest, dropped = learnt.bundle.manifest, content.choices.dropped
         return {
             "folder": str(self._lessons.folder),
-            "base": self._learner.base_name,
-            "classes": [
-                {
-                    "name": name,
-                    "photos": photos.get(name, []),
-                    "all_photos": reports[name].photos if name in reports else None,
-                    "advice": reports[name].advice if name in reports else [],
-                }
-                for name in dict.fromkeys([*photos, *reports])
+            "base": learnt.base,
+            "is_teachable": manifest.is_teachable,
+            "taught": [
+                {"name": name, "photos": photos[name], "advice": advice.get(name, [])}
+                for name in sorted(photos)
+            ],
+            "built_in": [
+                {"name": name, "is_dropped": name in dropped}
+                for name in self._follower.base_classes
+                if name != REFUSED
             ],
         }
 
@@ -74,65 +83,46 @@ class Page:
         }
 
     def picture_of_shot(self, shot_id: int) -> bytes:
-        return _encoded(self._shown.get(shot_id).image, _FRAME_SIDE, "JPEG")
+        return encoded(self._shown.get(shot_id).image, FRAME_SIDE)
 
     def picture_of_photo(self, photo_id: str) -> bytes:
-        (photo,) = self._lessons.chosen([photo_id])
-        return _encoded(read_image(photo.path), _THUMBNAIL_SIDE, "JPEG")
+        return _thumbnail(self._lessons.chosen([photo_id])[0].path)
 
     def picture_of_crop(self, crop_id: str) -> bytes:
-        (crop,) = self._queue.chosen([crop_id])
-        return _encoded(read_image(crop.path), _THUMBNAIL_SIDE, "JPEG")
+        return _thumbnail(self._queue.chosen([crop_id])[0].path)
 
-    def explain(self, shot_id: int, box: Sequence[float]) -> Json:
+    def selection(self, shot_id: int, box: Sequence[float]) -> tuple[SeenFrame, Box]:
         shot = self._shown.get(shot_id)
-        (checked,) = given_boxes([box], shot.image)
-        return explain(self._source.perception(), self._learner.learnt, shot, checked)
+        return shot, given_boxes([box], shot.image)[0]
 
-    def teach(self, shot_id: int, box: Sequence[float], name: str) -> None:
-        shot = self._shown.get(shot_id)
-        (checked,) = given_boxes([box], shot.image)
-        note = ObjectNote.in_frame(shot.image, checked, shot.reading)
-        self._lessons.add(self._known(name), [cut_out(shot.image, note)])
+    def explain(self, shot: SeenFrame, box: Box) -> Json:
+        running, learnt = self._source.running(), self._follower.learnt
+        if not running or running.model_id != learnt.bundle.model_id:
+            raise UQError("the figures are shown only while the robot runs this page's lessons")
+        return explain(self._follower.perception(running.flagging), learnt, shot, box)
 
-    def upload(self, content: bytes, name: str) -> None:
-        self._lessons.add(self._known(name), [_encoded(decode_image(content), _UPLOAD_SIDE, "PNG")])
-
-    def name_crops(self, ids: Sequence[str], name: str) -> None:
-        paths = [crop.path for crop in self._queue.chosen(ids)]
-        pictures = [_encoded(read_image(path), _UPLOAD_SIDE, "PNG") for path in paths]
-        self._lessons.add(self._known(name), pictures, [path.name for path in paths])
-
-    def dismiss_crops(self, ids: Sequence[str]) -> None:
-        self._lessons.dismiss([crop.path.name for crop in self._queue.chosen(ids)])
-
-    def rename(self, ids: Sequence[str], name: str) -> None:
-        moving = set(self._lessons.chosen(ids))
-        staying = {photo.label for photo in self._lessons.photos() if photo not in moving}
-        self._lessons.rename(ids, self._known(name, {photo.label for photo in moving} - staying))
-
-    def remove(self, ids: Sequence[str]) -> None:
-        self._lessons.remove(ids)
-
-    def undo(self, number: int) -> None:
-        self._lessons.undo(number)
-
-    def _known(self, given: str, leaving: set[str] | None = None) -> str:
-        """A phone's keyboard changes the case of a name, which must not make a second class."""
-        name, classes = class_name(given), (*self._learner.learnt.bundle.manifest.classes, REFUSED)
-        known = {*classes, *(photo.label for photo in self._lessons.photos())} - (leaving or set())
-        return (
-            name if name in known else {k.casefold(): k for k in known}.get(name.casefold(), name)
-        )
-
-    def _progress(self) -> Remark:
-        if problem := self._learner.problem:
-            return Remark("error", f"The lessons are saved, but not yet learnt: {problem}.")
-        if self._learner.is_learning:
+    def _progress(self, content: Content, running: Running | None) -> Remark:
+        """Lessons are said to be in use only where the robot itself says so."""
+        follower = self._follower
+        if not running:
+            return Remark("warning", "The robot is not running.")
+        if running.lessons != self._lessons.folder:
+            if running.lessons:
+                return Remark("error", f"The robot follows other lessons: {running.lessons}.")
+            if not content.is_empty:
+                return Remark("warning", "The robot does not use these lessons.")
+        if problem := running.problem or follower.problem:
+            return Remark("error", f"The lessons are saved, but not in use: {problem}.")
+        if follower.learnt.content != content:
             return Remark("note", "Learning…")
-        has_lessons = bool(self._learner.learnt.photos)
-        done = Remark("ok", "All lessons are in use." if has_lessons else "No lessons yet.")
-        return self._source.progress() or done
+        if running.model_id != follower.learnt.bundle.model_id:
+            if self._node_model_id != running.model_id:
+                self._node_model_id = running.model_id
+                follower.renew()
+            return Remark("note", "Learning…")
+        if follower.learnt.unreadable:
+            return Remark("warning", "Some lessons cannot be read.")
+        return Remark("ok", "No lessons yet." if content.is_empty else "All lessons are in use.")
 
     def _described(self, shot: SeenFrame) -> Json:
         try:
@@ -145,14 +135,17 @@ class Page:
             "model": shot.model_id,
             "error": shot.error,
             "objects": [
-                {"box": list(found.box), "label": found.label, "reasons": found.reasons}
+                {
+                    "box": list(found.box),
+                    "outline": found.outline,
+                    "label": found.label,
+                    "reasons": found.reasons,
+                    "tests": [failed.test for failed in found.failed_tests],
+                }
                 for found in shot.detections
             ],
         }
 
 
-def _encoded(image: Image, longest: int, kind: str) -> bytes:
-    picture, file = PIL.Image.fromarray(image), io.BytesIO()
-    picture.thumbnail((longest, longest))
-    picture.save(file, kind, quality=85)
-    return file.getvalue()
+def _thumbnail(path: Path) -> bytes:
+    return encoded(read_image(path), THUMBNAIL_SIDE)

@@ -7,21 +7,18 @@ from pathlib import Path
 from uq_perception.errors import FrameError
 from uq_perception.io.recordings.seeking import SeekableFrames
 from uq_perception.perception.pipeline import Perception
-from uq_perception.ui.learner import Learner
-from uq_perception.ui.source import Remark, SeenFrame
+from uq_perception.ui.follower import LessonFollower
+from uq_perception.ui.source import Remark, Running, SeenFrame
 
 
 class Recording:
     crop_folder = None
 
-    def __init__(self, frames: SeekableFrames, path: Path, learner: Learner) -> None:
-        self._frames, self._path, self._learner = frames, path, learner
-        bundle = learner.learnt.bundle
-        self._perception = Perception(
-            bundle, learner.settings, learner.reader.engine.serving(bundle)
-        )
-        self._lock = threading.RLock()
+    def __init__(self, frames: SeekableFrames, path: Path, follower: LessonFollower) -> None:
+        self._frames, self._path, self._follower = frames, path, follower
+        self._lock = threading.Lock()
         self._shot = lru_cache(maxsize=8)(self._detect)
+        self._perception = follower.perception(self.running().flagging)
 
     @property
     def length(self) -> int:
@@ -29,28 +26,33 @@ class Recording:
 
     def shot(self, index: int) -> SeenFrame | None:
         with self._lock:
-            model_id = self.perception().bundle.model_id
-            return self._shot(min(index, self.length - 1), model_id) if self.length else None
+            running = self.running()
+            has = self._perception.bundle.model_id, self._perception.settings.caution
+            if has != (running.model_id, running.flagging["caution"]):
+                self._perception = self._follower.perception(running.flagging)
+            return (
+                self._shot(min(index, self.length - 1), self._perception) if self.length else None
+            )
 
-    def perception(self) -> Perception:
-        with self._lock:
-            if (bundle := self._learner.learnt.bundle) is not self._perception.bundle:
-                self._perception = self._perception.with_bundle(bundle)
-            return self._perception
+    def running(self) -> Running:
+        learnt, lessons = self._follower.learnt, self._follower.lessons
+        chosen = learnt.content and learnt.content.choices.caution
+        flagging: dict[str, object] = {"caution": chosen or self._follower.settings.caution}
+        return Running(learnt.base, learnt.bundle.model_id, lessons.folder, flagging)
+
+    def follow(self, folder: Path) -> None:
+        """It does so from the start."""
 
     def health(self) -> list[Remark]:
-        remarks = [Remark("ok", f"Showing {self._path.name}. No robot is affected.")]
+        remarks = [Remark("ok", f"Showing {self._path.name}.")]
         if self._frames.problem:
             remarks.append(Remark("warning", f"It ends early: {self._frames.problem}."))
         return remarks
 
-    def progress(self) -> None:
-        return None
-
-    def _detect(self, index: int, model_id: str) -> SeenFrame:
-        shot = SeenFrame(self._frames[index], (), model_id)
+    def _detect(self, index: int, perception: Perception) -> SeenFrame:
+        shot = SeenFrame(self._frames[index], (), perception.bundle.model_id)
         try:
-            shot.detections = self._perception.detect(shot.image, shot.reading)
+            shot.detections = perception.detect(shot.image, shot.reading)
         except FrameError as error:
             shot.error = str(error)
         return shot

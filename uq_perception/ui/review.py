@@ -8,10 +8,10 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.errors import FrameError, UQError
+from uq_perception.fitting.lessons.draft import Photo
 from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
 from uq_perception.io.images import IMAGE_SUFFIXES, is_junk, read_image
-from uq_perception.ui.learner import Learner
-from uq_perception.ui.lessons import Photo
+from uq_perception.ui.follower import LessonFollower
 
 _AT_ONCE = 48  # crops; each costs a run of the network
 _ALIKE = 1.0  # the distance between two crops' features
@@ -20,21 +20,25 @@ _ALIKE = 1.0  # the distance between two crops' features
 class ReviewQueue:
     """It only reads the node's folder. The lessons remember which crops have been dealt with."""
 
-    def __init__(self, learner: Learner, crop_folder: Callable[[], Path | None]) -> None:
-        self._learner, self._crop_folder = learner, crop_folder
+    def __init__(self, follower: LessonFollower, crop_folder: Callable[[], Path | None]) -> None:
+        self._follower, self._crop_folder = follower, crop_folder
         self._features: dict[Path, Array | None] = {}  # None for a file that cannot be read
         self._lock = threading.Lock()
 
-    @property
-    def folder(self) -> Path:
-        return (self._crop_folder() or self._learner.lessons.folder) / UNSORTED_FOLDER
+    def _files(self) -> set[Path]:
+        """The node's crops, and those that `capture` left with the lessons."""
+        folders = {self._follower.lessons.folder / UNSORTED_FOLDER}
+        if given := self._crop_folder():  # which may name the crops' own folder
+            inner = given.resolve() / UNSORTED_FOLDER
+            folders.add(inner if inner.is_dir() else given.resolve())
+        return {path for folder in folders for path in folder.glob("*")}
 
     def waiting(self) -> list[Photo]:
         """The newest first."""
-        reviewed = self._learner.lessons.reviewed()
+        reviewed = self._follower.lessons.reviewed()
         return [
             Photo(UNSORTED_FOLDER, path)
-            for path in sorted(self.folder.glob("*"), reverse=True)
+            for path in sorted(self._files(), key=lambda path: path.name, reverse=True)
             if path.suffix.lower() in IMAGE_SUFFIXES and not is_junk(path.name)
             if path.name not in reviewed
         ]
@@ -64,7 +68,7 @@ class ReviewQueue:
         with self._lock:
             if path not in self._features:
                 try:
-                    self._features[path] = self._learner.reader.features_of_crop(read_image(path))
+                    self._features[path] = self._follower.features_of_crop(read_image(path))
                 except FrameError:
                     self._features[path] = None
             return self._features[path]

@@ -14,6 +14,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 
 from uq_perception.errors import UQError
+from uq_perception.ui.actions import Actions
 from uq_perception.ui.guard import MAX_UPLOAD_MB, Guard, refusal
 from uq_perception.ui.page import Json, Page
 
@@ -23,7 +24,7 @@ Corners = Annotated[list[float], Body(embed=True)]
 Ids = Annotated[list[str], Body(embed=True, min_length=1)]
 
 
-def make_app(page: Page, guard: Guard) -> FastAPI:
+def make_app(page: Page, actions: Actions, guard: Guard) -> FastAPI:
     # Its API pages would load scripts from the internet, and a robot must not report to anyone.
     app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})
     app.middleware("http")(guard)
@@ -66,35 +67,55 @@ def make_app(page: Page, guard: Guard) -> FastAPI:
 
     @app.post("/api/explain")
     def explain(shot: Number, box: Corners) -> Json:
-        return page.explain(shot, box)
+        return page.explain(*page.selection(shot, box))
 
     @app.post("/api/teach")
-    def teach(shot: Number, box: Corners, name: Name) -> None:
-        page.teach(shot, box, name)
+    def teach(shot: Number, box: Corners, name: Name) -> str:
+        return actions.teach(*page.selection(shot, box), name)
 
     @app.post("/api/upload")
-    async def upload(request: Request, name: str) -> None:
-        await run_in_threadpool(page.upload, await request.body(), name)
+    async def upload(request: Request, batch: str) -> None:
+        await run_in_threadpool(actions.upload, batch, await request.body())
+
+    @app.post("/api/upload/name")
+    def add_uploads(batch: Name, count: Number, name: Name) -> str:
+        return actions.add_uploads(batch, count, name)
 
     @app.post("/api/crops/name")
-    def name_crops(ids: Ids, name: Name) -> None:
-        page.name_crops(ids, name)
+    def name_crops(ids: Ids, name: Name) -> str:
+        return actions.name_crops(ids, name)
 
     @app.post("/api/crops/dismiss")
-    def dismiss_crops(ids: Ids) -> None:
-        page.dismiss_crops(ids)
+    def dismiss_crops(ids: Ids) -> str:
+        return actions.dismiss_crops(ids)
 
     @app.post("/api/photos/rename")
-    def rename(ids: Ids, name: Name) -> None:
-        page.rename(ids, name)
+    def rename(ids: Ids, name: Name) -> str:
+        return actions.rename(ids, name)
 
     @app.post("/api/photos/remove")
-    def remove(ids: Ids) -> None:
-        page.remove(ids)
+    def remove(ids: Ids) -> str:
+        return actions.remove(ids)
+
+    @app.post("/api/classes/drop")
+    def drop(names: Ids) -> str:
+        return actions.set_dropped(names, True)
+
+    @app.post("/api/classes/restore")
+    def restore(names: Ids) -> str:
+        return actions.set_dropped(names, False)
+
+    @app.post("/api/caution")
+    def caution(level: Name) -> str:
+        return actions.set_caution(level)
+
+    @app.post("/api/use")
+    def use() -> str:
+        return actions.use_lessons()
 
     @app.post("/api/undo")
-    def undo(number: Number) -> None:
-        page.undo(number)
+    def undo(number: Number) -> str:
+        return actions.undo(number)
 
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
@@ -111,12 +132,15 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(page: Page, listener: socket.socket) -> Iterator[str]:
+def serving(page: Page, actions: Actions, listener: socket.socket) -> Iterator[str]:
     """On a thread, since ROS and the signals need the main one. Yields the link."""
     host, port = listener.getsockname()[:2]
     guard = Guard(host, port)
     settings = uvicorn.Config(
-        make_app(page, guard), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2
+        make_app(page, actions, guard),
+        log_level="warning",
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(settings)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

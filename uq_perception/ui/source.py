@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,16 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+import numpy as np
+
 from uq_perception.arrays import Image
 from uq_perception.errors import UQError
+from uq_perception.geometry.agreement import TableReading
+from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Plane
-from uq_perception.geometry.tabletop import TableReading
 from uq_perception.io.recordings.frame import Frame
+from uq_perception.model.croppers.outline import Outline, Outlined
 from uq_perception.perception.detection import Detection
-from uq_perception.perception.pipeline import Perception
 
 _KEPT_PIXELS, _KEPT_AT_LEAST = 20_000_000, 4
-_ids = itertools.count(1)
+_ids = itertools.count(time.time_ns() // 1000)  # so that none comes again after a restart
 
 
 class Remark(NamedTuple):
@@ -26,6 +30,16 @@ class Remark(NamedTuple):
 
     level: Literal["ok", "note", "warning", "error"]
     text: str
+
+
+class Running(NamedTuple):
+    """What a source says that it runs."""
+
+    model: str
+    model_id: str
+    lessons: Path | None
+    flagging: dict[str, object]  # its settings
+    problem: str = ""  # with the newest lessons
 
 
 @dataclass(eq=False)
@@ -47,6 +61,16 @@ class SeenFrame:
     def reading(self) -> TableReading:
         return self.frame.table_reading(self.image, self.plane)
 
+    def objects_from(self, box: Box) -> list[Box]:
+        """That box and then the others, each with the outline that the model gave it."""
+        found = {one.box: one for one in self.detections if not one.is_mere_box}
+        return [
+            Outlined.by(Outline.around(np.array(found[one].outline)), self.image)
+            if one in found
+            else one
+            for one in dict.fromkeys([box, *(one.box for one in self.detections)])
+        ]
+
 
 class Source(Protocol):
     @property
@@ -59,13 +83,13 @@ class Source(Protocol):
     def shot(self, index: int) -> SeenFrame | None:
         """A live camera gives its newest, whatever the index."""
 
-    def perception(self) -> Perception:
-        """One that decides as the source's own does just now."""
+    def running(self) -> Running | None:
+        """None while nothing does."""
+
+    def follow(self, folder: Path) -> None:
+        """Has it use the lessons there from now on."""
 
     def health(self) -> list[Remark]: ...
-
-    def progress(self) -> Remark | None:
-        """What keeps the newest lessons from being used, if anything does."""
 
 
 class ShownFrames:
@@ -82,6 +106,9 @@ class ShownFrames:
             self._shots.move_to_end(shot.id)
             while len(self._shots) > most:
                 self._shots.popitem(last=False)
+
+    def find(self, shot_id: int) -> SeenFrame | None:
+        return self._shots.get(shot_id)
 
     def get(self, shot_id: int) -> SeenFrame:
         if (shot := self._shots.get(shot_id)) is None:

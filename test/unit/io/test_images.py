@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 from types import SimpleNamespace
 
 import cv2
@@ -144,3 +145,22 @@ def test_file_modes_and_orientation(tmp_path):
     PIL.Image.fromarray(PICTURE).save(file, "PNG", exif=exif)
     path.write_bytes(file.getvalue())
     assert (read_image(path) == np.rot90(PICTURE, -1)).all()
+
+
+def test_what_was_erased_is_not_seen():
+    pixels = np.full((4, 4, 4), 255, np.uint8)
+    pixels[..., :3], pixels[:2, :, 3] = (200, 0, 0), 0
+    PIL.Image.fromarray(pixels).save("erased.png")
+    assert read_image(Path("erased.png"))[[0, 3], 0].tolist() == [[255, 255, 255], [200, 0, 0]]
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_few_bits_in_sixteen(bits, channels):
+    wanted = np.random.default_rng(0).integers(256, size=(8, 8, channels), dtype=np.uint16)
+    deep = wanted << (bits - 8)
+    cv2.imwrite("deep.png", deep[..., ::-1])
+    message = raw(deep, "rgb16" if channels == 3 else "mono16")
+    assert (read_image(Path("deep.png")) == wanted).all() and (
+        decode_colour(message) == wanted
+    ).all()

@@ -13,7 +13,7 @@ from uq_perception.errors import FrameError
 from uq_perception.io.recordings.paths import open_frames
 from uq_perception.io.recordings.salvage import zstd
 from uq_perception.io.ros_images import decode_depth
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 TYPES = {name.rpartition("/")[2]: kind for name, kind in STORE.types.items()}

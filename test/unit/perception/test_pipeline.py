@@ -10,11 +10,12 @@ from samples import write_bag
 
 import uq_perception
 from uq_perception.errors import FrameError, UQError
+from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import Box, match
 from uq_perception.geometry.camera import Plane
 from uq_perception.geometry.poses import transform
 from uq_perception.geometry.resampling import resize
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading, Tabletop
+from uq_perception.geometry.tabletop import Tabletop
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image
 from uq_perception.io.ros_images import in_metres
@@ -26,7 +27,7 @@ from uq_perception.perception.stream import Stream
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.episode import TABLE_TOP
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 
 @pytest.fixture(scope="module")
@@ -164,20 +165,20 @@ def test_a_grey_image_is_warned_of_once(rendered, warnings_logged):
 def test_saved_crops_are_distinct_capped_and_trainable_once_sorted(sim_model, rendered, table):
     flagged = [found for found in sim_model.detect(rendered.image, table) if found.uncertain]
     store = CropStore(Path("crops"), 1e6)
-    assert [store.save(rendered.image, found, "id") for found in flagged * 2] == [
+    assert [store.save(rendered.image, table, found, "id") for found in flagged * 2] == [
         True,
         True,
         False,
         False,
     ]
-    assert not CropStore(Path("crops"), 1e6).save(rendered.image, flagged[0], "id")
+    assert not CropStore(Path("crops"), 1e6).save(rendered.image, table, flagged[0], "id")
     picture = next(Path("crops/_unsorted").glob("*.png"))
     assert json.loads(picture.with_suffix(".json").read_text())["reasons"][0] == "unknown"
     Path("crops/carrot").mkdir()
     picture.rename("crops/carrot/a.png")
     assert load_dataset(Path("crops")).classes == ("carrot",)
     small = CropStore(Path("small"), 1000)
-    assert not small.save(rendered.image, flagged[0], "id") and small.full
+    assert not small.save(rendered.image, table, flagged[0], "id") and small.full
 
 
 def test_a_refusal_is_explained_in_print_and_in_the_overlay(cli, sim_model, rendered, table):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import uq_perception
+from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.resampling import resize
-from uq_perception.geometry.tabletop import NO_TABLE
 from uq_perception.perception.motion import KeyFrame
 from uq_perception.perception.stream import Stream
 

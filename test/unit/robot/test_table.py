@@ -180,3 +180,26 @@ def test_what_the_camera_says_once_it_has_lost_sight_is_no_evidence(camera):
         robot.frame_id, robot.fixed_camera = "arm_link_0", transform(0.3, 0, 0.9, 1, 0, 0, 0)
     robot.alter = lambda frame: replace(frame, objects=()) if robot.tip[2] < TABLE + 0.06 else frame
     assert robot.pick().picked and len(robot.grasp_starts) == 1
+
+
+def grasp_on(*polygon):
+    """For a footprint in millimetres. Returns the grasp's place on it, its yaw and the opening."""
+    corners = np.c_[np.array(polygon) / 1000 + (0.3, 0), np.full(len(polygon), TABLE)]
+    footprint = Footprint(corners, 0.02)
+    pose, size = footprint.box(np.array([0.0, 0, 1]))
+    target = Observation(1, "tool", 0.9, 0.1, False, (), 0, pose, size, footprint)
+    frame = ObservedFrame(1.0, "arm", True, (target,), overview=Overview(WHOLE_TABLE))
+    pose, opening = grip_from_frame(frame, 0, SETTINGS)
+    return (pose[:2, 3] - (0.3, 0)) * 1000, opening
+
+
+def test_a_drill_is_taken_by_its_handle():
+    body, handle = [(-80, 60), (80, 60), (80, -15)], [(15, -15), (15, -90), (-15, -90), (-15, -15)]
+    (x, y), opening = grasp_on(*body, *handle, (-80, -15))
+    assert abs(x) < 3 and -90 < y < -15 and opening == pytest.approx(0.03 + 0.016, abs=0.004)
+
+
+def test_pliers_are_not_taken_in_the_gap_between_their_handles():
+    half = [(-80, 3), (-35, 12), (80, 27), (80, 17), (-25, 0)]
+    (x, y), _ = grasp_on(*half, *((x, -y) for x, y in reversed(half)))
+    assert x < -25 and abs(y) < 2

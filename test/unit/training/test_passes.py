@@ -7,7 +7,7 @@ from uq_perception.engine.engine import Engine
 from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.model.store import load_bundle
 from uq_perception.training.bundling import rebuild
-from uq_perception.training.export import with_int8_tolerance, run_module
+from uq_perception.training.export import run_module, with_int8_tolerance
 from uq_perception.training.networks import Classifier
 from uq_perception.training.passes import PassGraph, bank_dropout
 from uq_perception.training.recipe import Views

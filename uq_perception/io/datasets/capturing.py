@@ -14,6 +14,7 @@ from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.resampling import resize
 from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.datasets.loading import holds_scenes
+from uq_perception.io.datasets.unconfirmed import note_unconfirmed
 from uq_perception.io.datasets.yolo import read_camera, read_class_names, trains_on, write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
 from uq_perception.io.depth_files import write_depth
@@ -70,6 +71,7 @@ class DatasetWriter:
             logger.warning("%s is of another camera, so depth is not saved", self._config)
         boxes = [(self._classes.index(label), box) for label, box in objects]
         write_labels(self._folder / f"labels/{name}.txt", boxes, *image.shape[1::-1])
+        note_unconfirmed(self._folder, self._folder / f"labels/{name}.txt")
         with atomic_file(self._folder / f"images/{name}.jpg", ending=".jpg") as scratch:
             write_image(scratch, image)
         self.saved, self._last = self.saved + 1, resize(image, *_THUMBNAIL)

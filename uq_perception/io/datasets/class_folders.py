@@ -1,16 +1,24 @@
 """Datasets with one folder for each class, and one object in each image."""
 
 import logging
-import unicodedata
 from pathlib import Path
 
 from uq_perception.errors import UQError, listed
-from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Annotation, Dataset, Sample
+from uq_perception.io.datasets.dataset import (
+    REFUSED,
+    SPLIT_NAMES,
+    Annotation,
+    Dataset,
+    Sample,
+    label_for,
+)
 from uq_perception.io.images import images_among, is_junk, list_images, natural_order
 
 logger = logging.getLogger(__name__)
 
 UNSORTED_FOLDER = "_unsorted"  # where the node saves flagged crops; never read as a class
+READABLE_FORMS = "export YOLO, COCO, Pascal VOC, LabelMe's JSON or CVAT's XML"
+_NO_CLASSES = {"images", *(alias for aliases in SPLIT_NAMES.values() for alias in aliases)}
 
 
 class NoClassError(UQError):
@@ -29,9 +37,15 @@ def read_class_folders(root: Path) -> Dataset:
     labels = {sample.annotations[0].label for samples in splits.values() for sample in samples}
     if not labels:
         raise NoClassError(f"{root} has no labelled images; put them in one folder per class")
+    if {label.lower() for label in labels} <= _NO_CLASSES:
+        raise UQError(
+            f"{root} has images in {listed(sorted(labels))}, but no labels that we read; "
+            f"{READABLE_FORMS}, or put the images in one folder per class"
+        )
     parents = dict.fromkeys([root, *(f for split, f in split_folders.items() if split != "test")])
-    decoys = [Sample(str(i), i) for parent in parents for i in list_images(parent / REFUSED)]
-    used = [sample for samples in (decoys, *splits.values()) for sample in samples]
+    decoys = [decoy for parent in parents for decoy in decoys_in(parent)]
+    test_decoys = decoys_in(split_folders["test"]) if "test" in split_folders else []
+    used = [sample for samples in (decoys, test_decoys, *splits.values()) for sample in samples]
     _warn_of_unused({root, *split_folders.values()}, used)
     return Dataset(
         root.resolve().name,
@@ -39,15 +53,20 @@ def read_class_folders(root: Path) -> Dataset:
         has_scenes=False,
         splits={split: samples for split, samples in splits.items() if samples},
         decoys=decoys,
+        test_decoys=test_decoys,
     )
+
+
+def decoys_in(root: Path) -> list[Sample]:
+    folders = (folder for folder in _subfolders(root) if label_for(folder.name) == REFUSED)
+    return [Sample(str(image), image) for folder in folders for image in list_images(folder)]
 
 
 def _class_samples(root: Path) -> list[Sample]:
     return [
-        # macOS stores accents decomposed, so the same name would make two classes.
-        Sample(str(image), image, (Annotation(unicodedata.normalize("NFC", folder.name)),))
+        Sample(str(image), image, (Annotation(folder.name),))
         for folder in _subfolders(root)
-        if folder.name not in (REFUSED, UNSORTED_FOLDER)
+        if label_for(folder.name) not in (REFUSED, UNSORTED_FOLDER)
         for image in list_images(folder)
     ]
 

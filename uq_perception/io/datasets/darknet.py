@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from uq_perception.errors import UQError
-from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Dataset
+from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Dataset, label_for
 from uq_perception.io.datasets.exports import FileIndex, split_in, split_of, text_or_nothing
 from uq_perception.io.datasets.yolo import (
     checked_names,
@@ -47,11 +47,14 @@ def read_darknet(root: Path, files: Sequence[Path], images: Sequence[Path]) -> D
         split = in_lists.get(image) or split_of(image, root)
         splits[split or "train"].append((image, labels))
     warn_of_orphans(labels for pairs in splits.values() for _, labels in pairs)
+    samples = {name: yolo_samples(splits[name], classes) for name in SPLIT_NAMES}
+    if not any(samples.values()):
+        raise UQError(f"{root}: no image has a label file of its name; export them together")
     return Dataset(
         root.resolve().name,
-        tuple(name for name in classes if name != REFUSED),
+        tuple(name for name in map(label_for, classes) if name != REFUSED),
         has_scenes=True,
-        splits={name: yolo_samples(splits[name], classes) for name in SPLIT_NAMES if splits[name]},
+        splits={name: split for name, split in samples.items() if split},
     )
 
 

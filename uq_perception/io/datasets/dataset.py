@@ -1,15 +1,19 @@
 """Labelled images, whatever layout they came from."""
 
 import logging
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from uq_perception.arrays import Image
+import numpy as np
+
+from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError, UQError
+from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.camera import Camera
-from uq_perception.geometry.tabletop import NO_TABLE, TableReading
 from uq_perception.io.depth_files import read_depth
 from uq_perception.io.images import read_image
 
@@ -24,10 +28,27 @@ REFUSED = "_unknown"  # a class folder or a YOLO class of this name holds decoys
 _WHOLE_IMAGE = Box(0, 0, 1, 1)
 
 
+def label_for(name: str) -> str:
+    """Whoever names a class "Unknown" or "never grasp" does not want it grasped."""
+    if re.search("[\ud800-\udfff]", name):
+        raise UQError(f"the name {name!a} is not valid UTF-8; rename it")
+    is_refusal = re.sub(r"[\W_]", "", name.casefold()) in ("unknown", "nevergrasp")
+    # macOS stores accents decomposed, so the same name would make two classes.
+    return REFUSED if is_refusal else unicodedata.normalize("NFC", name)
+
+
 @dataclass(frozen=True)
 class Annotation:
     label: str
     fractions: Box = _WHOLE_IMAGE  # of the image's width and height
+    polygon: tuple[tuple[float, ...], ...] = ()  # likewise, where the label has an outline
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", label_for(self.label))
+
+    def outline(self, image: Image) -> Array | None:
+        """In pixels. Four corners are a turned box, which has some table in it."""
+        return np.multiply(self.polygon, image.shape[1::-1]) if len(self.polygon) > 4 else None
 
     def box(self, image: Image) -> Box:
         if self.fractions == _WHOLE_IMAGE:
@@ -69,6 +90,7 @@ class Dataset:
     has_scenes: bool  # boxes in camera frames, as against one object to an image
     splits: dict[str, list[Sample]]
     decoys: list[Sample] = field(default_factory=list)
+    test_decoys: list[Sample] = field(default_factory=list)  # which only measure
 
     @property
     def has_depth(self) -> bool:

@@ -1,30 +1,18 @@
-"""What the exports of labelling tools share: paths from another machine, and boxes in pixels."""
+"""What the exports of labelling tools share: paths from another machine, and names of splits."""
 
 import logging
-import math
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 from urllib.parse import unquote
 
-from uq_perception.errors import FrameError, UQError, listed
-from uq_perception.geometry.box import Box
-from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Annotation, Dataset, Sample
-from uq_perception.io.images import natural_order, upright_size
+from uq_perception.errors import UQError, listed
+from uq_perception.io.datasets.dataset import SPLIT_NAMES
 from uq_perception.io.text import MAX_TEXT_BYTES, read_text
 
 logger = logging.getLogger(__name__)
-
-_SHAPE_TOLERANCE = 0.02
-
-
-class PixelBox(NamedTuple):
-    label: str
-    box: Box
-    degrees: float = 0.0  # CVAT gives a turned box as it was before the turn
 
 
 def text_or_nothing(file: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -90,54 +78,6 @@ class FileIndex:
 def _shared(first: Sequence[str], second: Sequence[str]) -> int:
     unlike = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(unlike, min(len(first), len(second)))
-
-
-def pixel_sample(image: Path, size: tuple[float, float], boxes: Iterable[PixelBox]) -> Sample:
-    """`size` is the image's when it was labelled, or zeros. Raises ValueError for a bad box."""
-    try:
-        real = upright_size(image)
-    except FrameError:
-        return Sample(str(image), image)  # which is named and skipped when it is read
-    width, height = size if min(size) > 0 else real
-    if abs(math.log(width / height * real[1] / real[0])) > _SHAPE_TOLERANCE:
-        raise ValueError(
-            f"{image.name} was labelled at {width:g}x{height:g}, but upright it is "
-            f"{real[0]}x{real[1]}; save it without EXIF rotation, and label it again"
-        )
-    annotations = []
-    for label, box, degrees in boxes:
-        cos, sin = (abs(turn(math.radians(degrees))) for turn in (math.cos, math.sin))
-        sides = box.width * cos + box.height * sin, box.width * sin + box.height * cos
-        x, y, w, h = Box.around(*box.centre, *sides).intersection(Box(0, 0, width, height))
-        if not (label.strip() and w > 0 and h > 0):
-            raise ValueError(f"a box on {image.name} is empty or has no name; correct or delete it")
-        fractions = Box(x / width, y / height, w / width, h / height)
-        annotations.append(Annotation(label.strip(), fractions))
-    return Sample(str(image), image, tuple(dict.fromkeys(annotations)))
-
-
-def scene_dataset(
-    root: Path, splits: dict[str, list[Sample]], images: Iterable[Path], missing: Sequence[str]
-) -> Dataset:
-    """Its classes are the labels in use. An image that no label file mentions is left out."""
-    samples = [sample for split in splits.values() for sample in split]
-    if not samples:
-        raise UQError(f"{root} has labels but none of their images; export it with the images")
-    warn_of_missing(missing)
-    used = {sample.name for sample in samples}
-    if unlabelled := [image for image in images if str(image) not in used]:
-        logger.warning("skipped images that have no labels: %s", listed(unlabelled))
-    labels = {annotation.label for sample in samples for annotation in sample.annotations}
-    return Dataset(
-        root.resolve().name,
-        tuple(sorted(labels - {REFUSED}, key=natural_order)),
-        has_scenes=True,
-        splits={
-            name: sorted(splits[name], key=lambda sample: natural_order(sample.name))
-            for name in SPLIT_NAMES
-            if splits.get(name)
-        },
-    )
 
 
 def warn_of_missing(images: Sequence[object]) -> None:

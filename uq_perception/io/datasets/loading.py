@@ -1,5 +1,6 @@
 """Tells a dataset's layout from its files, and says what it took it for."""
 
+import itertools
 import logging
 import re
 from collections.abc import Callable, Sequence
@@ -7,20 +8,29 @@ from functools import partial
 from pathlib import Path
 
 from uq_perception.errors import UQError, listed
-from uq_perception.io.datasets.class_folders import read_class_folders
+from uq_perception.io.datasets.class_folders import READABLE_FORMS, read_class_folders
 from uq_perception.io.datasets.coco import is_coco, read_coco
+from uq_perception.io.datasets.cvat import is_cvat, read_cvat
 from uq_perception.io.datasets.darknet import is_label_file, is_names_file, read_darknet
 from uq_perception.io.datasets.dataset import Dataset, Sample
 from uq_perception.io.datasets.exports import text_or_nothing
+from uq_perception.io.datasets.labelme import is_labelme, read_labelme
 from uq_perception.io.datasets.voc import is_voc, read_voc
 from uq_perception.io.datasets.yolo import read_yolo
-from uq_perception.io.images import IMAGE_SUFFIXES, images_among, list_files, list_images
+from uq_perception.io.images import IMAGE_SUFFIXES, list_files, list_images
 
 logger = logging.getLogger(__name__)
 
 _CONFIG_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
 OTHER_LABELS = re.compile(r"(labels|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
 _CLASS_FOLDERS = "class folders"
+_EXTRAS = re.compile(
+    r"(?i)visuali[sz]ation|(^|/)(previews?|thumbnails?|segmentation(class|object)\w*)(/|$)"
+)
+_SHAPE_KEYS = re.compile(
+    r"(?i)\b(bbox|bndbox|bounding_?box(es)?|x_?min|points|coordinates|regions|region_shape_attributes"
+    r"|(rectangle|polygon)labels)\b"
+)
 
 
 def load_dataset(path: Path) -> Dataset:
@@ -62,7 +72,9 @@ def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
             path = path.absolute()
             is_apart = path.parent.name.lower() == "annotations"
             root = path.parent.parent if is_apart else path.parent
-            return "COCO JSON", lambda: read_coco(root, [path], list_images(root))
+            return "COCO JSON", lambda: read_coco(root, [path], _photos_in(root))
+        if is_cvat(path):
+            return "CVAT's XML", lambda: read_cvat(path.parent, [path], _photos_in(path.parent))
         if not (is_names_file(path) or path.suffix == ".data"):
             return "YOLO", partial(read_yolo, path)
         path = path.parent
@@ -77,7 +89,7 @@ def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
         return f"YOLO, by {config.relative_to(path)}", partial(read_yolo, config)
 
     def with_images(read: Callable[..., Dataset], given: list[Path]) -> Callable[[], Dataset]:
-        return lambda: read(path, given, images_among(list_files(path)))
+        return lambda: read(path, given, _photos_in(path))
 
     voc = list(filter(is_voc, files))
     if has_yolo and any(map(is_names_file, files)):
@@ -89,11 +101,33 @@ def _layout(path: Path) -> tuple[str, Callable[[], Dataset]]:
         return "COCO JSON", with_images(read_coco, coco)
     if voc:
         return "Pascal VOC", with_images(read_voc, voc)
+    if cvat := list(filter(is_cvat, files)):
+        return "CVAT's XML", with_images(read_cvat, cvat)
+    if labelme := list(filter(is_labelme, files)):
+        return "LabelMe's JSON", with_images(read_labelme, labelme)
     if has_yolo:
         return "YOLO", with_images(read_darknet, files)  # which asks for the names
-    if any(OTHER_LABELS.match(entry.name) for entry in (*path.glob("*"), *path.glob("*/_*.*"))):
-        raise UQError(f"{path} has labels in no form that we read; export YOLO, COCO or Pascal VOC")
+    named = (e for e in (*path.glob("*"), *path.glob("*/_*.*")) if OTHER_LABELS.match(e.name))
+    if other := next(itertools.chain(named, filter(_holds_shapes, files)), None):
+        raise UQError(
+            f"{path} has labels in no form that we read ({other.relative_to(path)}); "
+            f"{READABLE_FORMS}"
+        )
     return _CLASS_FOLDERS, partial(read_class_folders, path)
+
+
+def _photos_in(root: Path) -> list[Path]:
+    """An export's previews and masks have their photos' names."""
+    images = list_images(root)
+    extras = {p for p in images if _EXTRAS.search("/".join(p.relative_to(root).parts[:-1]))}
+    if extras:
+        logger.info("skipped %d previews and masks, such as %s", len(extras), min(extras))
+    return [image for image in images if image not in extras]
+
+
+def _holds_shapes(file: Path) -> bool:
+    is_table = file.suffix.lower() in (".json", ".jsonl", ".ndjson", ".xml", ".csv")
+    return is_table and bool(_SHAPE_KEYS.search(text_or_nothing(file)))
 
 
 def _only_config(root: Path, files: Sequence[Path], has_yolo: bool) -> Path | None:

@@ -1,6 +1,6 @@
 """Datasets in Pascal VOC's XML, as CVAT, Label Studio, labelImg and Roboflow export it."""
 
-from collections import defaultdict
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,12 +10,10 @@ from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import SPLIT_NAMES, Dataset
 from uq_perception.io.datasets.exports import (
     FileIndex,
-    PixelBox,
-    pixel_sample,
-    scene_dataset,
     split_of,
     text_or_nothing,
 )
+from uq_perception.io.datasets.scenes import LabelledImage, Shape, scene_dataset
 from uq_perception.io.text import read_text
 
 
@@ -25,11 +23,9 @@ def is_voc(file: Path) -> bool:
 
 
 def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Dataset:
-    # The masks of a segmentation export have their photos' names.
-    images = [p for p in images if not p.relative_to(root).parts[0].startswith("Segmentation")]
     index, listed_splits = FileIndex(root, images), _image_sets(root)
     own_labels = FileIndex(root, files)
-    splits, missing = defaultdict(list), []
+    labelled, missing = [], []
     for file in files:
         try:
             content = ElementTree.fromstring(read_text(file).strip())
@@ -41,14 +37,14 @@ def read_voc(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Datas
                 missing.append(str(file))
                 continue
             width, height = (_number(content, f"size/{side}", "0") for side in ("width", "height"))
-            sample = pixel_sample(image, (width, height), map(_box, content.findall("object")))
+            shapes = list(map(_box, content.findall("object")))
         except (ElementTree.ParseError, ValueError) as error:
             raise UQError(f"{file}: not usable as Pascal VOC: {error}") from None
         parts = file.with_suffix("").parts
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
         split = next(filter(None, map(listed_splits.get, endings)), split_of(image, root))
-        splits[split or "train"].append(sample)
-    return scene_dataset(root, splits, images, missing)
+        labelled.append(LabelledImage(file, image, (width, height), shapes, split))
+    return scene_dataset(root, labelled, images, missing)
 
 
 def _image_sets(root: Path) -> dict[str, str]:
@@ -62,13 +58,14 @@ def _image_sets(root: Path) -> dict[str, str]:
     }
 
 
-def _box(element: ElementTree.Element) -> PixelBox:
+def _box(element: ElementTree.Element) -> Shape:
     left, top, right, bottom = (
         _number(element, f"bndbox/{name}") for name in ("xmin", "ymin", "xmax", "ymax")
     )
     degrees = _number(element, "attributes/attribute[name='rotation']/value", "0")
-    return PixelBox(
-        element.findtext("name", ""), Box(left, top, right - left, bottom - top), degrees
+    box = Box(left, top, right - left, bottom - top)
+    return Shape(
+        element.findtext("name", ""), box.turned(math.radians(degrees)) if degrees else box
     )
 
 

@@ -8,10 +8,12 @@ from typing import Any
 
 import yaml
 
-from uq_perception.errors import UQError, listed
+from uq_perception.errors import FrameError, UQError, listed
 from uq_perception.geometry.camera import Camera
-from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Dataset, Sample
+from uq_perception.io.camera_info import lens_of
+from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, Dataset, Sample, label_for
 from uq_perception.io.datasets.exports import split_in, warn_of_missing
+from uq_perception.io.datasets.unconfirmed import HOW_TO_CONFIRM, LIST_NAME, confirmed
 from uq_perception.io.datasets.yolo_labels import depth_path, label_path, read_labels
 from uq_perception.io.files import atomic_file
 from uq_perception.io.images import IMAGE_SUFFIXES, list_files, list_images
@@ -39,25 +41,30 @@ def read_yolo(config_path: Path) -> Dataset:
             raise UQError(f"{config_path}: unknown key '{key}'; did you mean '{nearest[0]}'?")
     classes = _class_names(config, config_path)
     camera, splits = _camera(config, config_path), {}
-    base, labels = str(config.get("path", "")), []
+    base, in_splits = str(config.get("path", "")), []
     for split, entries in _entries(config, config_path).items():
         try:
             images = _split_images(split, entries, base, config_path)
         except OSError as error:
             raise UQError(f"{config_path}: check the path of `{split}`: {error.strerror}") from None
-        if pairs := [(image, label_path(image)) for image in images]:
-            splits[split] = yolo_samples(pairs, classes, camera, _pose_columns(config, config_path))
-            labels += [path for _, path in pairs]
+        pairs = [(image, label_path(image)) for image in confirmed(config_path.parent, images)]
+        if samples := yolo_samples(pairs, classes, camera, _pose_columns(config, config_path)):
+            splits[split] = samples
+        in_splits += images
+    if in_splits and not splits:
+        is_proposed = (config_path.parent / LIST_NAME).exists()
+        cure = HOW_TO_CONFIRM if is_proposed else "put a text file for each in labels/"
+        raise UQError(f"{config_path}: no image has labels that can be used; {cure}")
     if not splits:
         raise UQError(f"{config_path}: no images; give `train: images/train`, or val, or test")
-    warn_of_orphans(labels)
-    used = {Path(sample.name).resolve() for samples in splits.values() for sample in samples}
+    warn_of_orphans(map(label_path, in_splits))
+    used = {image.resolve() for image in in_splits}
     offered = list_files(config_path.parent / "images", quietly=True)
     if unused := [
         p for p in offered if p.suffix.lower() in IMAGE_SUFFIXES and p.resolve() not in used
     ]:
         logger.warning("skipped images that are in no split: %s", listed(unused))
-    classes = tuple(name for name in classes if name != REFUSED)
+    classes = tuple(name for name in map(label_for, classes) if name != REFUSED)
     return Dataset(config_path.resolve().parent.name, classes, has_scenes=True, splits=splits)
 
 
@@ -128,6 +135,8 @@ def _split_images(split: str, entries: Sequence[str], base: str, path: Path) -> 
             logger.warning("%s, so `%s` is without it", problem, split)
         elif location.is_dir():
             images += list_images(location)
+        elif location.suffix.lower() in IMAGE_SUFFIXES:
+            images.append(location)
         else:
             images += listed_images(location, path.parent)
     return images
@@ -182,15 +191,14 @@ def yolo_samples(
     pose_columns: int = 0,
 ) -> list[Sample]:
     """`pairs` holds each image with its label file."""
-    images, labels = zip(*pairs, strict=True)
-    missing = [path for path in labels if not path.exists()]
-    if missing:
+    if unlabelled := [image for image, labels in pairs if not labels.exists()]:
         logger.warning(
-            "%d images have no label file and count as empty tables; the first is %s",
-            len(missing),
-            missing[0],
+            "skipped %d images that have no label file, where an empty table has an empty one: %s",
+            len(unlabelled),
+            listed(unlabelled),
         )
-    depths = [path if path.exists() else None for path in map(depth_path, images)]
+    pairs = [(image, labels) for image, labels in pairs if labels.exists()]
+    depths = [path if (path := depth_path(image)).exists() else None for image, _ in pairs]
     if any(depths) and camera is None:
         logger.warning(
             "the depth images are not used without `camera: {%s}` in data.yaml",
@@ -200,11 +208,11 @@ def yolo_samples(
         Sample(
             str(image),
             image,
-            read_labels(path, classes, pose_columns) if path.exists() else (),
+            read_labels(path, classes, pose_columns),
             depth if camera else None,
             camera,
         )
-        for image, path, depth in zip(images, labels, depths, strict=True)
+        for (image, path), depth in zip(pairs, depths, strict=True)
     ]
 
 
@@ -214,8 +222,12 @@ def _camera(config: dict[str, Any], path: Path) -> Camera | None:
     try:
         width, height, *focus = (float(given[key]) for key in _CAMERA_KEYS)
         if min(width, height, *focus) > 0:
-            distortion = tuple(map(float, given.get("distortion", ())))
-            return Camera(int(width), int(height), *focus, distortion)  # type: ignore[call-arg, arg-type]
+            model = given.get("distortion_model", "plumb_bob")
+            lens = lens_of(model, list(map(float, given.get("distortion", ()))))
+            is_cropped = str(given.get("cropped")).lower() == "true"
+            return Camera(int(width), int(height), *focus, *lens, is_cropped)  # type: ignore[call-arg, arg-type]
+    except FrameError as error:
+        raise UQError(f"{path}: {error}") from None
     except (KeyError, TypeError, ValueError):
         pass
     raise UQError(f"{path}: `camera` needs positive numbers for {', '.join(_CAMERA_KEYS)}")
@@ -226,6 +238,9 @@ def write_config(
 ) -> None:
     config = {**{split: f"images/{split}" for split in splits}, "names": dict(enumerate(classes))}
     if camera:
-        config["camera"] = {**vars(camera), "distortion": list(camera.distortion)}
+        lens = {key: getattr(camera, key) for key in _CAMERA_KEYS}
+        lens |= {"distortion": list(camera.distortion)}
+        lens |= {"distortion_model": "equidistant"} if camera.is_fisheye else {}
+        config["camera"] = lens | ({"cropped": True} if camera.is_cropped else {})
     with atomic_file(folder / "data.yaml") as scratch:
         scratch.write_text(yaml.safe_dump(config, sort_keys=False, allow_unicode=True), "utf-8")

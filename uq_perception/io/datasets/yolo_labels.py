@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from uq_perception.errors import UQError
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import Annotation
@@ -62,17 +64,18 @@ def _parse_line(line: str, classes: Sequence[str], pose_columns: int) -> Annotat
     if not all(math.isfinite(v) and -_ROUNDING <= v <= 1 + _ROUNDING for v in values):
         cure = "divide pixels by image size" + ", or give `kpt_shape` for poses" * (len(values) > 4)
         raise ValueError(f"coordinates must be fractions from 0 to 1; {cure}")
+    polygon: tuple[tuple[float, ...], ...] = ()
     if len(values) == 4:
         box = Box.around(*values)
     elif len(values) >= 6 and len(values) % 2 == 0:  # a polygon, from a segmentation export
-        xs, ys = values[::2], values[1::2]
-        box = Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
+        polygon = tuple(zip(values[::2], values[1::2], strict=True))
+        box = Box.enclosing(np.array(polygon))
     else:
         raise ValueError(f"expected `class x y width height`, found {len(values) + 1} numbers")
     box = box.intersection(Box(0, 0, 1, 1))
     if not box.area:
         raise ValueError("the box is empty; correct or delete the line")
-    return Annotation(classes[int(index)], box)
+    return Annotation(classes[int(index)], box, polygon)
 
 
 def _coordinates(values: list[float], ends_whole: bool, pose_columns: int) -> list[float]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from uq_perception.errors import UQError, suggest
-from uq_perception.geometry.tabletop import ALIGN_DEPTH
+from uq_perception.geometry.agreement import ALIGN_DEPTH
 from uq_perception.io.depth_codecs import is_16_bit_grey_png
 from uq_perception.io.ros_images import depth_encoding, is_depth
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from uq_perception.errors import UQError, listed
+from uq_perception.io.camera_info import info_for
 from uq_perception.io.recordings.bag_files import BagFiles
 from uq_perception.io.recordings.bag_topics import CameraTopics, choose_topics
 from uq_perception.io.recordings.frame import Frame
@@ -58,15 +59,16 @@ class Bag:
 
         def completed(frame: Frame) -> Frame:
             own_info = infos.of(frame.time_ns) or frame.info
+            own_info = own_info and info_for(chosen.colour, own_info)
             return replace(frame, depth=depths.of(frame.time_ns), info=own_info)
 
         topics = [name for name in (chosen.colour, chosen.depth, chosen.info) if name]
         for record, message in self._messages(topics):
             if record.topic != chosen.colour:
                 if message and record.topic == chosen.info:
-                    infos.add(info := message)
+                    infos.add(info := message, record.time_ns)
                 elif message:
-                    depths.add(message)
+                    depths.add(message, record.time_ns)
                 continue
             while held and (
                 not chosen.depth or depths.has_reached(held[0].time_ns) or len(held) > _MOST_HELD

@@ -1,15 +1,14 @@
 """One picture from a file, a video, a bag or a camera, with whatever came with it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
+from uq_perception.geometry.agreement import ALIGN_DEPTH, TableReading
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Plane
-from uq_perception.geometry.tabletop import ALIGN_DEPTH, TableReading
 from uq_perception.io.camera_info import camera_of
 from uq_perception.io.ros_images import decode_colour, decode_depth
 
@@ -75,7 +74,6 @@ class Frame:
         boxes = []
         for found in self.detections.detections:
             centre, width, height = found.bbox.center, found.bbox.size_x, found.bbox.size_y
-            cos, sin = abs(math.cos(centre.theta)), abs(math.sin(centre.theta))
-            sides = width * cos + height * sin, width * sin + height * cos
-            boxes.append(Box.around(centre.position.x, centre.position.y, *sides))
+            box = Box.around(centre.position.x, centre.position.y, width, height)
+            boxes.append(box.turned(centre.theta))
         return boxes

@@ -19,17 +19,18 @@ class Companions:
     """The newest messages of one topic."""
 
     def __init__(self, kept: int, tolerance_ns: int = SAME_MOMENT_NS) -> None:
-        self._messages: deque[Any] = deque(maxlen=kept)
+        self._messages: deque[tuple[int, Any]] = deque(maxlen=kept)
         self._tolerance_ns = tolerance_ns
 
-    def add(self, message: Any) -> None:
-        self._messages.append(message)
+    def add(self, message: Any, recorded_ns: int = 0) -> None:
+        """A bag's message that has no stamp is timed by when it was recorded."""
+        self._messages.append((stamp_ns(message.header) or recorded_ns, message))
 
     def has_reached(self, time_ns: int) -> bool:
         """Whether no later message could be nearer."""
-        return bool(self._messages) and stamp_ns(self._messages[-1].header) >= time_ns
+        return bool(self._messages) and self._messages[-1][0] >= time_ns
 
     def of(self, time_ns: int) -> Any:
         """The nearest in time, or None if none is near enough."""
-        gaps = {abs(stamp_ns(message.header) - time_ns): message for message in self._messages}
+        gaps = {abs(stamp - time_ns): message for stamp, message in self._messages}
         return gaps[min(gaps)] if gaps and min(gaps) <= self._tolerance_ns else None

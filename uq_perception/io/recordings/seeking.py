@@ -18,9 +18,16 @@ _RECENT = 30  # frames
 class SeekableFrames:
     """Bags and videos are read forwards, so a long step back starts them again."""
 
-    def __init__(self, path: Path, topic: str | None = None) -> None:
+    def __init__(
+        self, path: Path, topic: str | None = None, leaving_out: Path | None = None
+    ) -> None:
+        """`leaving_out` is a folder that may lie among the pictures, and holds no frames."""
         self._path, self._topic, self._lock = path, topic, threading.Lock()
         self._files = list_images(path) if path.is_dir() and not is_bag(path) else []
+        if self._files and leaving_out:
+            self._files = [f for f in self._files if not f.resolve().is_relative_to(leaving_out)]
+            if not self._files:
+                raise UQError(f"{path} holds only lessons; give other pictures, or other --lessons")
         self._rewind()
         self.count, self.problem = len(self._files), ""  # the count grows until all is read once
         if not self._files:

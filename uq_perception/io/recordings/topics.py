@@ -1,7 +1,7 @@
 """How camera drivers name their topics."""
 
 _OLD, _NEW = "/camera/", "/camera/camera/"  # realsense-ros before 4.55, and since
-_COLOUR = "color/image_raw"
+_COLOUR = "color/"
 
 
 def spellings(topic: str) -> list[str]:
@@ -16,6 +16,6 @@ def camera_topics(image: str) -> dict[str, str]:
     raw = image.removesuffix("/compressed")
     folder = raw[: raw.rfind("/") + 1]
     topics = {"image": image, "camera_info": f"{folder}camera_info", "depth": "depth"}
-    if raw.endswith(_COLOUR):
-        topics["depth"] = f"{raw.removesuffix(_COLOUR)}aligned_depth_to_color/image_raw"
+    if folder.endswith(_COLOUR):
+        topics["depth"] = f"{folder.removesuffix(_COLOUR)}aligned_depth_to_color/image_raw"
     return topics

@@ -70,7 +70,7 @@ class Outline:
 
     @property
     def box(self) -> Box:
-        return Box(*self.points.min(axis=0).tolist(), *np.ptp(self.points, axis=0).tolist())
+        return Box.enclosing(self.points)
 
     @cached_property
     def axes(self) -> Array:

@@ -63,7 +63,7 @@ class Regions:
         self._contact = contact
 
     def objects(self) -> tuple[list[Group], list[SecondReading]]:
-        groups = {number: (number,) for number in range(1, self.count + 1)}
+        groups: dict[int, Group] = {number: (number,) for number in range(1, self.count + 1)}
         links, close_joins = self._links(), {}
         while links:
             pairs = list(links)

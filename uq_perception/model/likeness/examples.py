@@ -11,6 +11,19 @@ from uq_perception.model.likeness.cues import Cues
 
 NEAR_COPY = 0.45  # how far apart two shots lie of an object that has not moved
 _ENOUGH_CUT_OUTS = 5
+_IN_BYTES = ("features", "colour")  # which are most of a bundle's memory
+
+
+def as_stored(cue: str, views: Array) -> Array:
+    """So that an example is the same before and after it is saved."""
+    return np.multiply(*_in_bytes(views)) if cue in _IN_BYTES else views.astype(np.float16)
+
+
+def _in_bytes(views: Array) -> tuple[Array, Array]:
+    """Whole numbers, and each view's step: a power of two, so rounding twice does no harm."""
+    reach = np.abs(views.astype(np.float32)).max(axis=-1, keepdims=True).clip(min=0.01)
+    steps = 2 ** np.ceil(np.log2(reach / 127))
+    return np.nan_to_num(views / steps).round().astype(np.int8), steps.astype(np.float16)
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,8 @@ class Examples(Rows):
     @classmethod
     def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
         columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
+        for name in _IN_BYTES:
+            columns[name] = columns[name] * stored.get(f"steps.{name}", np.float16(1))
         pictures = np.split(columns["cut_out"], stored["cut_out_ends"])[:-1]
         columns["cut_out"] = np.array([picture.tobytes() for picture in pictures], object)
         return cls(**columns | {"label": np.array([*classes, REFUSED])[columns["label"]]})
@@ -46,7 +61,13 @@ class Examples(Rows):
             "label": np.array(numbers, np.int32),
             "cut_out": np.frombuffer(b"".join(self.cut_out), np.uint8),
         }
+        steps = {}
+        for name in _IN_BYTES:
+            whole, step = _in_bytes(views := getattr(self, name))
+            if np.array_equal(whole * step, views, equal_nan=True):  # an older release's are not
+                columns[name], steps[f"steps.{name}"] = whole, step
         return {f"examples.{name}": np.ascontiguousarray(x) for name, x in columns.items()} | {
+            **steps,
             "cut_out_ends": np.cumsum([*map(len, self.cut_out)], dtype=np.int64),
             "class_count": np.array([len(classes)]),
         }

@@ -26,6 +26,7 @@ _RIVAL_POWER = 0.55
 _FARTHEST_RIVAL = (1.05, 1.1, 1.15, 1.28)  # with no other class, one, two, and more
 _SHARPNESS = 36  # p(class) is proportional to d ** -_SHARPNESS
 _NEARER_THAN_REFUSED = 1.1
+_LIKE_REFUSED = 1.0  # a distance; from further away, an object is merely unknown
 _FAR = 1e3
 
 
@@ -70,6 +71,7 @@ class Judge:
             novelty=np.log(own / np.minimum(limit, to_refused / _NEARER_THAN_REFUSED)),
             other_hue=compared.other_hue[..., :-1] / self._other_hue_limits,
             aleatoric=np.full_like(own, np.nan),
+            refusal=np.log(np.minimum(own * _NEARER_THAN_REFUSED, _LIKE_REFUSED) / to_refused),
         )
 
 

@@ -1,6 +1,5 @@
 """Serves the `pick` action. It all runs on the node's one thread, so there are no locks."""
 
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +15,7 @@ from uq_perception_msgs.action import Pick as PickAction
 from uq_perception_msgs.msg import ClassifiedObject, GraspDecision
 
 from uq_perception.errors import suggest
+from uq_perception.io.files import state_file
 from uq_perception.robot.arm import Arm, ArmFaultError
 from uq_perception.robot.corrections import corrections
 from uq_perception.robot.following import safe_speed
@@ -214,7 +214,6 @@ def _corrections(settings: BehaviourSettings) -> list[str]:
 
 def _tray_file(node: Node) -> Path:
     """One for each robot, and never the same for a simulated one as for a real one."""
-    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
     clock = "simulated" if node.get_parameter("use_sim_time").value else "real"
-    name = node.get_fully_qualified_name().replace("/", ".")
-    return home / "uq_perception" / f"tray.{clock}.{node.context.get_domain_id()}{name}.json"
+    name = node.get_fully_qualified_name()
+    return state_file(f"tray.{clock}.{node.context.get_domain_id()}{name}.json")

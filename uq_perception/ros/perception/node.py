@@ -1,32 +1,38 @@
 """The `uq_perception` lifecycle node: images in, flagged objects out."""
 
-import os
+import time
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from uq_perception_msgs.msg import PerceptionStatus
+from uq_perception_msgs.srv import UseLessons
 
-from uq_perception.errors import UQError
+from uq_perception.errors import UQError, cause_of
 from uq_perception.geometry.transforms import TransformTree
-from uq_perception.model.store import load_bundle
-from uq_perception.perception.pipeline import Perception
 from uq_perception.ros.camera import CameraFeed
 from uq_perception.ros.diagnostics import Health, publish_diagnostics, steady_timer
 from uq_perception.ros.optional import needing_packages
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.perception.detect_service import DetectService
+from uq_perception.ros.perception.keeper import Keeper
 from uq_perception.ros.perception.parameters import LIVE, PerceptionParameters
+from uq_perception.ros.perception.status import StatusTopic
 from uq_perception.ros.perception.worker import Worker
+from uq_perception.ros.waiting import while_listening
 
-_REFRESH_PERIOD = 0.2  # seconds
+_REFRESH_PERIOD, _SETTLING = 0.2, 5.0  # seconds
 
 
 class PerceptionNode(LifecycleNode):  # type: ignore[misc]
     def __init__(self, **options: Any) -> None:
         super().__init__("uq_perception", **options)
         self._worker: Worker | None = None
+        self._keeper: Keeper | None = None
         self._feed: CameraFeed | None = None
-        self._failure = ""
+        self._failure, self._had_poses_at = "", time.monotonic()
         self._settings = Parameters(
             self,
             PerceptionParameters,
@@ -39,6 +45,8 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             lambda: self._settings.values.silence_timeout,
             lambda: self._worker.classes if self._worker and self._feed else None,
         )
+        self._status = StatusTopic(self)
+        self.create_service(UseLessons, "~/use_lessons", self._use_lessons)
         steady_timer(self, _REFRESH_PERIOD, self._refresh)
         publish_diagnostics(self, "perception", self._health)
         if self._settings.values.autostart:
@@ -65,11 +73,13 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
                 with needing_packages("the external finder"):
                     import vision_msgs.msg  # noqa: F401
             transforms = self._listen_for_transforms()
-            perception = Perception(load_bundle(values.model), values)
-            perception.finder  # noqa: B018  (loads it now, so that the first frame is not slow)
+            keeper = Keeper(self.get_fully_qualified_name(), values)
+            perception = keeper.perception.ready()
             self._worker = Worker(self, perception, self._settings, transforms, self._requests)
+            self._keeper = keeper
+            keeper.start(self._worker.swap)
         except Exception as error:  # rclpy would swallow it without a word
-            self._failure = str(error) if isinstance(error, UQError | OSError) else repr(error)
+            self._failure = cause_of(error)
             if not values.autostart:
                 self.get_logger().error(self._failure)
             return TransitionCallbackReturn.FAILURE
@@ -77,12 +87,13 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        assert self._worker
+        assert self._worker and self._keeper
         values = self._settings.values
         reliable = values.reliability == "reliable"
         self._feed = CameraFeed(self, None, values.transport, reliable, values.finder)
         self._worker.start(self._feed.frames)
-        self.get_logger().info(f"classifying {self._feed.topic} with {values.model}")
+        lessons = f" and the lessons in {self._keeper.folder}" if self._keeper.folder else ""
+        self.get_logger().info(f"classifying {self._feed.topic} with {values.model}{lessons}")
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState | None) -> TransitionCallbackReturn:
@@ -94,11 +105,12 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
 
     def on_cleanup(self, state: LifecycleState | None) -> TransitionCallbackReturn:
         self.on_deactivate(state)
-        if self._worker:
+        if self._keeper and self._worker:
+            self._keeper.close()
             self._worker.close()
         if self._transform_listener:
             self._transform_listener.close()
-        self._worker = self._transform_listener = None
+        self._keeper = self._worker = self._transform_listener = None
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_error = on_cleanup
@@ -108,20 +120,31 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         super().destroy_node()
 
     def _swap_model(self, model: str) -> None:
-        """Also when the name is the same: its folder may have been taught since."""
-        if not self._worker:
+        if not self._keeper:
             return
         try:
-            self._worker.swap(load_bundle(model))
+            while_listening(self, partial(self._keeper.set_model, model))
         except Exception as error:  # whatever is wrong with the new one, the old one works
-            cause = str(error) if isinstance(error, UQError | OSError) else repr(error)
-            self.get_logger().warning(f"the model stays as it was: {cause}")
-            raise UQError(f"the model stays as it was: {cause}") from None
+            self.get_logger().warning(f"the model stays as it was: {cause_of(error)}")
+            raise UQError(f"the model stays as it was: {cause_of(error)}") from None
         self.get_logger().info(f"classifying with {model} from now on")
 
     def _set_caution(self, caution: str) -> None:
-        if self._worker:
-            self._worker.swap(caution=caution)
+        if self._keeper:
+            while_listening(self, partial(self._keeper.set_caution, caution))
+
+    def _use_lessons(
+        self, request: UseLessons.Request, response: UseLessons.Response
+    ) -> UseLessons.Response:
+        folder = Path(request.folder).resolve() if request.folder else None
+        try:
+            if not self._keeper:
+                raise UQError("the node is not configured")
+            while_listening(self, partial(self._keeper.use_lessons, folder))
+            response.success, response.model_id = True, self._keeper.learnt.bundle.model_id
+        except Exception as error:
+            response.message = cause_of(error)
+        return response
 
     def _locked(self, name: str) -> str | None:
         return (
@@ -143,22 +166,37 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         self._requests.settle()
         if self._feed:
             self._feed.refresh()
+        keeper = self._keeper
+        runs = (keeper.learnt.bundle.model_id, keeper.caution, keeper.is_learning) if keeper else ()
+        if self._status.is_due((*runs, bool(self._feed))):
+            self._status.publish(self._described())
 
-    def _set_up(self) -> dict[str, object]:
-        """What the web page needs in order to see and to judge as this node does."""
-        values = self._settings.values
-        return {
-            "process": os.getpid(),
-            "model": values.model,
-            "flagging": values.model_dump_json(
-                include={"caution", "rule", "score", "threshold", "adaptive"}
-            ),
-            "table_plane": list(values.table_plane),
-        }
+    def _described(self) -> PerceptionStatus:
+        values, (errors, warnings, _) = self._settings.values, self._health()
+        status = PerceptionStatus(
+            level=2 if errors else int(bool(warnings)),
+            problems=errors + warnings,
+            table_plane=list(values.table_plane),
+            **values.model_dump(include={"model", "caution", "rule", "score", "adaptive"}),
+            threshold=float(values.threshold),
+        )
+        if (keeper := self._keeper) and (worker := self._worker):
+            learnt = keeper.learnt
+            status.model, status.caution = keeper.model, keeper.caution
+            status.model_id, status.lessons_revision = learnt.bundle.model_id, learnt.revision
+            status.class_names = list(learnt.bundle.manifest.classes)
+            status.lessons, status.lessons_problem = str(keeper.folder or ""), keeper.problem
+            status.is_learning, status.inference_ms = keeper.is_learning, worker.inference_ms
+            status.uncertified_because = worker.certificate_doubts
+            status.objects_topic, status.crop_folder = worker.outputs.topic, worker.crop_folder
+        if feed := self._feed:
+            status.is_active, status.image_topic = True, feed.topic
+            status.depth_topic, status.camera_info_topic = feed.companion_topics.values()
+        return status
 
     def _health(self) -> Health:
         facts = self._worker.facts() if self._worker else {}
-        facts |= self._set_up()
+        facts["model"] = self._settings.values.model
         if not (self._feed and self._worker):
             return (
                 Health([self._failure], [], facts)
@@ -166,6 +204,8 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
                 else Health([], ["not active"], facts)
             )
         values, warnings = self._settings.values, self._worker.warnings()
+        if self._keeper and self._keeper.problem:
+            warnings.insert(0, f"the newest lessons are not in use: {self._keeper.problem}")
         facts |= {"topic": self._feed.topic, "frames_dropped": self._feed.frames.dropped}
         facts |= {f"{name}_topic": topic for name, topic in self._feed.companion_topics.items()}
         if silence := self._feed.problem(values.silence_timeout):
@@ -175,6 +215,10 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         facts["poses"] = "; ".join(lacks) or "ok"
         wants_poses = values.table_plane or values.target_frame or self._feed.offers_poses
         if lacks and wants_poses and self._feed.frames.received and values.finder != "whole-frame":
-            self.get_logger().warning(str(facts["poses"]), throttle_duration_sec=60)
             warnings = lacks + warnings
+            # A topic may be found a little after its first image, or go a little before the node.
+            if time.monotonic() - self._had_poses_at > _SETTLING:
+                self.get_logger().warning(str(facts["poses"]), throttle_duration_sec=60)
+        else:
+            self._had_poses_at = time.monotonic()
         return Health([], warnings, facts)

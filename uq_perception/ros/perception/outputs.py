@@ -29,17 +29,16 @@ class Outputs:
         self._objects = node.create_publisher(ClassifiedObjectArray, "objects", 10)
         self._annotated = node.create_publisher(ImageMessage, "~/annotated", 2)
         self._markers = node.create_publisher(MarkerArray, "~/markers", 2)
-        self._accepted: Any = None
+        self._boxes: list[tuple[Any, Any]] = []  # each publisher, with what makes its message
         try:
             with needing_packages("detections_3d"):
                 from uq_perception.ros.perception import vision_messages
         except MissingPackageError as error:
             logger.warning("%s", error)
         else:
-            self._detections_3d = vision_messages.detections_3d
-            self._accepted = node.create_publisher(
-                vision_messages.Detection3DArray, "detections_3d", 10
-            )
+            for make in (vision_messages.detections_3d, vision_messages.obstacles_3d):
+                kind, topic = vision_messages.Detection3DArray, make.__name__
+                self._boxes.append((node.create_publisher(kind, topic, 10), make))
 
     @property
     def topic(self) -> str:
@@ -47,8 +46,9 @@ class Outputs:
 
     def publish(self, result: ClassifiedObjectArray) -> None:
         self._objects.publish(result)
-        if self._accepted and self._accepted.get_subscription_count():
-            self._accepted.publish(self._detections_3d(result))
+        for publisher, make in self._boxes:
+            if publisher.get_subscription_count() and (message := make(result)):
+                publisher.publish(message)
         if self._markers.get_subscription_count():
             self._markers.publish(markers(result))
 
@@ -58,7 +58,5 @@ class Outputs:
             self._annotated.publish(messages.image_message(header, picture))
 
     def close(self) -> None:
-        for publisher in filter(
-            None, (self._objects, self._annotated, self._markers, self._accepted)
-        ):
+        for publisher in (self._objects, self._annotated, self._markers, *dict(self._boxes)):
             self._node.destroy_publisher(publisher)

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from uq_perception.geometry.camera import Plane
 from uq_perception.perception.settings import Settings
 
+NO_LESSONS = "none"
 # The others are read on `configure`.
 LIVE = ("model", "caution", "reuse", "continuous", "table_plane", "silence_timeout")
 
@@ -15,6 +16,9 @@ LIVE = ("model", "caution", "reuse", "continuous", "table_plane", "silence_timeo
 class PerceptionParameters(Settings):
     model: str = Field(
         default="general", description="A bundle's folder, or general, stations or sim."
+    )
+    lessons: str = Field(
+        default="", description="A folder of lessons; empty for the one that it was given, or none."
     )
     autostart: bool = Field(default=True, description="Configure and activate at start.")
     transport: Literal["auto", "raw", "compressed"] = Field(

@@ -9,13 +9,15 @@ from std_msgs.msg import Header
 from uq_perception_msgs.msg import ClassifiedObjectArray
 
 from uq_perception.arrays import Array, Image
-from uq_perception.errors import FrameError, UQError
+from uq_perception.errors import FrameError, cause_of
+from uq_perception.geometry.agreement import TableReading, about_frame
 from uq_perception.geometry.transforms import TransformError, TransformTree
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.freeze import FreezeMonitor
 from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.model.store import Bundle
 from uq_perception.perception.crop_store import CropStore
+from uq_perception.perception.detection import overview_of
 from uq_perception.perception.inputs import given_boxes
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.stream import Stream
@@ -43,23 +45,27 @@ class Worker:
         self._transforms, self._requests = transforms, requests
         self._stream, self._bundle = Stream(perception), perception.bundle
         values = parameters.values
-        self._crops, self._crop_folder = None, ""
+        self._crops, self.crop_folder = None, ""
         if values.crop_folder:
             self._crops = CropStore(Path(values.crop_folder), values.crop_folder_mb * 1e6)
-            self._crop_folder = str(Path(values.crop_folder).expanduser().resolve())
-        self._outputs, self._freeze = Outputs(node), FreezeMonitor()
+            self.crop_folder = str(Path(values.crop_folder).expanduser().resolve())
+        self.outputs, self._freeze = Outputs(node), FreezeMonitor()
         self._thread: threading.Thread | None = None
         self._between_frames = threading.Condition()
         self._is_swapping = False
         self._accepted_in: Frame | None = None  # the last frame, if its result accepts anything
         self._processed = self._refused = 0
-        self._inference_ms, self._drift = 0.0, str(self._stream.drift)
+        self.inference_ms, self._drift = 0.0, str(self._stream.drift)
         self._drifted = False
         self._troubles: dict[str, tuple[float, str]] = {}  # by kind: when last, and what
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self._bundle.manifest.classes
+
+    @property
+    def certificate_doubts(self) -> list[str]:
+        return self._stream.certificate_doubts
 
     def start(self, frames: LiveFrames) -> None:
         self._stream.tracker.clear()
@@ -72,10 +78,10 @@ class Worker:
             self._thread.join()
         self._accepted_in = None
 
-    def swap(self, bundle: Bundle | None = None, **settings: object) -> None:
+    def swap(self, bundle: Bundle, caution: str) -> Perception:
         """The old bundle works on while the new one loads. No result of it follows this call."""
-        old, bundle = self._stream.perception, bundle or self._bundle
-        new = old.with_bundle(bundle, **settings)
+        old = self._stream.perception
+        new = old.with_bundle(bundle, caution=caution)
         self._is_swapping = True
         with self._between_frames:
             self._stream, self._bundle = Stream(new, self._stream.tracker), bundle
@@ -85,10 +91,11 @@ class Worker:
             self._between_frames.notify()
         if not new.engine.shares_graphs_with(old.engine):
             old.close()
+        return new
 
     def close(self) -> None:
         self._stream.perception.close()
-        self._outputs.close()
+        self.outputs.close()
 
     def trouble(self, kind: str) -> str:
         when, text = self._troubles.get(kind, (0.0, ""))
@@ -113,11 +120,11 @@ class Worker:
             "uncertified_because": "; ".join(doubts),
             "frames_processed": self._processed,
             "frames_refused": self._refused,
-            "inference_ms": round(self._inference_ms, 1),
+            "inference_ms": round(self.inference_ms, 1),
             "drift": self._drifted,
             "familiar": self._drift,
-            "objects_topic": self._outputs.topic,
-            "crop_folder": self._crop_folder,
+            "objects_topic": self.outputs.topic,
+            "crop_folder": self.crop_folder,
         }
 
     def _work(self, frames: LiveFrames) -> None:
@@ -139,7 +146,7 @@ class Worker:
             self._process(frame, result)
         except Exception as error:  # whatever one frame does, the next must get its turn
             result.camera_pose = results.pose_message(self._camera_pose(frame))
-            self._refuse(result, str(error) if isinstance(error, UQError) else repr(error))
+            self._refuse(result, cause_of(error))
         self._accepted_in = None if all(found.uncertain for found in result.objects) else frame
 
     def _process(self, frame: Frame, result: ClassifiedObjectArray) -> None:
@@ -156,11 +163,9 @@ class Worker:
         detections = self._stream.process(
             image, reading, values.reuse, None if boxes is None else given_boxes(boxes, image)
         )
-        result.inference_ms = self._inference_ms = (time.perf_counter() - start) * 1000
-        pose, overview = (
-            self._camera_pose(frame),
-            self._stream.perception.overview(reading, detections),
-        )
+        result.inference_ms = self.inference_ms = (time.perf_counter() - start) * 1000
+        pose = self._trusted_pose(frame, reading)
+        overview = overview_of(reading.table, detections)
         result.objects = [results.object_message(found.moved(pose)) for found in detections]
         if overview and pose is not None:
             results.add_overview(result, overview.moved(pose))
@@ -171,8 +176,8 @@ class Worker:
         self._drifted, self._drift = self._stream.drift.drifted, str(self._stream.drift)
         if self._stream.scale_problem:
             self._note("scale", f"the scale is unknown: {self._stream.scale_problem}")
-        self._outputs.show(frame.message.header, image, detections)
-        self._save_crops(image)
+        self.outputs.show(frame.message.header, image, detections)
+        self._save_crops(image, reading)
 
     def _camera_pose(self, frame: Frame) -> Array | None:
         """In the frame of the results."""
@@ -185,8 +190,20 @@ class Worker:
             self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)
             return None
 
+    def _trusted_pose(self, frame: Frame, reading: TableReading) -> Array | None:
+        """None where the table shows that the image's frame is not what it should be."""
+        pose, target = self._camera_pose(frame), self._parameters.values.target_frame
+        is_apart = target.lstrip("/") not in ("", frame.message.header.frame_id.lstrip("/"))
+        if pose is None or not (reading.table and is_apart) or "optical" in target:
+            return pose
+        if not (suspect := about_frame(reading.table.plane.normal, pose)):
+            return pose
+        self._note("transform", f"no poses: {suspect}")
+        self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)
+        return None
+
     def _publish(self, result: ClassifiedObjectArray) -> None:
-        self._outputs.publish(result)
+        self.outputs.publish(result)
         self._requests.offer(result)
 
     def _note(self, kind: str, text: str) -> None:
@@ -202,11 +219,11 @@ class Worker:
                 result.frame_error = cause
                 self._publish(result)
 
-    def _save_crops(self, image: Image) -> None:
+    def _save_crops(self, image: Image, reading: TableReading) -> None:
         for found in self._stream.newcomers:
             try:
                 if self._crops and found.uncertain:
-                    self._crops.save(image, found, self._bundle.model_id)
+                    self._crops.save(image, reading, found, self._bundle.model_id)
             except OSError as error:
                 self._node.get_logger().warning(
                     f"cannot save a crop: {error}", throttle_duration_sec=60

@@ -3,7 +3,6 @@
 import time
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import Field, PositiveFloat
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
@@ -15,13 +14,13 @@ from uq_perception.geometry.poses import transform
 from uq_perception.io.text import Schema
 from uq_perception.robot.youbot.kinematics import STOCK_GAINS, forward
 from uq_perception.ros.drivers.names import JOINT_STATES, YOUBOT_JOINT_STATES
-from uq_perception.ros.messages import image_message, time_message
+from uq_perception.ros.messages import image_message, info_message, time_message
 from uq_perception.ros.optional import MissingPackageError, needing_packages
 from uq_perception.ros.parameters import Parameters
 from uq_perception.ros.sim.commands import Commands
 from uq_perception.sim.controller import PositionController, YouBotController
 from uq_perception.sim.episode import Episode, demo_episode, random_episode
-from uq_perception.sim.mjcf import CAMERA, CAMERA_MOUNT
+from uq_perception.sim.mjcf import CAMERA_MOUNT
 from uq_perception.sim.world import JOINTS, World
 
 COLOUR_TOPIC = "camera/color/image_raw"
@@ -158,18 +157,6 @@ class SimNode(Node):  # type: ignore[misc]
 
     def _photograph(self, header: Header) -> None:
         colour, depth = self.world.photograph()
-        k = [CAMERA.fx, 0.0, CAMERA.cx, 0.0, CAMERA.fy, CAMERA.cy, 0.0, 0.0, 1.0]
-        self._info.publish(
-            CameraInfo(
-                header=header,
-                width=CAMERA.width,
-                height=CAMERA.height,
-                distortion_model="plumb_bob",
-                d=[0.0] * 5,
-                k=k,
-                r=np.eye(3).ravel(),
-                p=np.column_stack([np.reshape(k, (3, 3)), np.zeros(3)]).ravel(),
-            )
-        )
+        self._info.publish(info_message(header, self.world.episode.camera))
         self._depth.publish(image_message(header, depth))
         self._colour.publish(image_message(header, colour))

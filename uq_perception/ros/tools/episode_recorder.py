@@ -18,7 +18,7 @@ from uq_perception.ros.drivers.names import JOINT_STATES
 from uq_perception.ros.results import describe
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.ros.tools.bag_writer import BagWriter
-from uq_perception.sim.mjcf import CAMERA
+from uq_perception.sim.flaws import CAMERA
 
 _RECORDED = {
     CAMERA_TOPICS["image"]: Image,

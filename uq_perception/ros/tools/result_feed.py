@@ -1,11 +1,10 @@
 """Puts a perception node's results together with the camera's frames that they are about."""
 
-import json
 import time
-from collections.abc import Mapping
+from typing import NamedTuple
 
 from rclpy.node import Node
-from uq_perception_msgs.msg import ClassifiedObjectArray
+from uq_perception_msgs.msg import ClassifiedObjectArray, PerceptionStatus
 
 from uq_perception.geometry.camera import Plane
 from uq_perception.io.recordings.frame import Frame
@@ -15,29 +14,32 @@ from uq_perception.ros.camera import CameraFeed
 from uq_perception.ros.results import detection_of
 from uq_perception.ui.source import SeenFrame
 
-_WIRING = ("process", "topic", "depth_topic", "camera_info_topic", "objects_topic", "table_plane")
-_STALE_AFTER = 5.0  # seconds
+_STALE_AFTER = 3.0  # seconds
+
+
+class Wiring(NamedTuple):
+    image: str
+    depth: str
+    camera_info: str
+    objects: str
+    table_plane: tuple[float, ...]
+
+    @classmethod
+    def of(cls, status: PerceptionStatus) -> "Wiring":
+        topics = status.image_topic, status.depth_topic, status.camera_info_topic
+        return cls(*topics, status.objects_topic, tuple(status.table_plane))
 
 
 class ResultFeed:
-    def __init__(self, node: Node, wiring: Mapping[str, str]) -> None:
+    def __init__(self, node: Node, wiring: Wiring) -> None:
         self._node, self.wiring = node, wiring
-        topics = {name: wiring[f"{name}_topic"] for name in ("depth", "camera_info")}
-        self._camera = CameraFeed(
-            node, {"image": wiring["topic"], **topics}, frames=LiveFrames(looks_back=True)
-        )
-        plane = json.loads(wiring["table_plane"])
-        self._plane = Plane.of(*plane) if plane else None
+        self._camera = CameraFeed(node, wiring._asdict(), frames=LiveFrames(looks_back=True))
+        self._plane = Plane.of(*wiring.table_plane) if wiring.table_plane else None
         self._newest: tuple[float, Frame, ClassifiedObjectArray] | None = None
         self._shot: SeenFrame | None = None
         self._results = node.create_subscription(
-            ClassifiedObjectArray, wiring["objects_topic"], self._hear, 1
+            ClassifiedObjectArray, wiring.objects, self._hear, 1
         )
-
-    @staticmethod
-    def wiring_of(facts: Mapping[str, str]) -> dict[str, str] | None:
-        """From the node's diagnostics. None while it is not active."""
-        return {name: facts[name] for name in _WIRING} if facts.keys() >= {*_WIRING} else None
 
     def newest(self) -> SeenFrame | None:
         """An old picture with its old acceptances must not pass for a live one."""

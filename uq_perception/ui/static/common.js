@@ -1,5 +1,7 @@
 // Requests and elements. Whatever comes from the server is only ever put in as text.
 
+const CHANGE_PATIENCE_MS = 60000;
+
 export const NEVER = "_unknown";
 export const $ = (id) => document.getElementById(id);
 export const spoken = (name) => (name === NEVER ? "Never grasp" : name);
@@ -11,32 +13,56 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export async function request(path, body) {
+/** With `patienceMs`, it fails once the server has not answered for so long. */
+export async function request(path, body, patienceMs) {
   const sending = body instanceof Blob
     ? { method: "POST", body }
     : body && { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const response = await fetch(`api/${path}`, sending);
-  const content = await response.json().catch(() => null);
+  const response = await fetch(`api/${path}`, { ...sending, signal: patienceMs && AbortSignal.timeout(patienceMs) });
+  const content = await response.json().catch((error) => {
+    if (response.ok) throw error;
+  });
   if (!response.ok) throw new Error(content?.error ?? response.statusText);
   return content;
 }
 
-export function complain(text) {
-  $("problem").textContent = text && `${text[0].toUpperCase()}${text.slice(1)}.`;
-  $("problem").hidden = !text;
+export const isSilence = (error) => error instanceof TypeError || error instanceof DOMException;
+
+export function say(text) {
+  Object.assign($("said"), { textContent: text, hidden: false });
+  $("problem").hidden = true;
 }
 
-/** Asks for a change to the lessons, and resolves to whether it was made. */
-export async function change(path, body) {
+export function complain(text) {
+  Object.assign($("problem"), { textContent: `${text[0].toUpperCase()}${text.slice(1)}.`, hidden: false });
+  $("said").hidden = true;
+}
+
+let isChanging = false;
+
+/** Asks for a change, one at a time, and resolves to whether it was made. `prepare` runs first. */
+export async function change(path, body = {}, prepare = async () => {}) {
+  if (isChanging) return false;
+  document.body.ariaBusy = isChanging = true;
+  say("Saving…");
   try {
-    await request(path, body);
-    complain("");
+    await prepare();
+    say(await request(path, body, CHANGE_PATIENCE_MS));
     return true;
   } catch (error) {
-    complain(error instanceof TypeError ? "the server does not answer, so that may not be saved" : error.message);
+    complain(isSilence(error) ? "the server does not answer, so that may not be saved" : error.message);
     return false;
+  } finally {
+    document.body.ariaBusy = isChanging = false;
   }
 }
+
+// However quick the server is, the second click of a double click is no second action.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button") || event.target.closest(".repeats")) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}, true);
 
 export function onSubmit(form, action) {
   form.addEventListener("submit", (event) => {

@@ -2,48 +2,70 @@
 // state, so any number of pages agree.
 
 import { showClasses } from "./classes.js";
-import { $, change, element, request } from "./common.js";
+import { $, change, element, isSilence, request, say } from "./common.js";
 import { refreshReview, reviewKey } from "./review.js";
 import { showLibrary } from "./selection.js";
 import { forgetFrames, showFrame, wantedFrame } from "./watch.js";
 
 const PERIOD_MS = 200;
+const LOST_AFTER_MS = 3000;
+const PATIENCE_MS = 20000; // a slow answer is still an answer, once the page is marked as lost
 const REVIEW_EVERY = 10; // polls
 const TABS = ["watch", "review", "classes"];
 
 let shown = {};
 let polls = 0;
+let heardAt = performance.now();
 
 const tab = () => TABS.find((name) => location.hash === `#${name}`) ?? "watch";
+const cautions = [...$("caution").elements];
 
 function showTab() {
   for (const main of document.querySelectorAll("main")) main.hidden = main.dataset.tab !== tab();
   for (const link of document.querySelectorAll("nav a")) {
     link.setAttribute("aria-current", link.hash === `#${tab()}` ? "page" : "false");
   }
+  if (tab() !== "watch") forgetFrames({ unlessPaused: true });
   refreshReview(tab() === "review");
 }
 
-function showRemarks(progress, health) {
+function showControls({ progress, health = [], undo, caution, may_hand_over: mayHandOver }) {
   if ($("progress").textContent !== progress.text) {
     Object.assign($("progress"), { className: progress.level, textContent: progress.text });
   }
-  if (JSON.stringify(health) === JSON.stringify(shown.health)) return;
-  $("health").replaceChildren(...health.map(({ level, text }) => element("li", { className: level }, text)));
+  if (JSON.stringify(health) !== JSON.stringify(shown.health)) {
+    $("health").replaceChildren(...health.map(({ level, text }) => element("li", { className: level }, text)));
+  }
+  const undoes = undo ? `Undo ${undo.description}` : "Nothing to undo";
+  if ($("undo").textContent !== undoes) $("undo").textContent = undoes;
+  $("undo").disabled = !undo;
+  $("use").hidden = !mayHandOver;
+  $("caution").disabled = !caution;
+  for (const input of cautions) input.checked = input.value === caution;
+}
+
+function showLost(text) {
+  showControls({ progress: { level: "error", text } });
+  forgetFrames();
+  shown = { run: shown.run };
 }
 
 async function refresh() {
-  const state = await request(`state?${wantedFrame()}`);
+  const state = await request(`state?${wantedFrame()}`, undefined, PATIENCE_MS);
+  heardAt = performance.now();
+  if (shown.run && state.run !== shown.run) {
+    forgetFrames();
+    say("The page's server was started again.");
+  }
   const hasChanged = state.revision !== shown.revision;
   if (hasChanged) {
-    const library = await request("library");
+    const library = await request("library", undefined, PATIENCE_MS);
     showClasses(library);
     showLibrary(library);
   }
   if (hasChanged || polls++ % REVIEW_EVERY === 0) refreshReview(tab() === "review");
-  if (tab() === "watch") await showFrame(state);
-  showRemarks(state.progress, state.health);
-  Object.assign($("undo"), { disabled: !state.undo, title: state.undo ? `Undo ${state.undo.description}` : "" });
+  if (tab() === "watch") await showFrame(state, PATIENCE_MS);
+  showControls(state);
   shown = state;
 }
 
@@ -51,15 +73,19 @@ async function poll() {
   try {
     if (!document.hidden) await refresh();
   } catch (error) {
-    const text = error instanceof TypeError ? "The page has lost its server, and keeps trying." : error.message;
-    showRemarks({ level: "error", text }, []);
-    forgetFrames();
-    shown = {};
+    showLost(isSilence(error) ? "The page has lost its server, and keeps trying." : error.message);
+    heardAt = performance.now();
   }
   setTimeout(poll, PERIOD_MS);
 }
 
+setInterval(() => {
+  if (performance.now() - heardAt > LOST_AFTER_MS) showLost("The page's server does not answer. Nothing here is live.");
+}, PERIOD_MS);
+
 $("undo").onclick = () => change("undo", { number: shown.undo?.number });
+$("use").onclick = () => change("use");
+for (const input of cautions) input.onchange = () => change("caution", { level: input.value });
 addEventListener("hashchange", showTab);
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || tab() !== "review") return;

@@ -61,7 +61,7 @@ async function settle(action, name) {
   }
 }
 
-/** Whether the key means something here. */
+/** Whether the key means something here. A letter goes into the name. */
 export function reviewKey(key) {
   const row = groups?.findIndex((ids) => ids.includes(document.activeElement.dataset.id)) ?? -1;
   const step = (by) => crops()[crops().indexOf(document.activeElement) + by]?.focus();
@@ -70,12 +70,9 @@ export function reviewKey(key) {
     ArrowUp: () => chooseGroup(Math.max(row - 1, 0)),
     ArrowRight: () => step(1),
     ArrowLeft: () => step(-1),
-    n: () => $("crop-name").focus(),
-    x: () => settle("name", NEVER),
-    d: () => settle("dismiss"),
-    u: () => $("undo").click(),
   }[key];
   action?.();
+  if ([...key].length === 1 && key !== " ") $("crop-name").focus();
   return Boolean(action);
 }
 

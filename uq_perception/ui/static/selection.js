@@ -1,16 +1,7 @@
-// The selected object: why it is accepted or flagged, and the form that teaches it.
+// The selected object: what the robot will do with it, and the form that teaches it.
 
 import { $, NEVER, change, counted, element, onSubmit, request, spoken } from "./common.js";
-
-const MEANINGS = {
-  unknown: "It is unlike everything that the robot may grasp.",
-  wrong_size: "It has the shape of a known class, but not its size.",
-  ambiguous: "It is not clear which class it is.",
-  cut_off: "It is not in full view. Move it, or the camera.",
-  glare: "Too much of it is blown out. Shorten the exposure.",
-  blurred: "It is blurred. Hold the camera still.",
-  invalid: "The engine gave no number. Run uq-perception doctor.",
-};
+import { verdictOf } from "./verdicts.js";
 
 let current = null; // its shot, its box, and the object that the model found there, if any
 let explained = ""; // what the explanation on the page is about
@@ -18,13 +9,10 @@ let isAsking = false;
 let classes = [];
 let lastTaught = null;
 
-export const levelOf = ([reason]) =>
-  !reason ? "ok" : ["unknown", "wrong_size"].includes(reason) ? "error" : "warning";
-
-export function showLibrary(library) {
-  classes = library.classes;
-  const names = classes.map(({ name }) => name).filter((name) => name !== NEVER);
-  $("names").replaceChildren(...names.map((value) => element("option", { value })));
+export function showLibrary({ taught, built_in: builtIn }) {
+  classes = taught;
+  const names = new Set([...taught, ...builtIn].map(({ name }) => name).filter((name) => name !== NEVER));
+  $("names").replaceChildren(...[...names].map((value) => element("option", { value })));
   showAdvice();
 }
 
@@ -41,26 +29,27 @@ export function showSelection(selection) {
   }
   const { shot, object, box } = selection;
   for (const button of $("teach").querySelectorAll("button")) button.disabled = !box;
-  const [level, verdict, meaning] = verdictOf(object, box);
-  Object.assign($("verdict"), { className: level, textContent: verdict });
+  const { level, title, meaning } = described(object, box);
+  Object.assign($("verdict"), { className: level, textContent: title });
   $("meaning").textContent = meaning;
-  const subject = box && JSON.stringify([shot.model, verdict, box.map((at) => Math.round(at / 16))]);
-  if (subject && subject !== explained && !isAsking) explain(subject, shot, box);
+  const subject = box && JSON.stringify([shot.model, meaning, box.map((at) => Math.round(at / 16))]);
+  if (subject && subject !== explained && !isAsking && $("figures").open) explain(subject, shot, box);
 }
 
-function verdictOf(object, box) {
-  if (!box) return ["note", "Out of view", "Put it back where it was, or select it again."];
-  if (!object) return ["note", "Your box", "The robot can learn it, but acts only on what its finder finds."];
-  const { label, reasons } = object;
-  if (!reasons.length) return ["ok", `Accepted as ${label}`, "If that is wrong, give it its right name."];
-  return [levelOf(reasons), `Flagged: ${reasons[0].replace("_", " ")}`, MEANINGS[reasons[0]] ?? ""];
+function described(object, box) {
+  if (!box) return { level: "note", title: "Out of view", meaning: "Put it back where it was, or select it again." };
+  const drawn = "The robot can learn what is in it, but acts only on what it finds by itself.";
+  return object ? verdictOf(object) : { level: "note", title: "Your box", meaning: drawn };
 }
 
 async function explain(subject, shot, box) {
   isAsking = true;
   explained = subject;
   const parts = await request("explain", { shot: shot.id, box })
-    .then(explanation, (error) => [element("p", { className: "quiet" }, error.message)]);
+    .then(explanation, (error) => {
+      if (explained === subject) setTimeout(() => { explained = ""; }, 1000); // and so ask again
+      return [element("p", { className: "quiet" }, error.message)];
+    });
   if (explained === subject) $("why").replaceChildren(...parts);
   setTimeout(() => { isAsking = false; }, 500); // each costs the robot's processor all passes
 }
@@ -88,7 +77,7 @@ function showAdvice() {
   $("advice").textContent = !taught?.photos.length ? "" : [
     `${spoken(taught.name)} has ${counted(taught.photos.length, "photo")}.`,
     ...taught.advice.map((advice) => `It ${advice}.`),
-    "Turn the object, and teach it again to add a view.",
+    "Next, turn it or move it into other light, and teach it again.",
   ].join(" ");
 }
 

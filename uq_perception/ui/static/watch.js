@@ -1,7 +1,8 @@
-// The picture, its boxes, and the ways of pointing at an object.
+// The picture, its outlines, and the ways of pointing at an object.
 
 import { $, element } from "./common.js";
-import { levelOf, showSelection } from "./selection.js";
+import { showSelection } from "./selection.js";
+import { verdictOf } from "./verdicts.js";
 
 const SAME_OBJECT_IOU = 0.2;
 const LEAST_BOX = 8; // pixels on the screen
@@ -11,28 +12,35 @@ let length = null; // null for a live camera
 let isPaused = false;
 let selected = null; // its box, which follows the object, and whether it was drawn
 let dragStart = null;
+let heldRevision = null; // of the lessons, when a live picture was paused
+let isOutdated = false;
 
 export function wantedFrame() {
   const isHeld = length === null && shot && (isPaused || dragStart);
   return isHeld ? `held=${shot.id}` : `index=${$("slider").value}`;
 }
 
-export function forgetFrames() {
+export function forgetFrames({ unlessPaused = false } = {}) {
+  if (unlessPaused && isPaused) return;
   shot = null;
+  isPaused &&= length !== null;
   draw();
 }
 
-export async function showFrame(state) {
+export async function showFrame(state, patienceMs) {
   if (length === null && state.length !== null) isPaused = true;
   length = state.length;
   $("slider").max = Math.max(0, length - 1);
   if (state.shot?.size && state.shot.id !== shot?.id) {
     const picture = element("img", { id: "frame", alt: $("frame").alt, draggable: false });
     picture.src = `api/shots/${state.shot.id}`;
-    await picture.decode(); // so that boxes and picture change together
+    const late = new Promise((_, fail) => { setTimeout(fail, patienceMs, new TypeError()); });
+    await Promise.race([picture.decode(), late]); // so that outlines and picture change together
     $("frame").replaceWith(picture);
   }
   shot = state.shot;
+  if (!isPaused) heldRevision = state.revision;
+  isOutdated = heldRevision !== state.revision || state.progress.level !== "ok";
   draw();
   if (length && !isPaused) {
     isPaused = $("slider").valueAsNumber >= length - 1;
@@ -42,9 +50,9 @@ export async function showFrame(state) {
 
 function draw() {
   const objects = shot?.objects ?? [];
-  const found = selected && objects.reduce(
+  const found = selected && !selected.isDrawn && objects.reduce(
     (best, one) => (iou(one.box, selected.box) > (best ? iou(best.box, selected.box) : 0) ? one : best), null);
-  const isSame = found && iou(found.box, selected.box) > (selected.isDrawn ? 0.7 : SAME_OBJECT_IOU);
+  const isSame = found && iou(found.box, selected.box) > SAME_OBJECT_IOU;
   const object = isSame ? found : null;
   if (object) selected = { box: object.box, isDrawn: false };
 
@@ -53,11 +61,19 @@ function draw() {
   $("no-frame").textContent = shot?.error || "No picture. The notes below say why.";
   if (shot?.size) $("stage").style.maxWidth = `${(70 * shot.size[0]) / shot.size[1]}vh`;
   $("pause").textContent = !isPaused ? "Pause" : length === null ? "Go live" : "Play";
-  $("slider").hidden = !(length > 1);
+  const isHeld = Boolean(isPaused && length === null && shot);
+  $("not-live").hidden = !isHeld;
+  $("not-live").textContent = `Paused: this is not live.${isOutdated ? " The robot may now decide otherwise." : ""}`;
+  $("stage").classList.toggle("old", isHeld && isOutdated);
+  for (const id of ["slider", "previous", "next"]) $(id).hidden = !(length > 1);
+  $("previous").disabled = !$("slider").valueAsNumber;
+  $("next").disabled = $("slider").valueAsNumber >= length - 1;
   const position = length ? `Frame ${$("slider").valueAsNumber + 1} of ${length}` : "";
   $("position").textContent = [position, shot?.size && shot.error].filter(Boolean).join(": ");
 
-  // The buttons are kept from frame to frame, or a click could fall between two of them.
+  if (shot?.size) $("outlines").setAttribute("viewBox", `0 0 ${shot.size.join(" ")}`);
+  $("outlines").replaceChildren(...objects.map((one) => polygon(one, one === object)));
+  // The buttons are for the keyboard. They are kept from frame to frame, so that the focus stays.
   const buttons = $("boxes").children;
   while (buttons.length > objects.length) $("boxes").lastChild.remove();
   while (buttons.length < objects.length) $("boxes").append(element("button", {}, element("span")));
@@ -69,23 +85,27 @@ function draw() {
   if (!dragStart) showSelection(selected && { shot, object, box: object?.box ?? drawnBox });
 }
 
+function polygon(object, isSelected) {
+  const shape = document.createElementNS("http://www.w3.org/2000/svg", "polygon");
+  shape.setAttribute("points", object.outline.join(" "));
+  shape.setAttribute("class", `${verdictOf(object).level}${isSelected ? " selected" : ""}`);
+  return shape;
+}
+
 function drawObject(button, object, isSelected) {
   const [x, y] = object.box;
-  button.className = `box ${levelOf(object.reasons)}`;
-  button.classList.toggle("selected", isSelected);
+  const { level, tag } = verdictOf(object);
+  button.className = `box ${level}`;
+  button.ariaPressed = isSelected;
   button.classList.toggle("at-top", y < 0.06 * shot.size[1]);
   button.classList.toggle("at-right", x > 0.6 * shot.size[0]);
-  const [reason] = object.reasons;
-  const doubt = reason === "unknown" ? reason : `${object.label}? ${reason?.replace("_", " ")}`;
-  button.firstChild.textContent = reason ? doubt : object.label;
+  button.firstChild.textContent = tag;
   place(button, object.box);
-  // The object under the finger when it came down, even if a new frame has come since.
-  button.onpointerdown = () => select(object.box);
-  button.onclick = (event) => event.detail || select(object.box);
+  button.onclick = () => select(object.box);
 }
 
 function select(box, isDrawn = false) {
-  selected = { box, isDrawn };
+  selected = box ? { box, isDrawn } : null;
   showSelection(null);
   draw();
 }
@@ -103,49 +123,67 @@ function iou([x1, y1, w1, h1], [x2, y2, w2, h2]) {
   return shared / (w1 * h1 + w2 * h2 - shared);
 }
 
-function draggedBox(event) {
-  const frame = $("frame").getBoundingClientRect();
-  const scale = shot.size[0] / frame.width;
-  const [[left, right], [top, bottom]] = [["clientX", frame.left], ["clientY", frame.top]].map(
-    ([axis, origin], side) => [dragStart[axis], event[axis]]
-      .map((at) => Math.round(Math.min(Math.max((at - origin) * scale, 0), shot.size[side])))
-      .sort((a, b) => a - b));
-  const isBox = Math.min(right - left, bottom - top) >= LEAST_BOX * scale;
-  return isBox ? { box: [left, top, right - left, bottom - top], isDrawn: true } : null;
+/** In the frame's pixels. */
+function pointOf({ clientX, clientY }) {
+  const { left, top, width } = $("frame").getBoundingClientRect();
+  return [clientX - left, clientY - top].map(
+    (at, side) => Math.round(Math.min(Math.max((at * shot.size[0]) / width, 0), shot.size[side])));
 }
+
+/** The one whose outline holds the point; or else the smallest whose box does. */
+function objectAt([x, y]) {
+  const within = shot.objects.filter((_, row) => $("outlines").children[row].isPointInFill(new DOMPoint(x, y)));
+  const near = shot.objects.filter(({ box }) => iou(box, [x, y, 1, 1]) > 0);
+  return (within.length ? within : near).sort((a, b) => a.box[2] * a.box[3] - b.box[2] * b.box[3])[0];
+}
+
+function draggedBox(event) {
+  const [[x1, y1], [x2, y2]] = [dragStart, event].map(pointOf);
+  const onScreen = ["clientX", "clientY"].map((axis) => Math.abs(event[axis] - dragStart[axis]));
+  const box = [Math.min(x1, x2), Math.min(y1, y2), Math.abs(x2 - x1), Math.abs(y2 - y1)];
+  return mayDraw(event) && Math.min(...onScreen) >= LEAST_BOX ? box : null;
+}
+
+// A finger on the picture scrolls the page, unless "Draw a box" is on. A mouse may always draw.
+const mayDraw = (event) => event.pointerType === "mouse" || $("stage").classList.contains("drawing");
 
 function setDrawing(isOn) {
   $("stage").classList.toggle("drawing", isOn);
   $("draw").setAttribute("aria-pressed", isOn);
 }
 
-// A finger on the picture scrolls the page, unless "Draw a box" is on. A mouse may always draw.
+function showFrameNumber(number) {
+  $("slider").value = number;
+  isPaused = true;
+  selected = null;
+}
+
 $("stage").onpointerdown = (event) => {
-  const mayDraw = event.pointerType === "mouse" || $("stage").classList.contains("drawing");
-  if (event.target.id !== "frame" || !mayDraw) return;
+  if (!shot?.size) return;
   dragStart = event;
   $("stage").setPointerCapture(event.pointerId);
 };
 $("stage").onpointermove = (event) => {
-  if (!dragStart || !shot) return;
-  selected = draggedBox(event);
+  const box = dragStart && shot?.size && draggedBox(event);
+  if (!box) return;
+  selected = { box, isDrawn: true };
   draw();
 };
-$("stage").onpointerup = $("stage").onpointercancel = (event) => {
+$("stage").onpointerup = (event) => {
   if (!dragStart) return;
-  selected = shot && draggedBox(event);
+  const drawn = shot?.size && draggedBox(event);
+  const box = drawn || (shot?.size && objectAt(pointOf(dragStart))?.box);
   dragStart = null;
   setDrawing(false);
-  showSelection(null);
-  draw();
+  select(box, Boolean(drawn));
 };
+$("stage").onpointercancel = () => { dragStart = null; };
 $("draw").onclick = () => setDrawing(!$("stage").classList.contains("drawing"));
 $("pause").onclick = () => {
   isPaused = !isPaused;
   if (length && $("slider").valueAsNumber >= length - 1 && !isPaused) $("slider").value = 0;
   draw();
 };
-$("slider").oninput = () => {
-  isPaused = true;
-  selected = null;
-};
+$("slider").oninput = () => showFrameNumber($("slider").valueAsNumber);
+$("previous").onclick = () => showFrameNumber($("slider").valueAsNumber - 1);
+$("next").onclick = () => showFrameNumber($("slider").valueAsNumber + 1);

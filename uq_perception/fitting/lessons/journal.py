@@ -1,18 +1,18 @@
 """Changes to a folder as lists of renames, each of which happens whole and can be undone.
 
 A change is written down before any file moves, and nothing is ever deleted. So a full disk stops
-a change before it begins, and one that a kill interrupts is finished at the next start.
+a change before it begins, and one that a kill interrupts is finished by whoever comes next.
 """
 
-import fcntl
-import os
 import shutil
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from uq_perception.errors import UQError
-from uq_perception.io.files import atomic_file
+from uq_perception.io.files import atomic_file, locked_folder
+from uq_perception.io.outputs import check_writable
 from uq_perception.io.text import Schema, validated
 
 HISTORY = ".history"  # hidden, so that no reader of datasets looks into it
@@ -27,20 +27,27 @@ class Change(Schema):
 
 
 class Journal:
-    """For one thread at a time."""
+    """Everything happens within `locked`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._history = folder, folder / HISTORY
-        self._history.mkdir(parents=True, exist_ok=True)
-        self._lock = os.open(self._history, os.O_RDONLY)
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(self._lock)
-            raise UQError(
-                f"another `ui` is using {folder}; open its page, or give other --lessons"
-            ) from None
-        self._finish()
+        self._holder = threading.local()
+
+    @contextmanager
+    def locked(self, to_write: bool = False) -> Iterator[None]:
+        """Against other threads and processes. Reading makes no folder."""
+        if to_write:
+            check_writable(self._folder)
+        if getattr(self._holder, "has_lock", False) or not (to_write or self._folder.exists()):
+            yield
+            return
+        with locked_folder(self._folder):
+            self._holder.has_lock = True
+            try:
+                self._finish()
+                yield
+            finally:
+                self._holder.has_lock = False
 
     @property
     def latest(self) -> tuple[int, str] | None:
@@ -50,9 +57,9 @@ class Journal:
 
     def spare_folder(self) -> Path:
         """The next change's own: for files on their way in, and for those that it removes."""
-        taken = (int(path.name) for path in self._history.iterdir() if path.name.isdecimal())
+        taken = (int(path.name) for path in self._history.glob("*") if path.name.isdecimal())
         folder = self._history / str(max(taken, default=0) + 1)
-        folder.mkdir()
+        folder.mkdir(parents=True)
         return folder
 
     def change(self, spare: Path, description: str, moves: Sequence[Move]) -> None:
@@ -69,14 +76,13 @@ class Journal:
         if not any((spare / record).exists() for record in (_DONE, _DOING)):
             shutil.rmtree(spare, ignore_errors=True)
 
-    def undo(self, number: int) -> None:
-        if not self.latest or self.latest[0] != number:
+    def undo(self, number: int) -> str:
+        """Returns the change's description."""
+        if not (latest := self.latest) or latest[0] != number:
             raise UQError("the lessons have changed since; look at them, and undo again")
         (self._history / str(number) / _DONE).rename(self._history / str(number) / _UNDOING)
         self._finish()
-
-    def close(self) -> None:
-        os.close(self._lock)
+        return latest[1]
 
     def _finish(self) -> None:
         for number in self._numbers(_DOING):

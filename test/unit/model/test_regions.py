@@ -1,0 +1,62 @@
+"""From a finder's maps to objects, on maps that are exactly right but for one flaw."""
+
+import cv2
+import numpy as np
+
+from uq_perception.geometry.box import Box
+from uq_perception.geometry.ellipses import codes, moments_of
+from uq_perception.model.finders.regions import Regions
+from uq_perception.perception.outline_finder import Findings, Rereading
+from uq_perception.perception.second_readings import best_reading
+
+
+def maps_of(*boxes):
+    """Each box, in cells, is an object."""
+    owners = np.zeros((96, 128), np.uint8)
+    for number, box in enumerate(boxes, 1):
+        owners[box.slices] = number
+    rows, columns = np.indices(owners.shape).reshape(2, -1)
+    points = np.c_[columns, rows] * 2 + 1
+    wanted = codes(points, owners.ravel(), moments_of(points, owners.ravel(), len(boxes) + 1))
+    masks = np.full((3, *owners.shape), -6, np.float32)
+    masks[0][owners > 0] = 6
+    return masks, cv2.resize(wanted.reshape(96, 128, 5), (64, 48)).transpose(2, 0, 1)
+
+
+def test_a_tool_whose_shaft_is_hard_to_see_is_one_object():
+    masks, wanted = maps_of(Box(10, 40, 100, 6))
+    masks[0, :, 50:56] = -3
+    regions = Regions(masks, wanted)
+    assert regions.count == 2 and regions.objects() == ([(1, 2)], [])
+
+
+def test_two_bars_that_touch_along_their_length_are_two():
+    masks, wanted = maps_of(Box(10, 40, 100, 6), Box(10, 46, 100, 6))
+    masks[1, 45:47] = 4
+    regions = Regions(masks, wanted)
+    groups, _ = regions.objects()
+    assert [regions.area(group) for group in groups] == [600, 600]
+
+
+def test_half_an_object_does_not_bear_out_its_codes():
+    masks, wanted = maps_of(Box(10, 40, 100, 12))
+    whole = Regions(masks.copy(), wanted).misfits([(1,)])
+    masks[0, :, 35:] = -6
+    assert Regions(masks, wanted).misfits([(1,)]) > 1.5 > 0.1 > whole
+
+
+def test_an_empty_table_has_no_objects():
+    assert Regions(*maps_of()).objects() == ([], [])
+
+
+def test_a_second_reading_needs_high_caution_and_replaces_only_what_was_refused():
+    head, shaft, hammer = Box(0, 0, 9, 9), Box(9, 0, 40, 9), Box(0, 0, 49, 9)
+    findings = Findings([head, shaft], [Rereading((0, 1), (hammer,))])
+
+    def reading(normal, high):
+        return best_reading(
+            findings, lambda some, strictly: [b in (high if strictly else normal) for b in some]
+        )
+
+    assert reading({hammer}, {hammer}) == [hammer]
+    assert reading({hammer}, set()) == reading({hammer, head}, {hammer}) == [head, shaft]

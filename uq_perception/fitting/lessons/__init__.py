@@ -1,0 +1,1 @@
+"""The one store of what people have taught, and the bundle that is made from it."""

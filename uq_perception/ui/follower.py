@@ -1,0 +1,98 @@
+"""The page's own copy of what the lessons come to, kept up to date on a thread of its own."""
+
+import threading
+from collections.abc import Callable
+
+from uq_perception.arrays import Array, Image
+from uq_perception.errors import UQError, cause_of
+from uq_perception.fitting.lessons.draft import Photo
+from uq_perception.fitting.lessons.learner import Learner, full_name
+from uq_perception.fitting.lessons.store import Base, Lessons
+from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.settings import Settings
+
+_PERIOD, _RETRY = 0.2, 3.0  # seconds
+
+
+class LessonFollower:
+    def __init__(
+        self, lessons: Lessons, model: str, settings: Settings, chosen: str | None, is_live: bool
+    ) -> None:
+        """`chosen` is the user's base. A robot's lessons take it only with the next change."""
+        self.lessons, self.settings, self.problem = lessons, settings, ""
+        self.node_model: Callable[[], str | None] = lambda: None
+        self._chosen = chosen and full_name(chosen)
+        self._learner = Learner(model, lessons, settings, insists=bool(chosen) and not is_live)
+        self.learnt, self._model = self._learner.learn(), self._learner.model
+        self._perception: Perception | None = None
+        self._lock, self._closed = threading.RLock(), threading.Event()
+        self._thread = threading.Thread(target=self._follow, daemon=True)
+        self._thread.start()
+
+    @property
+    def is_behind(self) -> bool:
+        return not self._learner.is_current(self.learnt)
+
+    @property
+    def base_classes(self) -> tuple[str, ...]:
+        """Those that the model has with no lessons."""
+        content = self.learnt.content
+        assert content
+        base = self._learner.unchanged if content.is_empty else self._learner.base_for(content)[1]
+        return base.manifest.classes
+
+    def note_base(self) -> None:
+        """Before a change, so that any command builds on what the page shows."""
+        with self._lock:
+            name = self._chosen or self._learner.base_for(self.lessons.content())[0]
+        self.lessons.build_on(Base(name=name, is_chosen=bool(self._chosen)))
+
+    def perception(self, flagging: dict[str, object]) -> Perception:
+        with self._lock:
+            bundle, old = self.learnt.bundle, self._perception
+            settings = self.settings.model_copy(update=flagging)
+            if not (old and old.bundle is bundle and old.settings == settings):
+                self._perception = Perception(
+                    bundle, settings, old.engine.serving(bundle) if old else None
+                )
+                self._learner.lend_engine = self._perception.engine.serving
+            assert self._perception
+            return self._perception
+
+    def showing_the_same(self, picture: bytes) -> list[Photo]:
+        with self._lock:
+            return self._learner.showing_the_same(picture)
+
+    def features_of_crop(self, image: Image) -> Array:
+        with self._lock:
+            _, base = self._learner.base_for(self.lessons.content())
+            return self._learner.reader_for(base).features_of_crop(image)
+
+    def renew(self) -> None:
+        """Reads the node's model again, whose folder may have been taught since."""
+        self._model = ""
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+        self._learner.close()
+
+    def _follow(self) -> None:
+        while not self._closed.wait(_RETRY if self.problem else _PERIOD):
+            try:
+                with self._lock:
+                    self._catch_up()
+                self.problem = ""
+            except Exception as error:  # the lessons are safe, and the next try may do
+                self.problem = cause_of(error)
+
+    def _catch_up(self) -> None:
+        if (model := self.node_model()) and model != self._model:
+            try:
+                learner = Learner(model, self.lessons, self.settings)
+            except UQError as error:
+                raise UQError(f"the page cannot read the node's model: {error}") from None
+            self._learner.close()
+            self._learner, self._model, self.learnt = learner, model, learner.learn()
+        elif self.is_behind:
+            self.learnt = self._learner.learn()
