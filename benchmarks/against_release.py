@@ -34,11 +34,11 @@ def node(data: Path, model: str, seconds: float, **scene: float) -> dict[str, fl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("release", type=Path, help="a checkout of the release")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("release", type=Path, nargs="?", help="another checkout")
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--seconds", type=float, default=6)
     options = parser.parse_args()
-    data, release = options.data.resolve(), options.release.resolve()
+    data = options.data.resolve()
     run_node = partial(node, data, seconds=options.seconds)
     trials: dict[str, Trial] = {
         "predict, one thread": partial(predict, data, threads=1),
@@ -47,11 +47,13 @@ def main() -> None:
         "node, still": partial(run_node, still=True),
         "node, drifting": partial(run_node, drift=2),
     }
-    contenders = ((release, "stations"), (HERE.parent, "stations"), (HERE.parent, "general"))
-    print("| Trial | Figure | Release | stations | general |\n" + "|---" * 5 + "|")
+    contenders = {name: (HERE.parent, name) for name in ("general", "stations")}
+    if options.release:
+        contenders["the other's general"] = options.release.resolve(), "general"
+    print(f"| Trial | Figure | {' | '.join(contenders)} |\n{'|---' * (2 + len(contenders))}|")
     for name, trial in trials.items():
         figures: dict[str, list[float]] = defaultdict(list)
-        for checkout, model in contenders * options.rounds:
+        for checkout, model in [*contenders.values()] * options.rounds:
             os.chdir(checkout)  # a node is imported from the folder that it starts in
             for figure, value in trial(model).items():
                 figures[figure].append(value)

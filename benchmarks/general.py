@@ -176,7 +176,7 @@ def cut(scene: Sample, annotation: Annotation, is_square: bool) -> Sample:
 def timed(data: Path, model: object, out: Path) -> str:
     """Through a small process: a child's peak memory starts from its parent's."""
     command = [sys.executable, "-m", "uq_perception", "teach", data, "--model", str(model)]
-    measuring = [sys.executable, "-c", _MEASURE, *command, "--out", out]
+    measuring = [sys.executable, "-c", _MEASURE, *command, "--out", out, "--replace"]
     return subprocess.run(measuring, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
 

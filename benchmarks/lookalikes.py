@@ -96,16 +96,18 @@ def folds(general: Perception, dataset: Dataset, given_boxes: bool) -> Iterator[
     def labelled(image: Image, _: TableReading) -> list[Box]:
         return list(general.find(image, NO_TABLE, boxes[image.tobytes()]))
 
-    features: dict[str, Array] = {}
+    known: dict[bytes, Array] = {}
     for fold in range(FOLDS):
         # Names that lie six apart, as black and white chess pieces do, go into different folds.
         kept = [name for row, name in enumerate(names) if (row + row // 6) % FOLDS != fold]
         lesson = taught(general.bundle, [lessons[np.isin(lessons.label, kept)]], general.classes)
-        finder = labelled if given_boxes else general.finder
+        finder = labelled if given_boxes else general.with_bundle(lesson.bundle).finder
         seen = observe(scenes, lesson.bundle.manifest, finder, general.engine.outline)
-        features = features or general.engine.classify(
-            seen.crops, np.array(PASSES["all eight passes"])
-        )
+        for crop in seen.crops:  # the lessons have a say in a few of them
+            if crop.tobytes() not in known:
+                outputs = general.engine.classify(crop[None], np.array(PASSES["all eight passes"]))
+                known[crop.tobytes()] = outputs["features"][0]
+        features = {"features": np.array([known[crop.tobytes()] for crop in seen.crops])}
         whole = sum(
             annotation.label in kept and not annotation.box(image).is_cut_off(image)
             for scene in scenes

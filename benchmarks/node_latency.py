@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -64,6 +65,7 @@ def measure(
     scenes: Sequence[Image], parameters: dict[str, object], seconds: float, ui: str | None = None
 ) -> Figures:
     isolate()
+    os.environ["ROS_HOME"] = tempfile.mkdtemp()  # where no robot's lessons are noted
     latencies: dict[int, float] = {}  # by the image's stamp
 
     def hear(result: ClassifiedObjectArray) -> None:

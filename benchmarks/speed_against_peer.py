@@ -8,6 +8,7 @@ from pathlib import Path
 
 import flag_sets
 import numpy as np
+import timm
 import torch
 from torch import Tensor, nn
 from torch_uncertainty.methods import mc_dropout
@@ -18,10 +19,12 @@ from uq_perception.flag.measures import Measures
 from uq_perception.model.store import Bundle
 from uq_perception.perception.observations import observe
 from uq_perception.training.bundling import rebuild
+from uq_perception.training.dinov2 import BACKBONE
 from uq_perception.training.passes import BankedDropout, replace_layers
 from uq_perception.training.views import channels_first
 
 UNKNOWN_SHARE = 0.2
+FEW = 40
 FRAME = 4  # objects in a call
 
 
@@ -59,12 +62,35 @@ def peers(bundle: Bundle) -> dict[str, Callable[[Array, Measures], object]]:
     }
 
 
+def transformer_peers(bundle: Bundle) -> dict[str, Callable[[Array, Measures], object]]:
+    """The same nine blocks, on whole crops, with each flip twice. Its time needs no weights."""
+    shape, passes = bundle.manifest.crop.shape, bundle.manifest.passes
+    network = timm.create_model(BACKBONE, img_size=shape, depth=9, proj_drop_rate=0.1)
+    model = mc_dropout(network, num_estimators=1, on_batch=False).eval()
+    flips = [[], [2, 3], [3], [2]] * (passes // 4)
+
+    @torch.inference_mode()
+    def run(crops: Array, _measures: Measures, at_once: int) -> Tensor:
+        images = channels_first(torch.from_numpy(crops)) / 255
+        batches = torch.stack([images.flip(axes) for axes in flips]).split(at_once)
+        return torch.cat([model(batch.flatten(0, 1)) for batch in batches])
+
+    return {
+        "peer, a loop over passes": partial(run, at_once=1),
+        "peer, one batch": partial(run, at_once=passes),
+    }
+
+
 def mixed_crops(perception: uq_perception.Perception, data: Path) -> tuple[Array, Measures, Array]:
     manifest, rng = perception.bundle.manifest, np.random.default_rng(0)
-    known = observe(flag_sets.stations_test(data).samples, manifest, None)
+    known = observe(
+        flag_sets.stations_test(data).samples, manifest, None, perception.engine.outline
+    )
     photos = [sample for kind in flag_sets.unknown_photos(data) for sample in kind.samples]
     chosen = rng.permutation(len(photos))[: round(len(known) * UNKNOWN_SHARE / (1 - UNKNOWN_SHARE))]
-    unknown = observe([photos[index] for index in chosen], manifest, None)
+    unknown = observe(
+        [photos[index] for index in chosen], manifest, None, perception.engine.outline
+    )
     order = rng.permutation(len(known) + len(unknown))
     crops, truth = (
         np.concatenate([getattr(known, name), getattr(unknown, name)])[order]
@@ -78,7 +104,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="stations")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     load = partial(uq_perception.load, options.model, backend="cpu", threads=options.threads)
@@ -90,7 +116,12 @@ def main() -> None:
     }
     reference, default = ours["ours, FP32, all passes"], ours["ours, default"]
     crops, measures, truth = mixed_crops(default, options.data)
-    contenders = peers(default.bundle) | {name: p.scorer.scores for name, p in ours.items()}
+    is_transformer = default.bundle.manifest.is_teachable
+    if is_transformer:  # its peer takes half a second a crop
+        crops, measures, truth = crops[:FEW], measures[:FEW], truth[:FEW]
+    contenders = (transformer_peers if is_transformer else peers)(default.bundle) | {
+        name: p.scorer.scores for name, p in ours.items()
+    }
     rounds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(options.rounds):  # in turn, since a machine's speed drifts
         for name, run in contenders.items():
@@ -123,8 +154,8 @@ def main() -> None:
 
     print("\nobjects, ms, ms an object (default mode)")
     for count in (1, 2, 5, 10, 20, 40):
-        start, calls = time.perf_counter(), 160 // count
-        for first in range(0, 160, count):
+        start, calls = time.perf_counter(), len(crops) // count
+        for first in range(0, calls * count, count):
             default.scorer.scores(crops[first : first + count], measures[first : first + count])
         taken = 1000 * (time.perf_counter() - start) / calls
         print(f"{count}, {taken:.1f}, {taken / count:.1f}")

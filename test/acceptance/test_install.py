@@ -40,6 +40,11 @@ def test_depth_and_info_follow_the_images_namespace_unless_they_are_set():
     assert launching.remappings(GIVEN)["depth"] == "/camera/aligned_depth_to_color/image_raw"
     moved = launching.remappings(GIVEN | {"image": "/wrist/color/image_raw", "depth": "/mine"})
     assert (moved["camera_info"], moved["depth"]) == ("/wrist/color/camera_info", "/mine")
+    other = launching.remappings(GIVEN | {"image": "/usb_cam/image_raw"})
+    assert other["camera_info"] == "/usb_cam/camera_info"
+    assert {n["namespace"] for n in launching.robot_nodes(GIVEN | {"namespace": "left"})} == {
+        "left"
+    }
     assert launching.play_command({"bag": "a b", "delay": "4"})[3] == "a b"
     assert "seed:=3" in launching.simulator_node({"seed": "3", "driver": "youbot"})["ros_arguments"]
 

@@ -177,7 +177,7 @@ def test_a_node_that_restarts_in_the_same_process_has_its_lessons(ros, base):
             node.destroy_node()
             ros.pause(0.3)
     os.rename("lessons", "elsewhere")  # noqa: PTH104
-    with pytest.raises(uq_perception.UQError, match="lessons in .* are missing"):
+    with pytest.raises(uq_perception.UQError, match="are missing"):
         PerceptionNode(parameter_overrides=[Parameter("model", value=base)])
 
 

@@ -1,6 +1,9 @@
 """Other teams' cameras, transforms, detectors and requests."""
 
+import math
+import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import cv2
@@ -8,7 +11,8 @@ import depth_finder
 import given_boxes
 import numpy as np
 import pytest
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import TransformStamped, Vector3
+from places import ROOT
 from rosbags.highlevel import AnyReader
 from samples import camera_info, write_messages
 from sensor_msgs.msg import CameraInfo, Image
@@ -19,6 +23,7 @@ from uq_perception_msgs.srv import Detect
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
 import uq_perception
+from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Camera
@@ -29,7 +34,8 @@ from uq_perception.robot.youbot.kinematics import forward
 from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.perception.node import PerceptionNode
-from uq_perception.ros.results import detection_of
+from uq_perception.ros.perception.worker import Worker
+from uq_perception.ros.results import detection_of, pose_message
 from uq_perception.ros.transforms import QOS
 from uq_perception.sim.episode import TABLE_TOP
 from uq_perception.sim.mjcf import CAMERA, CAMERA_MOUNT
@@ -278,3 +284,86 @@ def test_predict_takes_depth_in_either_unit_and_a_matrix(stations, rendered):
         second.placement.position, abs=1e-4
     )
     assert stations.predict(rendered.image, boxes=[]) == []
+
+
+def camera_over_the_table(ros, rendered, frame):
+    pose = forward(rendered.joints) @ transform(*CAMERA_MOUNT)
+    if frame == "body":
+        pose = pose @ np.linalg.inv(transform(0, 0, 0, -0.5, 0.5, -0.5, 0.5))
+    message, placed = link("base_link", "camera", 0), pose_message(pose)
+    moved = message.transforms[0].transform
+    moved.rotation, moved.translation = (
+        placed.orientation,
+        Vector3(x=pose[0, 3], y=pose[1, 3], z=pose[2, 3]),
+    )
+    ros.speak(TFMessage, "/tf_static", QOS["/tf_static"]).publish(message)
+    ros.pause(0.2)
+
+
+def test_a_frame_that_is_not_optical_gives_no_poses_and_is_named(ros, camera, rendered):
+    shoot = camera(target_frame="base_link")
+    camera_over_the_table(ros, rendered, "body")
+    assert [found.has_pose for found in shoot().objects] == [False] * 5
+    assert ros.diagnosed("not an optical frame")
+
+
+def test_the_example_client_gets_a_grasp_and_the_obstacles_in_the_base_frame(ros, camera, rendered):
+    shoot = camera(target_frame="base_link")
+    ros.start(BehaviourNode, gripper_stroke=0.04, max_age=60.0)
+    camera_over_the_table(ros, rendered, "optical")
+    command = [sys.executable, ROOT / "examples/ask_for_part.py", "M30"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as client:
+        while client.poll() is None:  # it gives up by itself
+            shoot()
+        grasp, _, *others = (line.split() for line in client.stdout)
+    places = {item.solid.name: (item.x, item.y) for item in rendered.episode.items}
+    assert np.float64(grasp[1:3]) == pytest.approx(places.pop("M30"), abs=0.006)
+    assert grasp[-1] == "base_link" and len(others) == 4
+    for place in places.values():  # the carrot and the can among them
+        assert min(math.dist(place, np.float64(other[1:3])) for other in others) < 0.015
+
+
+def test_what_no_box_claims_is_an_obstacle_too(ros, camera):
+    shoot, detector = camera(finder="external"), ros.speak(Detection2DArray, "detections")
+    obstacles, header = ros.listen(Detection3DArray, "obstacles_3d"), ros.header()
+    shoot(header, wait=False)
+    seen = ros.ask(detector, Detection2DArray(header=header), obstacles).detections
+    assert len(seen) == 5 and all(0.01 < one.bbox.size.z < 0.1 for one in seen)
+
+
+def test_plan_grasp_needs_no_arm_and_refuses_what_is_flagged(rendered):
+    model = uq_perception.load("sim", finder="depth")
+    found = model.predict(rendered.image, depth=rendered.depth, camera=CAMERA)
+    for one in found:
+        grasp = uq_perception.plan_grasp(one, found)
+        assert (grasp is None) == one.uncertain
+        if grasp:
+            assert math.dist(grasp.pose[:3, 3], one.placement.position) < 0.015
+            assert grasp.opening == pytest.approx(one.placement.size[1] + 0.016, abs=0.002)
+            assert uq_perception.plan_grasp(one, found, max_opening=0.01) is None
+
+
+def test_results_go_on_while_another_bundles_engine_is_built(ros, camera, rendered, monkeypatch):
+    shoot, is_built, heard = camera(), threading.Event(), []
+    (node,) = [one for one in ros.executor.get_nodes() if isinstance(one, PerceptionNode)]
+    shoot()
+    load, process = Engine.load, Worker._process
+    monkeypatch.setattr(Worker, "_process", lambda *given: (process(*given), heard.append(1)))
+
+    def slowly(engine, name):
+        assert engine.bundle.manifest.is_teachable or is_built.wait(20)
+        return load(engine, name)
+
+    def send():
+        publisher = next(p for p in ros.node.publishers if p.topic_name == "/color/image_raw")
+        while len(heard) < 3 and not is_built.wait(0.3):
+            publisher.publish(image_message(ros.header(), rendered.image))
+        is_built.set()
+
+    monkeypatch.setattr(Engine, "load", slowly)
+    sender = threading.Thread(target=send)
+    sender.start()
+    is_swapped = ros.set(node, model="stations").successful
+    is_built.set()
+    sender.join()
+    assert is_swapped and len(heard) >= 3

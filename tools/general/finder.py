@@ -32,6 +32,9 @@ class RegionFinder(nn.Module):
         self.masks = nn.Conv2d(32, 4 * MASKS, 3, padding=1)
         self.masks.bias = nn.Parameter(torch.tensor([-1.5, -4, -4]).repeat_interleave(4))
         self.coarse_codes, self.fine_codes = (nn.Conv2d(n, CODE_LENGTH, 1) for n in (64, 32))
+        for layer in self.modules():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.momentum = 0.02
 
     def train(self, mode: bool = True) -> "RegionFinder":
         super().train(mode)

@@ -14,7 +14,7 @@ from uq_perception.model.croppers.outline import filled
 from uq_perception.training.examples import Batch
 
 _PART_SIDE = 256
-_WHOLE_FRAME_SHARE = 0.35  # of the steps, each with a third as many pictures
+_WHOLE_FRAME_SHARE = 0.55  # of the steps, each with a third as many pictures
 _USUAL_AREA = 4000  # pixels; a smaller object's pixels count for more
 _AROUND = np.ones((3, 3), np.uint8)
 

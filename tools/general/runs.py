@@ -11,7 +11,7 @@ from tools.general.outliner import CloseUps, Outliner, outline_loss
 from uq_perception.training.loop import Run
 from uq_perception.training.recipe import Schedule
 
-FINDER = Schedule(epochs=80, epoch_size=1200, batch_size=12, learning_rate=2.5e-3)
+FINDER = Schedule(epochs=76, epoch_size=1200, batch_size=12, learning_rate=2.5e-3)
 OUTLINER = Schedule(
     epochs=27, epoch_size=1920, batch_size=16, learning_rate=2e-3, weight_decay=0.02
 )
@@ -19,7 +19,7 @@ OUTLINER = Schedule(
 
 def finder_run(frames: Frames, folder: Path) -> Run:
     parts = RegionFinder, finder_loss, FinderExamples(frames), FINDER
-    return Run("finder", *parts, (0,), folder / "finder.pt", 1, False, Muon)
+    return Run("finder", *parts, (0,), folder / "finder.pt", 1, False, Muon, steady_norms_from=0.62)
 
 
 def outliner_run(clutter: Clutter, folder: Path) -> Run:

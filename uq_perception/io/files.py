@@ -1,8 +1,10 @@
 """Writing files so that a crash loses nothing, and finding the files that ship with us."""
 
 import fcntl
+import math
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -24,15 +26,25 @@ def atomic_file(path: Path, ending: str = "") -> Iterator[Path]:
 
 
 @contextmanager
-def locked_folder(folder: Path) -> Iterator[None]:
-    """Waits for any other thread or process that has it. A kill lets it go."""
+def locked_folder(folder: Path, patience: float = math.inf) -> Iterator[bool]:
+    """Waits so many seconds for whoever has it, and says whether it is ours. A kill lets it go."""
+    deadline, is_ours = time.monotonic() + patience, False
     with ExitStack() as stack:
         with suppress(OSError):  # where no folder can be made, nothing can be written either
             folder.mkdir(parents=True, exist_ok=True)
             descriptor = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
+            while not (is_ours := _has_locked(descriptor)) and time.monotonic() < deadline:
+                time.sleep(0.01)
+        yield is_ours
+
+
+def _has_locked(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def state_file(name: str) -> Path:

@@ -1,6 +1,6 @@
 """Decoys for the final. They are free-form meshes, and share no shape with any training example.
 
-We tuned with `lumps` and `bent`, and kept `machined` for reporting.
+We tuned with `lumps`, `bent` and `machined`, and kept `twisted` for reporting.
 """
 
 from collections.abc import Callable
@@ -48,10 +48,19 @@ def _machined(rng: Rng) -> Array:
     return rings[..., [2, 1, 0]] * [1, 1, -1] if rng.random() < 0.25 else rings  # stood on its end
 
 
+def _twisted(rng: Rng) -> Array:
+    """Augers, fluted grips and wrung sheet: a lobed section that turns as it swells or tapers."""
+    turns, lobes = rng.uniform(-4, 4) * _ALONG[:, None], rng.choice([2, 2, 3, 4])
+    section = 1 + rng.uniform(0.15, 0.4) * np.cos(lobes * (_ANGLES + turns))
+    girth = np.interp(_ALONG, [-1, rng.uniform(-0.6, 0.6), 1], rng.uniform(0.45, 1, 3))
+    return _rings(_ALONG, girth[:, None] * section)
+
+
 FAMILIES: dict[str, Callable[[Rng], Array]] = {
     "lumps": _lumps,
     "bent": _bent,
     "machined": _machined,
+    "twisted": _twisted,
 }
 
 

@@ -16,7 +16,7 @@ from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.mjcf import GRIPPER_STROKE
 from uq_perception.sim.solids import Solid
 
-REPORTED = ("machined",)  # the decoys that nothing was tuned on
+REPORTED = ("twisted",)  # the decoys that nothing was tuned on
 TABLE_HEIGHTS = (0.0, 0.05, 0.1, 0.15)  # metres above the floor
 _TARGETS, _OFFICIAL_DECOYS = 10, 2
 WORKSTATIONS = 3

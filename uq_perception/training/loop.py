@@ -40,6 +40,7 @@ class Run:
     snapshots: int = 1
     mixed_precision: bool = True
     make_optimiser: Callable[[nn.Module, Schedule], torch.optim.Optimizer] | None = None
+    steady_norms_from: float = 1.0  # a share of the run; small batches' statistics are noisy
 
 
 def fit(run: Run, cluster: Cluster) -> list[nn.Module]:
@@ -68,6 +69,9 @@ def fit(run: Run, cluster: Cluster) -> list[nn.Module]:
     for step, batch in enumerate(bar, start=done):
         if step % steps == 0:
             _seed_torch(*run.seed, step, cluster.rank)
+        if step >= run.steady_norms_from * total:
+            for layer in network.modules():
+                layer.training &= not isinstance(layer, nn.BatchNorm2d)
         for group in optimiser.param_groups:
             group["lr"] = _learning_rate(schedule, (step + 0.5) / total)
         with torch.autocast(device.type, torch.bfloat16, enabled=autocast):

@@ -13,6 +13,7 @@ import pytest
 from uq_perception.errors import UQError
 from uq_perception.fitting.lessons.store import Base, Lessons
 from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.files import locked_folder
 
 
 def picture(seed, side=16):
@@ -129,3 +130,10 @@ def test_deleting_the_history_loses_only_undo():
     shutil.rmtree("lessons/.history")
     assert lessons.content() == before and before.base.name == "/bundles/mine"
     assert lessons.latest_change is None and lessons.set_caution("low").startswith("Done")
+
+
+def test_a_stalled_program_does_not_keep_the_lessons_from_being_read():
+    lessons = Lessons(Path("lessons"))
+    CHANGES[0](lessons)
+    with locked_folder(lessons.folder):
+        assert len(lessons.photos()) == 2

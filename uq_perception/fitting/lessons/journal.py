@@ -17,6 +17,7 @@ from uq_perception.io.text import Schema, validated
 
 HISTORY = ".history"  # hidden, so that no reader of datasets looks into it
 _DONE, _DOING, _UNDOING = "done.json", "doing.json", "undoing.json"
+_PATIENCE = 2.0  # seconds; a program that is stopped must not keep the lessons from a node
 
 Move = tuple[Path, Path]
 
@@ -41,10 +42,15 @@ class Journal:
         if getattr(self._holder, "has_lock", False) or not (to_write or self._folder.exists()):
             yield
             return
-        with locked_folder(self._folder):
+        with locked_folder(self._folder, _PATIENCE * (10 if to_write else 1)) as is_ours:
+            if to_write and not is_ours:
+                raise UQError(
+                    f"another program keeps {self._folder} locked; end it, or let it go on"
+                )
             self._holder.has_lock = True
             try:
-                self._finish()
+                if is_ours:
+                    self._finish()
                 yield
             finally:
                 self._holder.has_lock = False

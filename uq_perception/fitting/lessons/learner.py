@@ -30,6 +30,7 @@ from uq_perception.perception.settings import Settings
 logger = logging.getLogger(__name__)
 
 _RECORD = ".learnt.json"
+_PATIENCE = 5.0  # seconds for another learner, which may be stalled
 
 
 class _Record(Schema):
@@ -93,10 +94,12 @@ class Learner:
             return Learnt(self.unchanged, content, self.model)
         name, base = self.base_for(content)
         revision = revision_of(content)
-        with locked_folder(self.lessons.folder / BUNDLE):
+        with locked_folder(self.lessons.folder / BUNDLE, _PATIENCE) as is_ours:
             record, bundle = self._stored(base)
             if not (record and bundle and record.revision == revision):
                 record, bundle = self._made(content, base, revision)
+                if is_ours:
+                    self._save(bundle, record)
         photos = {record.keys.get(_version(p, content), 0): p for p in content.photos}
         photos.pop(0, None)
         return Learnt(bundle, content, name, revision, record.report, photos, record.unreadable)
@@ -142,8 +145,9 @@ class Learner:
     def _renew_stale_bundle(self) -> None:
         """Whoever runs the bundle beside the lessons must not keep those that were undone."""
         if self.lessons and (self.lessons.folder / _RECORD).exists():
-            with locked_folder(self.lessons.folder / BUNDLE):
-                self._save(self.base_for(self.lessons.content())[1], None)
+            with locked_folder(self.lessons.folder / BUNDLE, _PATIENCE) as is_ours:
+                if is_ours:
+                    self._save(self.base_for(self.lessons.content())[1], None)
 
     def _stored(self, base: Bundle) -> tuple[_Record | None, Bundle | None]:
         """Its examples need not be read again, even if the lessons have changed since."""
@@ -175,7 +179,6 @@ class Learner:
             unreadable=unreadable,
             report=result.report,
         )
-        self._save(result.bundle, record)
         return record, result.bundle
 
     def _save(self, bundle: Bundle, record: _Record | None) -> None:
