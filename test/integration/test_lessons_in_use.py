@@ -214,3 +214,15 @@ def test_a_teammates_bundle_joins_the_lessons_as_one_change(base, cli):
     assert {one["name"] for one in done.json[0]["classes"]} == {"lump", "pliers"}
     assert Lessons(Path("lessons")).latest_change == (1, "teaching 1 photo as pliers")
     assert json.loads(Path("lessons/.base.json").read_text())["name"] == base
+
+
+def test_teaching_the_same_again_undoes_no_never_grasp(base, cli):
+    write_photo(Path("photos/pliers/a.png"), 0)
+    command = "teach", "photos", "--lessons", "lessons", "--model", base
+    assert cli(*command).status == 0
+    lessons = Lessons(Path("lessons"))
+    lessons.rename([photo.id for photo in lessons.photos()], "never grasp")
+    assert "kept your own names" in cli(*command).err
+    assert [photo.label for photo in lessons.photos()] == ["_unknown"]
+    refused = cli("teach", "photos", "--lessons", "lessons", "--model", "general")
+    assert refused.status and "--replace" in refused.err and lessons.content().base.name == base

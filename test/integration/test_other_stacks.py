@@ -300,9 +300,12 @@ def camera_over_the_table(ros, rendered, frame):
     ros.pause(0.2)
 
 
-def test_a_frame_that_is_not_optical_gives_no_poses_and_is_named(ros, camera, rendered):
-    shoot = camera(target_frame="base_link")
+@pytest.mark.parametrize("target_frame", ["base_link", ""])
+def test_a_frame_that_is_not_optical_gives_no_poses(ros, camera, rendered, target_frame):
+    shoot = camera(target_frame=target_frame)
     camera_over_the_table(ros, rendered, "body")
+    shoot()  # with no target, this makes the node listen to /tf
+    ros.pause(1.5)
     assert [found.has_pose for found in shoot().objects] == [False] * 5
     assert ros.diagnosed("not an optical frame")
 

@@ -112,9 +112,10 @@ def run(options: Namespace) -> int:
         )
     is_test = known.samples is dataset.splits.get("test")
     decoys = dataset.test_decoys if is_test and dataset.test_decoys else dataset.decoys
-    unknown = [replace(known, name=REFUSED, samples=decoys)] * bool(decoys)
+    unknown = [replace(known, name=REFUSED, samples=decoys, is_unknown=True)] * bool(decoys)
+    finds = perception.bundle.manifest.is_teachable and options.finder != "whole-frame"
     unknown += [
-        replace(one, finds_objects=one.finds_objects or known.finds_objects)
+        replace(one, finds_objects=one.finds_objects or finds, is_unknown=True)
         for one in unknown_sets(options, perception.bundle.manifest.crop.size)
     ]
     seen = count_seen(perception.bundle, dataset, known.samples)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from uq_perception.cli import arm_options
 from uq_perception.cli import options as shared
+from uq_perception.fitting.lessons.link import linked_lessons
 from uq_perception.fitting.lessons.store import Lessons, class_name
 from uq_perception.fitting.saving import check_out
 from uq_perception.fitting.teach import teach_into
@@ -17,6 +18,8 @@ from uq_perception.robot.youbot import kinematics
 
 logger = logging.getLogger(__name__)
 
+_NODE = "/uq_perception"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="CLASS", help="of the object that lies before the arm")
@@ -24,8 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--lessons",
         metavar="DIR",
         type=Path,
-        default=Path("lessons"),
-        help="class folders, to which the photos are added (default: lessons)",
+        help="class folders, to which the photos are added (default: the node's, or lessons)",
     )
     parser.add_argument(
         "--looks", metavar="N", type=shared.at_least(1), default=LOOKS, help=f"default: {LOOKS}"
@@ -38,7 +40,8 @@ def run(options: Namespace) -> None:
     name, settings = class_name(options.name), arm_options.settings_of(options)
     if options.out:
         check_out(options.out)
-    lessons = Lessons(options.lessons)
+    folder = options.lessons or linked_lessons(_NODE) or Path("lessons")
+    lessons = Lessons(folder)
     check_writable(lessons.folder)
     with (
         closing(Perception(load_bundle("general"), Settings())) as perception,
@@ -48,7 +51,7 @@ def run(options: Namespace) -> None:
     lessons.add({name: pictures})
     if len(pictures) < options.looks:
         logger.warning("only %d looks showed the object whole and alone", len(pictures))
-    print(f"Added {len(pictures)} photos to {options.lessons / name}.")
+    print(f"Added {len(pictures)} photos to {folder / name}.")
     if options.out:
-        report = teach_into(options.out, [options.lessons], None, (), None, Settings())
+        report = teach_into(options.out, [lessons.folder], None, (), None, Settings())
         print(f"{report}\nWrote {options.out}.")

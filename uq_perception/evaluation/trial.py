@@ -24,6 +24,7 @@ class ImageSet:
     samples: Sequence[Sample]
     scenes: bool  # whether objects have to be found, or each image is one
     finds_objects: bool = False  # even in a photo of one, or where the settings say whole-frame
+    is_unknown: bool = False  # then nothing in a photo may be accepted, however small
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class Trial:
 def finder_for(perception: Perception, images: ImageSet) -> Finder:
     """As `predict` finds objects. A photo of one object gives the one that `teach` would learn."""
     if images.finds_objects and not images.scenes:
-        return lambda image, _: objects_in_photo(perception.finder, image)[:1]
+        most = None if images.is_unknown else 1
+        return lambda image, _: objects_in_photo(perception.finder, image)[:most]
     if images.finds_objects and perception.settings.finder == "whole-frame":
         return LearnedFinder(perception.engine, perception.settings)
     return perception.finder if images.scenes else whole_frame

@@ -47,6 +47,8 @@ def broken_limits(result: Result, min_coverage: float | None, max_wrong: float |
 
 def _next_step(result: Result) -> str:
     skipped, missed = result.skipped(), result.known.seen.missed
+    if not result.figures["coverage"].total:
+        return "measure on labels that name its classes, spelt alike, since none of these does"
     if result.seen_images:
         return f"measure on new images, since it has seen {result.seen_images} of these before"
     if mistakes := result.mistakes():

@@ -83,10 +83,10 @@ class PhotoReader:
     def of_photo(self, sample: Sample, image: Image) -> Examples:
         return self._examples(sample.name, image, self.objects_of(sample, image, is_scene=False))
 
-    def of_picture(self, content: bytes) -> Examples:
+    def of_picture(self, content: bytes, label: str) -> Examples:
         """A PNG file that has no name yet."""
         image = decode_image(content)
-        shown = self._shown_in_photo("a photo", image, read_note(io.BytesIO(content)), REFUSED)
+        shown = self._shown_in_photo("a photo", image, read_note(io.BytesIO(content)), label)
         return self._examples("a photo", image, [shown])
 
     def objects_of(

@@ -9,6 +9,7 @@ import numpy as np
 from uq_perception.errors import UQError, listed
 from uq_perception.fitting.learning import examples_of, is_built_in
 from uq_perception.fitting.lessons.store import BUNDLE
+from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.files import locked_folder, shipped
 from uq_perception.model.store import (
     SHIPPED_BUNDLES,
@@ -54,7 +55,11 @@ def check_nothing_lost(out: Path, successor: Bundle | None, may_replace: bool) -
     examples = examples_of(bundle)
     is_lost = ~is_built_in(examples)
     if successor and successor.manifest.is_teachable:
-        is_lost &= ~np.isin(examples.key, examples_of(successor).key)
+        new = examples_of(successor)
+        is_lost &= ~np.isin(examples.key, new.key)
+        is_lost |= (examples.label == REFUSED) & np.isin(
+            examples.key, new.key[new.label != REFUSED]
+        )
     if names := sorted(set(examples.label[is_lost].tolist())):
         raise UQError(
             f"{out} was taught {listed(names)}, which would be lost; choose another folder, or "

@@ -1,6 +1,5 @@
 """Each class's range of sizes, from however few examples have one."""
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -37,13 +36,19 @@ def cameras_of(examples: Examples) -> Array:
 
 
 def without_odd_sizes(lesson: Examples) -> Examples:
+    columns = {"millimetres": lesson.millimetres, "frame_widths": lesson.frame_widths}
+    kept = {name: np.where(are_odd(lesson.label, x), np.nan, x) for name, x in columns.items()}
+    return replace(lesson, **kept)
+
+
+def are_odd(labels: Array, sizes: Array) -> Array:
     """Among many examples a few have bad outlines. A lone correction is always believed."""
-    columns = {"millimetres": lesson.millimetres.copy(), "frame_widths": lesson.frame_widths.copy()}
-    for sizes, name in itertools.product(columns.values(), set(lesson.label.tolist())):
-        rows = np.flatnonzero((lesson.label == name) & np.isfinite(sizes))
-        by_size, odd = rows[np.argsort(sizes[rows])], int(_ODD * len(rows))
-        sizes[by_size[:odd]] = sizes[by_size[len(rows) - odd :]] = np.nan
-    return replace(lesson, **columns)
+    is_odd = np.zeros(len(labels), bool)
+    for name in set(labels.tolist()):
+        rows = np.flatnonzero((labels == name) & np.isfinite(sizes))
+        by_size, count = rows[np.argsort(sizes[rows])], int(_ODD * len(rows))
+        is_odd[by_size[:count]] = is_odd[by_size[len(rows) - count :]] = True
+    return is_odd
 
 
 def told_by_size_alone(

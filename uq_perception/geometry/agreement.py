@@ -11,11 +11,12 @@ import numpy as np
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.camera import Camera, Plane
 from uq_perception.geometry.tabletop import Tabletop
+from uq_perception.geometry.transforms import TransformError, TransformTree
 
 ALIGN_DEPTH = "give depth that is aligned to colour (a RealSense needs align_depth.enable:=true)"
 _CHECK_UNIT = "is its unit wrong? Publish integers in millimetres, or floats in metres"
 _SAME_ASPECT = 0.02
-_OFF_CENTRE = 0.15  # of the image's side; a real lens is within half of that
+_OFF_CENTRE = 0.1  # of the image's side; a real lens is within 0.075
 _SHORTEST_FOCUS = 1 / 8  # of the image's width
 _NEAREST_TABLE, _FURTHEST_TABLE = 0.07, 2.0  # metres; outside, depth's unit is off by a factor
 _OTHER_UNIT = math.log(1.8)
@@ -43,6 +44,8 @@ class TableReading:
             table = Tabletop.from_depth(camera, depth)
             if not (problem := about_table(table, plane)):
                 return cls(table, expects_depth=True)
+            if not about_table(table, None):  # then either of the two may be the wrong one
+                plane = None
         return cls(Tabletop(camera, plane) if plane else None, depth is not None, problem)
 
     @property
@@ -101,6 +104,15 @@ def about_frame(up: Array, camera_pose: Array) -> str:
         "the image's frame_id is not an optical frame: the table is level only if x points ahead; "
         "stamp the images with a frame whose z points ahead, and whose y points down"
     )
+
+
+def about_frame_in(tree: TransformTree, frame: str, time: float, reading: TableReading) -> str:
+    """Against the robot's base (REP 105), where the tree links the two."""
+    try:
+        pose = tree.lookup("base_link", frame, time)
+    except TransformError:
+        return ""
+    return about_frame(reading.table.plane.normal, pose) if reading.table else ""
 
 
 def about_sizes(errors: Array) -> str:

@@ -179,7 +179,9 @@ class Tabletop:
         pixels = (lost + np.array([window[1].start, window[0].start])) * self._factor
         points = [self._points[window][upper]]
         points += [self.plane.meet(self.camera.rays(pixels))] if len(lost) else []
-        return np.vstack(points), height, _lies_against(inside.astype(np.uint8), heights, height)
+        if not np.isfinite(stacked := np.vstack(points)).all():  # past where the lens model holds
+            return None
+        return stacked, height, _lies_against(inside.astype(np.uint8), heights, height)
 
     def _measured(self, box: Box) -> tuple[Array, float, bool] | None:
         """Of the part that fits the box best: its points, its height, and whether it is covered.

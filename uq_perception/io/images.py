@@ -132,6 +132,8 @@ def _to_rgb(picture: PIL.Image.Image) -> Image:
 
 def in_eight_bits(pixels: Array) -> Array:
     """Industrial cameras fill only 10, 12 or 14 of 16 bits, and do not say which."""
+    if np.array_equal(pixels >> 8, pixels & 255):  # eight bits that were widened, however dim
+        return pixels.astype(np.uint8)
     used = max(int(pixels.max()).bit_length(), _FEWEST_DEEP_BITS)
     return (pixels >> (used + used % 2 - 8)).astype(np.uint8)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.engine.engine import Engine
+from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import letterbox
@@ -47,7 +48,9 @@ def find_outlines(
     masks, codes = (maps.swapaxes(1, 2) if is_upright else maps for maps in engine.find(small))
     cell = STRIDE / factor
     rows, columns = (max(1, round(side / cell)) for side in image.shape[:2])
-    masks = np.nan_to_num(masks[:, :rows, :columns])
+    masks = masks[:, :rows, :columns].copy()
+    if not (np.isfinite(masks).all() and np.isfinite(codes).all()):  # that is no empty table
+        raise FrameError("the finder gave no number; try the cpu backend, and run `doctor`")
     if reading.table and reading.has_depth:
         _add_depth(masks, *reading.table.relief(*masks.shape[:0:-1]))
     regions = Regions(masks, codes)

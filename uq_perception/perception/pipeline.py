@@ -179,7 +179,7 @@ class Perception:
                 novelty=float(scores.novelty[row]),
                 aleatoric=float(scores.aleatoric[row]),
                 passes_used=int(scores.passes[row]),
-                placement=measured.placements[row],
+                placement=None if self.suspect else measured.placements[row],
                 footprint=measured.footprints[row],
                 outline=simplified_outline(box, looks[row].rim),
                 failed_tests=verdicts[row].failed,

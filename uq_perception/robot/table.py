@@ -31,6 +31,7 @@ class TableMap:
         self._views: list[Array] = []
         self._marks: list[tuple[Footprint, bool]] = []  # in order; false for what was taken away
         self._newest: tuple[Observation, ...] = ()
+        self._unclaimed: tuple[Footprint, ...] = ()  # of the newest frame
 
     def add(self, frame: ObservedFrame) -> None:
         """Nothing is forgotten for not being seen again: a finder may miss it."""
@@ -38,7 +39,7 @@ class TableMap:
         self._views.append(frame.overview.view)
         footprints = [*frame.overview.unclaimed, *filter(None, map(_footprint, frame.objects))]
         self._marks += [(footprint, True) for footprint in footprints]
-        self._newest = frame.objects
+        self._newest, self._unclaimed = frame.objects, frame.overview.unclaimed
 
     def supersede(self, earlier: Observation) -> None:
         """A clear sighting of an object makes way for a newer one of the same."""
@@ -46,8 +47,7 @@ class TableMap:
 
     def remove(self, picked: Observation) -> None:
         self._marks.append((_with_margin(picked), False))
-        others = [_footprint(other) for other in self._newest if other is not picked]
-        self._marks += [(footprint, True) for footprint in others if footprint]
+        self._marks += [(footprint, True) for footprint in self._besides(picked)]
 
     def around(
         self, target: Observation, centre: Array, yaw: float, reach: float, higher_than: float
@@ -66,7 +66,7 @@ class TableMap:
                 cv2.fillPoly(plan, [fine], int(value), shift=_FRACTION_BITS)
             return bool(is_near)
 
-        others = [f for other in self._newest if other is not target and (f := _footprint(other))]
+        others = self._besides(target)
         marks = [*self._marks, (_with_margin(target), False), *((f, True) for f in others)]
         for (corners, height), is_there in marks:
             if draw(taken, corners, is_there) and (height > higher_than or not is_there):
@@ -77,6 +77,11 @@ class TableMap:
         for view in self._views:
             draw(seen, view)
         return Surroundings(taken, tall, beside, 1 - seen, tallest if tall.any() else 0.0)
+
+    def _besides(self, target: Observation) -> list[Footprint]:
+        """All else in the newest frame. It may lie in the target's rectangle, as in an L's."""
+        others = (_footprint(other) for other in self._newest if other is not target)
+        return [*filter(None, others), *self._unclaimed]
 
 
 def _footprint(found: Observation) -> Footprint | None:

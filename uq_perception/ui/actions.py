@@ -31,7 +31,7 @@ class Actions:
             shot.image, ObjectNote.in_frame(shot.image, shown, look.rim, shot.reading)
         )
         self._hand_over()
-        return self._lessons.add({name: [picture]}, self._follower.showing_the_same(picture))
+        return self._lessons.add({name: [picture]}, self._follower.showing_the_same(picture, name))
 
     def upload(self, batch: str, content: bytes) -> None:
         """It becomes a lesson only with the rest of its batch."""
@@ -76,6 +76,9 @@ class Actions:
         return self._lessons.set_dropped(names, is_dropped)
 
     def set_caution(self, caution: str) -> str:
+        running = self._source.running()
+        if running and not (running.lessons or self._lessons.content().is_empty):
+            raise UQError("caution is kept with the lessons; choose “Use them on the robot” first")
         self._hand_over()
         return self._lessons.set_caution(caution)
 

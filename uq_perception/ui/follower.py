@@ -34,6 +34,10 @@ class LessonFollower:
         return not self._learner.is_current(self.learnt)
 
     @property
+    def is_renewing(self) -> bool:
+        return not self._model
+
+    @property
     def base_classes(self) -> tuple[str, ...]:
         """Those that the model has with no lessons."""
         content = self.learnt.content
@@ -59,9 +63,9 @@ class LessonFollower:
             assert self._perception
             return self._perception
 
-    def showing_the_same(self, picture: bytes) -> list[Photo]:
+    def showing_the_same(self, picture: bytes, label: str) -> list[Photo]:
         with self._lock:
-            return self._learner.showing_the_same(picture)
+            return self._learner.showing_the_same(picture, label)
 
     def features_of_crop(self, image: Image) -> Array:
         with self._lock:

@@ -119,6 +119,9 @@ class Page:
             if self._node_model_id != running.model_id:
                 self._node_model_id = running.model_id
                 follower.renew()
+            elif not follower.is_renewing and running.revision == follower.learnt.revision:
+                cure = "set its `model` again, or restart it"
+                return Remark("warning", f"The robot's bundle has changed on disk; {cure}.")
             return Remark("note", "Learning…")
         if follower.learnt.unreadable:
             return Remark("warning", "Some lessons cannot be read.")

@@ -40,6 +40,7 @@ class Running(NamedTuple):
     lessons: Path | None
     flagging: dict[str, object]  # its settings
     problem: str = ""  # with the newest lessons
+    revision: str = ""  # of the lessons that it has learnt
 
 
 @dataclass(eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from uq_perception.errors import UQError
-from uq_perception.fitting.lessons.store import Base, Lessons
+from uq_perception.fitting.lessons.store import Lessons
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.files import locked_folder
 
@@ -120,11 +120,20 @@ def test_the_same_picture_is_one_lesson_and_another_name_moves_it():
     assert [photo.label for photo in lessons.photos()] == ["_unknown"]
 
 
+def test_a_correction_is_the_newest_word_and_keeps_a_files_own_name():
+    lessons = Lessons(Path("lessons"))
+    Path("lessons/bolt").mkdir(parents=True)
+    Path("lessons/bolt/IMG_1.png").write_bytes(picture(1))
+    lessons.add({"bolt": [picture(2)]})
+    lessons.rename([lessons.photos()[0].id], "never grasp")
+    newest = lessons.photos()[-1]
+    assert newest.label == "_unknown" and newest.path.name.endswith(" IMG_1.png")
+
+
 def test_deleting_the_history_loses_only_undo():
     lessons = Lessons(Path("lessons"))
     Path("lessons/.history").mkdir(parents=True)
     Path("lessons/.history/base.txt").write_text("/bundles/mine")  # as version 0.1 left it
-    lessons.build_on(Base(name="general", is_chosen=False))
     lessons.set_dropped(["M20"], True)
     before = lessons.content()
     shutil.rmtree("lessons/.history")

@@ -135,6 +135,7 @@ def test_where_a_lens_folds_over_there_is_no_ray():
     [
         (info(centre=(320, 240)), TABLE, "another resolution"),
         (info(centre=(3840, 2880)), TABLE, "another resolution"),
+        (info(centre=(0.377 * WIDTH, HEIGHT / 2)), TABLE, "another resolution"),  # 640 for 848
         (info(focal=3.6), TABLE, "focal length"),
         (info(), 10 * TABLE, "unit"),
         (info(), 4 * TABLE, "table_plane"),
@@ -144,6 +145,7 @@ def test_what_cannot_be_right_gives_no_depth_and_names_the_suspect(message, metr
     depth, plane = np.full((HEIGHT, WIDTH), metres, np.float32), Plane.of(0, 0, -1, TABLE)
     reading = TableReading.of(IMAGE, camera_of(message), depth, plane)
     assert suspect in reading.problem and not reading.has_depth
+    assert reading.table is None or suspect == "unit"  # only then is the plane beyond doubt
 
 
 def test_a_stated_crop_may_have_its_centre_anywhere():

@@ -143,3 +143,29 @@ def test_a_class_folder_whose_name_is_not_utf_8_is_refused():
     write_image(Path("data/M\udcfctter/a.png"), PICTURE)
     with pytest.raises(UQError, match="not valid UTF-8"):
         load_dataset(Path("data"))
+
+
+@pytest.mark.parametrize("form", ["labelme", "cvat"])
+def test_a_missing_images_labels_go_to_no_other_of_its_name(form, warnings_logged):
+    if form == "labelme":
+        labelme("data/day1")
+        labelme("data/day2", shapes=[{"label": "bolt", "points": HEXAGON}])
+        Path("data/day2/a.jpg").unlink()
+    else:
+        write_image(Path("data/images/day1/a.jpg"), PICTURE)
+        entry = '<image name="day{}/a.jpg"><polygon label="{}" points="1,1;9,1;9,9"/></image>'
+        cvat("data", entry.format(2, "bolt") + entry.format(1, "nut"))
+    (sample,) = load_dataset(Path("data")).splits["train"]
+    assert "bolt" not in boxes_of(sample) and "day2" in " ".join(warnings_logged)
+
+
+def test_a_labelme_file_is_not_named_for_a_split():
+    labelme("data/train", stem="test_1")
+    assert len(load_dataset(Path("data")).splits["train"]) == 1
+
+
+def test_images_beside_masks_are_no_classes():
+    for folder in ("images", "masks"):
+        write_image(Path("data", folder, "a.png"), PICTURE)
+    with pytest.raises(UQError, match="no labels that we read"):
+        load_dataset(Path("data"))

@@ -1,12 +1,15 @@
 """A change to the lessons while it is being put together."""
 
 import hashlib
+import re
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 from uq_perception.fitting.lessons.journal import Move
 from uq_perception.io.files import atomic_file
+
+_STAMP = re.compile(r"\d{19}\b ?")  # nanoseconds, at the start of a file's name
 
 
 class Photo(NamedTuple):
@@ -17,6 +20,12 @@ class Photo(NamedTuple):
     def id(self) -> str:
         """The page knows a photo by this, and so can never name a file."""
         return hashlib.sha256(bytes(self.path)).hexdigest()[:20]
+
+    @property
+    def taught_at(self) -> int:
+        """The newest word on an object counts. A file that was copied in has only its date."""
+        stamp = _STAMP.match(self.path.name)
+        return int(stamp[0]) if stamp else self.path.stat().st_mtime_ns
 
 
 class Draft:
@@ -44,8 +53,5 @@ class Draft:
 
     def move(self, photo: Photo, name: str) -> None:
         if photo.label != name:
-            target = self._folder / name / photo.path.name
-            is_taken = target.exists() or any(target == other for _, other in self.moves)
-            self.moves.append(
-                (photo.path, self.free_name(name, target.suffix) if is_taken else target)
-            )
+            rest = f" {_STAMP.sub('', photo.path.stem, count=1)}".rstrip() + photo.path.suffix
+            self.moves.append((photo.path, self.free_name(name, rest)))

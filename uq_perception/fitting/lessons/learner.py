@@ -96,7 +96,7 @@ class Learner:
         revision = revision_of(content)
         with locked_folder(self.lessons.folder / BUNDLE, _PATIENCE) as is_ours:
             record, bundle = self._stored(base)
-            if not (record and bundle and record.revision == revision):
+            if not (record and bundle and record.revision == revision) or record.unreadable:
                 record, bundle = self._made(content, base, revision)
                 if is_ours:
                     self._save(bundle, record)
@@ -123,7 +123,7 @@ class Learner:
             self._reader = base, PhotoReader(base, self._settings, lent), lent is None
         return self._reader[1]
 
-    def showing_the_same(self, picture: bytes) -> list[Photo]:
+    def showing_the_same(self, picture: bytes, label: str) -> list[Photo]:
         """The photos of the very object in this one, as it lies there, under whatever name."""
         assert self.lessons
         content = self.lessons.content()
@@ -132,8 +132,12 @@ class Learner:
         _, base = self.base_for(content)
         self._stored(base)
         known, _ = self._examples(content, base)
-        examples = Examples.joined([*known.values(), self.reader_for(base).of_picture(picture)])
-        copies = are_copies(examples, np.array([len(known)]), base.manifest.training["same_shape"])
+        shown = self.reader_for(base).of_picture(picture, label)
+        examples, row = Examples.joined([*known.values(), shown]), np.array([len(known)])
+        copies = are_copies(examples, row, base.manifest.training["same_shape"])
+        is_sized = np.isfinite(examples.millimetres * shown.millimetres)
+        is_sized |= np.isfinite(examples.frame_widths * shown.frame_widths)
+        copies |= are_copies(examples, row, ()) & is_sized  # only size tells an M20 from an M30
         return [photo for photo, is_copy in zip(known, copies[0], strict=False) if is_copy]
 
     def close(self) -> None:

@@ -3,8 +3,9 @@
 The page, `teach`, `show` and `capture` all write through this, under the folder's lock.
 """
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from uq_perception.io.datasets.class_folders import UNSORTED_FOLDER
 from uq_perception.io.datasets.dataset import REFUSED, SPLIT_NAMES, label_for
 from uq_perception.io.datasets.loading import OTHER_LABELS, holds_scenes
 from uq_perception.io.files import atomic_file
-from uq_perception.io.images import IMAGE_SUFFIXES, is_junk, list_files, natural_order
+from uq_perception.io.images import IMAGE_SUFFIXES, is_junk, list_files
 from uq_perception.io.text import Schema, read_text, read_yaml, validated
 from uq_perception.model.store import is_bundle
 
@@ -30,6 +31,7 @@ _SPLITS = {alias for aliases in SPLIT_NAMES.values() for alias in aliases}
 class Choices(Schema):
     dropped: tuple[str, ...] = ()  # classes of the base bundle
     caution: Caution | None = None
+    cautions_chosen: int = 0  # the same again must still overrule a parameter that was set since
 
 
 class Base(Schema):
@@ -42,7 +44,7 @@ class Base(Schema):
 class Content(NamedTuple):
     """The store at one moment."""
 
-    photos: dict[Photo, tuple[int, int]]  # the oldest first, each with its size and time
+    photos: dict[Photo, tuple[int, int, bool]]  # the oldest first, each with its version
     choices: Choices
     base: Base | None
 
@@ -76,9 +78,8 @@ class Lessons:
 
     def content(self) -> Content:
         with self._journal.locked():
-            photos = sorted(self._photos(), key=lambda photo: natural_order(photo.path.name))
-            stats = {photo: photo.path.stat() for photo in photos}
-            versions = {photo: (stat.st_size, stat.st_mtime_ns) for photo, stat in stats.items()}
+            photos = sorted(self._photos(), key=lambda photo: (photo.taught_at, photo))
+            versions = {photo: _version(photo.path) for photo in photos}
             return Content(versions, self._choices(), self._base())
 
     def photos(self) -> list[Photo]:
@@ -101,11 +102,8 @@ class Lessons:
 
     def build_on(self, base: Base) -> None:
         with self._journal.locked(to_write=True):
-            noted = self._base()
-            is_outranked = noted and noted.is_chosen and not base.is_chosen
-            kept = noted if noted and is_outranked else base
-            with atomic_file(self.folder / _BASE) as scratch:
-                scratch.write_text(kept.model_dump_json(), "utf-8")
+            if self._gives_way_to(base):
+                self._note(base)
 
     def add(
         self,
@@ -113,6 +111,7 @@ class Lessons:
         corrected: Sequence[Photo] = (),
         reviewed: Sequence[str] = (),
         forgotten: Sequence[str] = (),
+        base: Base | None = None,
     ) -> str:
         """`pictures` holds PNG files by class. One that is here already moves to its class.
 
@@ -123,7 +122,10 @@ class Lessons:
         count = counted(sum(map(len, classes.values())), "photo")
         what = [f"forgetting {listed(map(_spoken, forgotten), 3)}"] * bool(forgotten)
         what += [f"teaching {count} as {listed(map(_spoken, classes), 3)}"] * bool(classes)
-        with self._change(" and ".join(what)) as change:
+        with self._change(" and ".join(what) or "choosing the base") as change:
+            if base and self._gives_way_to(base):
+                change.remove(self.folder / _BASE)
+                change.write(self.folder / _BASE, base.model_dump_json().encode())
             self._review(change, reviewed)
             staying = self._forget(change, forgotten)
             sizes = {len(picture) for some in classes.values() for picture in some}
@@ -173,7 +175,9 @@ class Lessons:
 
     def set_caution(self, caution: str) -> str:
         with self._change(f"setting caution to {caution}") as change:
-            self._choose(change, caution=caution)
+            self._choose(
+                change, caution=caution, cautions_chosen=self._choices().cautions_chosen + 1
+            )
         return change.said
 
     def undo(self, number: int) -> str:
@@ -196,8 +200,19 @@ class Lessons:
             return validated(Base, read_yaml(path), path)
         if (path := self.folder / HISTORY / "base.txt").exists():  # as version 0.1 noted it
             name = read_text(path).strip()
-            return Base(name=name, is_chosen=name != "general")
+            base = Base(name=name, is_chosen=name != "general")
+            with suppress(OSError, UQError):  # so that the history may be deleted
+                self._note(base)
+            return base
         return None
+
+    def _gives_way_to(self, base: Base) -> bool:
+        noted = self._base()
+        return noted is None or (noted != base and (base.is_chosen or not noted.is_chosen))
+
+    def _note(self, base: Base) -> None:
+        with atomic_file(self.folder / _BASE) as scratch:
+            scratch.write_text(base.model_dump_json(), "utf-8")
 
     def _choose(self, change: Draft, **news: object) -> None:
         choices = validated(Choices, self._choices().model_dump() | news, "a choice")
@@ -233,6 +248,11 @@ class Lessons:
                     self._journal.change(change.spare, description, change.moves)
             finally:
                 self._journal.discard(change.spare)
+
+
+def _version(path: Path) -> tuple[int, int, bool]:
+    stat = path.stat()
+    return stat.st_size, stat.st_mtime_ns, os.access(path, os.R_OK)
 
 
 def _spoken(name: str) -> str:

@@ -37,7 +37,7 @@ def read_class_folders(root: Path) -> Dataset:
     labels = {sample.annotations[0].label for samples in splits.values() for sample in samples}
     if not labels:
         raise NoClassError(f"{root} has no labelled images; put them in one folder per class")
-    if {label.lower() for label in labels} <= _NO_CLASSES:
+    if (lowered := {label.lower() for label in labels}) <= _NO_CLASSES or "images" in lowered:
         raise UQError(
             f"{root} has images in {listed(sorted(labels))}, but no labels that we read; "
             f"{READABLE_FORMS}, or put the images in one folder per class"

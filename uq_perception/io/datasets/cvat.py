@@ -29,13 +29,17 @@ def read_cvat(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Data
     for file in files:
         try:
             content = ElementTree.fromstring(read_text(file, _MAX_BYTES).strip())
-            for entry in (*content.findall("image"), *_frames_of_tracks(content)):
+            entries = *content.findall("image"), *_frames_of_tracks(content)
+            names = {entry.attrib["name"] for entry in entries}
+            for entry in entries:
                 name, subset = entry.attrib["name"], entry.get("subset", "")
-                if not (image := index.find(f"{subset}/{name}", file)):
+                image = index.find(f"{subset}/{name}", file)
+                if not image or _best_named(image, names) not in (name, None):
                     missing.append(name)
                     continue
                 size = float(entry.get("width", 0)), float(entry.get("height", 0))
-                shapes = [_shape(one) for one in entry if one.tag != "tag"]
+                drawn = [one for one in entry if one.tag != "tag"]
+                shapes = list(map(_shape, drawn or entry))  # a tag alone is no empty table
                 split = split_in(subset, file.stem) or split_of(image, root)
                 labelled.append(LabelledImage(file, image, size, shapes, split))
         except KeyError as error:
@@ -43,6 +47,12 @@ def read_cvat(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Data
         except (ElementTree.ParseError, ValueError) as error:
             raise UQError(f"{file}: not usable as CVAT's XML: {error}") from None
     return scene_dataset(root, labelled, images, missing)
+
+
+def _best_named(image: Path, names: set[str]) -> str | None:
+    """Where one folder's image is missing, another folder's may have the same file name."""
+    endings = ("/".join(image.parts[start:]) for start in range(len(image.parts)))
+    return next((ending for ending in endings if ending in names), None)
 
 
 def _frames_of_tracks(content: Element) -> Iterator[Element]:

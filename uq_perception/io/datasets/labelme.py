@@ -25,18 +25,20 @@ def is_labelme(file: Path) -> bool:
 
 def read_labelme(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Dataset:
     index, labelled, missing = FileIndex(root, images), [], []
+    every_file = set(files)
     for file in files:
         try:
             content = json.loads(read_text(file, _MAX_BYTES))
             # The file's own name comes first: `imagePath` goes stale when both are renamed.
-            image = index.find(str(file), file) or index.find(content["imagePath"], file)
+            near = file.with_suffix(".png")  # one image's file is not named for a split
+            image = index.find(str(file), near) or index.find(content["imagePath"], near)
             size = float(content.get("imageWidth") or 0), float(content.get("imageHeight") or 0)
             shapes = list(map(_shape, content["shapes"]))
         except KeyError as error:
             raise UQError(f"{file}: {error} is missing; save it again in LabelMe") from None
         except (ValueError, TypeError, AttributeError) as error:
             raise UQError(f"{file}: not usable as LabelMe's JSON: {error}") from None
-        if image:
+        if image and ((own := image.with_suffix(file.suffix)) == file or own not in every_file):
             labelled.append(LabelledImage(file, image, size, shapes, split_of(image, root)))
         else:
             missing.append(str(file))

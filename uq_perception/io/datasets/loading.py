@@ -22,7 +22,7 @@ from uq_perception.io.images import IMAGE_SUFFIXES, list_files, list_images
 logger = logging.getLogger(__name__)
 
 _CONFIG_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
-OTHER_LABELS = re.compile(r"(labels|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
+OTHER_LABELS = re.compile(r"(labels|label_\d|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
 _CLASS_FOLDERS = "class folders"
 _EXTRAS = re.compile(
     r"(?i)visuali[sz]ation|(^|/)(previews?|thumbnails?|segmentation(class|object)\w*)(/|$)"

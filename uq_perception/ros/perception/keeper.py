@@ -104,7 +104,7 @@ class Keeper:
         try:
             learner.lend_engine = self.perception.engine.serving
             learnt, caution = self._learnt_by(learner), self.caution
-            if _caution_in(learnt) != _caution_in(self.learnt):
+            if _choice_in(learnt) != _choice_in(self.learnt):
                 caution = _caution_in(learnt) or self._asked_caution
             is_same = (learnt.bundle.model_id, caution) == (
                 self.learnt.bundle.model_id,
@@ -129,3 +129,7 @@ class Keeper:
 
 def _caution_in(learnt: Learnt) -> str | None:
     return learnt.content.choices.caution if learnt.content else None
+
+
+def _choice_in(learnt: Learnt) -> tuple[str | None, int]:
+    return _caution_in(learnt), learnt.content.choices.cautions_chosen if learnt.content else 0

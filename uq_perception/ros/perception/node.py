@@ -1,6 +1,7 @@
 """The `uq_perception` lifecycle node: images in, flagged objects out."""
 
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             self._locked,
             {"model": self._swap_model, "caution": self._set_caution},
         )
+        self._transforms = TransformTree()
         self._transform_listener: Any = None
         self._requests = DetectService(
             self,
@@ -72,10 +74,14 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             if values.finder == "external":
                 with needing_packages("the external finder"):
                     import vision_msgs.msg  # noqa: F401
-            transforms = self._listen_for_transforms()
+            self._forget_transforms()
+            if values.target_frame:
+                self._listen_for_transforms()
             keeper = Keeper(self.get_fully_qualified_name(), values)
             perception = keeper.perception.ready()
-            self._worker = Worker(self, perception, self._settings, transforms, self._requests)
+            self._worker = Worker(
+                self, perception, self._settings, self._transforms, self._requests
+            )
             self._keeper = keeper
             keeper.start(self._worker.swap)
         except Exception as error:  # rclpy would swallow it without a word
@@ -108,9 +114,8 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         if self._keeper and self._worker:
             self._keeper.close()
             self._worker.close()
-        if self._transform_listener:
-            self._transform_listener.close()
-        self._keeper = self._worker = self._transform_listener = None
+        self._forget_transforms()
+        self._keeper = self._worker = None
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_error = on_cleanup
@@ -151,21 +156,24 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             "while configured; run `cleanup` first" if self._worker and name not in LIVE else None
         )
 
-    def _listen_for_transforms(self) -> TransformTree:
-        tree = TransformTree()
-        if self._transform_listener:  # of a configure that failed
+    def _listen_for_transforms(self) -> None:
+        """Only where it is needed: in Python, a busy /tf costs a share of a core."""
+        with needing_packages("target_frame"):
+            from uq_perception.ros.transforms import TransformListener
+        self._transform_listener = TransformListener(self, self._transforms)
+
+    def _forget_transforms(self) -> None:
+        if self._transform_listener:
             self._transform_listener.close()
-            self._transform_listener = None
-        if self._settings.values.target_frame:
-            with needing_packages("target_frame"):
-                from uq_perception.ros.transforms import TransformListener
-            self._transform_listener = TransformListener(self, tree)
-        return tree
+        self._transforms, self._transform_listener = TransformTree(), None
 
     def _refresh(self) -> None:
         self._requests.settle()
         if self._feed:
             self._feed.refresh()
+        if self._worker and self._worker.doubts_frame and not self._transform_listener:
+            with suppress(UQError):  # a robot without tf2_msgs has no /tf
+                self._listen_for_transforms()
         keeper = self._keeper
         runs = (keeper.learnt.bundle.model_id, keeper.caution, keeper.is_learning) if keeper else ()
         if self._status.is_due((*runs, bool(self._feed))):

@@ -10,7 +10,7 @@ from uq_perception_msgs.msg import ClassifiedObjectArray
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError, cause_of
-from uq_perception.geometry.agreement import TableReading, about_frame
+from uq_perception.geometry.agreement import TableReading, about_frame, about_frame_in
 from uq_perception.geometry.transforms import TransformError, TransformTree
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.freeze import FreezeMonitor
@@ -57,6 +57,7 @@ class Worker:
         self._processed = self._refused = 0
         self.inference_ms, self._drift = 0.0, str(self._stream.drift)
         self._drifted = False
+        self.doubts_frame = False  # then /tf is wanted, even with no target frame
         self._troubles: dict[str, tuple[float, str]] = {}  # by kind: when last, and what
 
     @property
@@ -193,10 +194,15 @@ class Worker:
     def _trusted_pose(self, frame: Frame, reading: TableReading) -> Array | None:
         """None where the table shows that the image's frame is not what it should be."""
         pose, target = self._camera_pose(frame), self._parameters.values.target_frame
-        is_apart = target.lstrip("/") not in ("", frame.message.header.frame_id.lstrip("/"))
-        if pose is None or not (reading.table and is_apart) or "optical" in target:
+        source = frame.message.header.frame_id
+        if pose is None or not reading.table:
             return pose
-        if not (suspect := about_frame(reading.table.plane.normal, pose)):
+        if TransformTree.is_same(target or source, source):
+            self.doubts_frame = "optical" not in source
+            suspect = about_frame_in(self._transforms, source, frame.time_ns / 1e9, reading)
+        else:
+            suspect = "" if "optical" in target else about_frame(reading.table.plane.normal, pose)
+        if not suspect:
             return pose
         self._note("transform", f"no poses: {suspect}")
         self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)

@@ -63,7 +63,12 @@ class NodeLink(Node):  # type: ignore[misc]
         names = "caution", "rule", "score", "threshold", "adaptive"
         flagging = {name: getattr(status, name) for name in names}
         return Running(
-            status.model, status.model_id, self.lessons_folder, flagging, status.lessons_problem
+            status.model,
+            status.model_id,
+            self.lessons_folder,
+            flagging,
+            status.lessons_problem,
+            status.lessons_revision,
         )
 
     def follow(self, folder: Path) -> None:

@@ -1,13 +1,15 @@
 """Looks at a live camera, for the commands that are not nodes."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
 from uq_perception.errors import UQError
+from uq_perception.geometry.agreement import about_frame_in
+from uq_perception.geometry.transforms import TransformTree
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.topics import camera_topics
 from uq_perception.robot.gate import stamp_problem
@@ -41,6 +43,11 @@ def inspect_camera(given: dict[str, str], timeout: float) -> CameraReport | None
         if topic is None:
             return None
         feed = open_feed(node, camera_topics(topic) | given)
+        transforms = TransformTree()
+        with suppress(ImportError):  # a robot without tf2_msgs has no /tf
+            from uq_perception.ros.transforms import TransformListener
+
+            TransformListener(node, transforms)
         frame = settled_frame(node, feed, timeout)
         stamp, now = frame.time_ns / 1e9, node.get_clock().now().nanoseconds / 1e9
         image = frame.decode()
@@ -51,9 +58,12 @@ def inspect_camera(given: dict[str, str], timeout: float) -> CameraReport | None
             )
         offered = [p.qos_profile.reliability for p in node.get_publishers_info_by_topic(feed.topic)]
         qos = "best effort only" if ReliabilityPolicy.BEST_EFFORT in offered else "reliable"
+        reading, frame_id = frame.table_reading(image), frame.message.header.frame_id
+        # Half a second before the image, since the newest transforms may be on their way.
+        suspect = about_frame_in(transforms, frame_id, stamp - _SETTLING / 2, reading)
         return CameraReport(
             f"{feed.topic}: {image.shape[1]}x{image.shape[0]}, {qos}",
-            feed.pose_problems(frame.table_reading(image).problem, has_plane=False),
+            feed.pose_problems(reading.problem or suspect, has_plane=False),
             feed.offers_poses,
         )
 

@@ -38,22 +38,29 @@ export function complain(text) {
   $("said").hidden = true;
 }
 
-let isChanging = false;
+let changing = null;
+let wasTooEarly = false;
 
 /** Asks for a change, one at a time, and resolves to whether it was made. `prepare` runs first. */
 export async function change(path, body = {}, prepare = async () => {}) {
-  if (isChanging) return false;
-  document.body.ariaBusy = isChanging = true;
+  const asked = JSON.stringify([path, body]);
+  wasTooEarly = changing !== null && (wasTooEarly || asked !== changing);
+  if (changing) return false;
+  changing = asked;
+  document.body.ariaBusy = true;
   say("Saving…");
   try {
     await prepare();
-    say(await request(path, body, CHANGE_PATIENCE_MS));
+    const said = await request(path, body, CHANGE_PATIENCE_MS);
+    if (wasTooEarly) complain(`${said} What you asked for meanwhile was not done, so ask again`);
+    else say(said);
     return true;
   } catch (error) {
     complain(isSilence(error) ? "the server does not answer, so that may not be saved" : error.message);
     return false;
   } finally {
-    document.body.ariaBusy = isChanging = false;
+    changing = null;
+    document.body.ariaBusy = false;
   }
 }
 

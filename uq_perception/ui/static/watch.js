@@ -159,7 +159,7 @@ function showFrameNumber(number) {
 }
 
 $("stage").onpointerdown = (event) => {
-  if (!shot?.size) return;
+  if (!shot?.size || event.button !== 0) return;
   dragStart = event;
   $("stage").setPointerCapture(event.pointerId);
 };
@@ -177,7 +177,7 @@ $("stage").onpointerup = (event) => {
   setDrawing(false);
   select(box, Boolean(drawn));
 };
-$("stage").onpointercancel = () => { dragStart = null; };
+$("stage").onlostpointercapture = () => { dragStart = null; };
 $("draw").onclick = () => setDrawing(!$("stage").classList.contains("drawing"));
 $("pause").onclick = () => {
   isPaused = !isPaused;
