@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tools.general import finder, graphs, runs
+from tools.general import graphs, runs
 from tools.general.assembly import assemble, fitted_classifier
 from tools.general.clutter import Clutter
 from tools.general.frames import Frames
@@ -24,8 +24,6 @@ from uq_perception.model.store import check_replaceable, load_bundle
 from uq_perception.training.cluster import joined_cluster
 from uq_perception.training.loop import fit
 from uq_perception.training.recipe import load_recipe
-
-_USUAL_FRAMES = 24  # on which the finder's INT8 ranges are measured
 
 
 def main() -> None:
@@ -55,14 +53,8 @@ def main() -> None:
         if "finder" in args.train:
             things = Things.cached(args.checkpoints / "things.pickle", args.scans, tiles)
             frames = Frames(clutter(), things, [*clutter().scenes, *_scenes(args.simulated)])
-            network, rng = (
-                fit(runs.finder_run(frames, args.checkpoints), cluster)[-1],
-                np.random.default_rng(0),
-            )
-            usual = [
-                frames.draw(finder.WIDTH, finder.HEIGHT, rng).image for _ in range(_USUAL_FRAMES)
-            ]
-            bundle = graphs.with_graphs(bundle, graphs.of_finder(network, usual))
+            network = fit(runs.finder_run(frames, args.checkpoints), cluster)[-1]
+            bundle = graphs.with_graphs(bundle, graphs.of_finder(network))
         if not cluster.leads:
             return
     if "classifier" in args.train:

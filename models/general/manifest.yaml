@@ -8,88 +8,88 @@ passes_per_view: 2
 outputs: [features]
 crop: {size: 224, window: outline, patches: 48}
 colour: true
-finder: {width: 320, height: 240, min_score: 0.55, maps: votes}
+finder: {width: 512, height: 384, min_score: 0.78, maps: regions}
 outliner: {size: 128}
 likeness:
   F20_20_B:
-    weights: {features: 0.996, colour: 0.00405, outline: 7.91e-05}
+    weights: {features: 0.996, colour: 0.00396, outline: 6.82e-05}
     other_hue: 0.3
   F20_20_G:
-    weights: {features: 0.996, colour: 0.00434, outline: 5.27e-05}
+    weights: {features: 0.996, colour: 0.00358, outline: 6.28e-05}
     other_hue: 0.3
   S40_40_B:
-    weights: {features: 0.996, colour: 0.00401, outline: 7.7e-05}
+    weights: {features: 0.997, colour: 0.00267, outline: 7.15e-05}
     other_hue: 0.3
   S40_40_G:
-    weights: {features: 0.996, colour: 0.00415, outline: 5.03e-05}
+    weights: {features: 0.995, colour: 0.00455, outline: 7.83e-05}
     other_hue: 0.3
   M20_100:
-    weights: {features: 0.998, colour: 0.000945, outline: 0.00155}
+    weights: {features: 0.997, colour: 0.0023, outline: 0.000821}
     other_hue: 0.3
   M20:
-    weights: {features: 0.974, colour: 0.0257, outline: 0.000112}
+    weights: {features: 0.978, colour: 0.0215, outline: 0.00012}
     other_hue: 0.3
   M30:
-    weights: {features: 0.979, colour: 0.0206, outline: 8.96e-05}
+    weights: {features: 0.984, colour: 0.0155, outline: 8.66e-05}
     other_hue: 0.3
   R20:
-    weights: {features: 0.997, colour: 0.00211, outline: 0.0012}
+    weights: {features: 0.998, colour: 0.00225, outline: 0.000234}
     other_hue: 0.3
   BEARING_BOX:
-    weights: {features: 0.995, colour: 0.00513, outline: 3.97e-05}
+    weights: {features: 0.994, colour: 0.00602, outline: 5.95e-05}
     other_hue: 0.3
   BEARING:
-    weights: {features: 0.985, colour: 0.0153, outline: 6.65e-05}
+    weights: {features: 0.987, colour: 0.0131, outline: 7.32e-05}
     other_hue: 0.3
   AXIS:
-    weights: {features: 0.998, colour: 0.000945, outline: 0.00155}
+    weights: {features: 0.997, colour: 0.0023, outline: 0.000821}
     other_hue: 0.3
   DISTANCE_TUBE:
-    weights: {features: 0.993, colour: 0.00666, outline: 5.16e-05}
+    weights: {features: 0.994, colour: 0.00639, outline: 6.31e-05}
     other_hue: 0.3
   MOTOR:
-    weights: {features: 0.998, colour: 0.00129, outline: 0.000739}
+    weights: {features: 0.998, colour: 0.00188, outline: 0.000195}
     other_hue: 0.3
   CONTAINER_BOX_RED:
-    weights: {features: 0.868, colour: 0.132, outline: 1.74e-05}
+    weights: {features: 0.882, colour: 0.118, outline: 2.61e-05}
     other_hue: 0.3
   CONTAINER_BOX_BLUE:
-    weights: {features: 0.876, colour: 0.124, outline: 8.6e-05}
+    weights: {features: 0.883, colour: 0.117, outline: 2.56e-05}
     other_hue: 0.3
 size:
   ranges_mm:
-    AXIS: [92.09138, 104.91895]
-    BEARING: [40.78311, 47.69665]
-    BEARING_BOX: [67.37815, 81.55793]
-    CONTAINER_BOX_BLUE: [231.48745, 260.22415]
-    CONTAINER_BOX_RED: [233.23328, 248.19529]
-    DISTANCE_TUBE: [43.46553, 50.16046]
-    F20_20_B: [97.78886, 109.53919]
-    F20_20_G: [97.22713, 110.73027]
-    M20: [42.12353, 51.20862]
-    M20_100: [109.27469, 125.9874]
-    M30: [62.85529, 76.05205]
-    MOTOR: [94.21245, 106.9947]
-    R20: [55.97933, 70.57328]
-    S40_40_B: [110.818, 124.6213]
-    S40_40_G: [112.10689, 126.44937]
+    AXIS: [88.61574, 106.96864]
+    BEARING: [39.79209, 45.78431]
+    BEARING_BOX: [64.8095, 77.08046]
+    CONTAINER_BOX_BLUE: [229.12247, 252.60223]
+    CONTAINER_BOX_RED: [228.20628, 260.31724]
+    DISTANCE_TUBE: [41.20953, 47.4065]
+    F20_20_B: [95.6471, 117.72951]
+    F20_20_G: [95.89212, 107.57904]
+    M20: [40.33366, 50.14281]
+    M20_100: [110.26102, 122.70229]
+    M30: [63.05929, 75.62011]
+    MOTOR: [93.13768, 138.23785]
+    R20: [54.51015, 70.59986]
+    S40_40_B: [108.63159, 127.56518]
+    S40_40_G: [110.87882, 126.16338]
   by_camera:
     598x442:
-      AXIS: [0.24235, 0.2761]
-      BEARING: [0.10732, 0.12552]
-      BEARING_BOX: [0.17731, 0.21463]
-      CONTAINER_BOX_BLUE: [0.60918, 0.6848]
-      CONTAINER_BOX_RED: [0.61377, 0.65315]
-      DISTANCE_TUBE: [0.11438, 0.132]
-      F20_20_B: [0.25734, 0.28826]
-      F20_20_G: [0.25586, 0.2914]
-      M20: [0.11085, 0.13476]
-      M20_100: [0.28756, 0.33155]
-      M30: [0.16541, 0.20014]
-      MOTOR: [0.24793, 0.28157]
-      R20: [0.14731, 0.18572]
-      S40_40_B: [0.29163, 0.32795]
-      S40_40_G: [0.29502, 0.33276]
+      AXIS: [0.2332, 0.2815]
+      BEARING: [0.10472, 0.12049]
+      BEARING_BOX: [0.17055, 0.20284]
+      CONTAINER_BOX_BLUE: [0.60295, 0.66474]
+      CONTAINER_BOX_RED: [0.60054, 0.68505]
+      DISTANCE_TUBE: [0.10845, 0.12475]
+      F20_20_B: [0.2517, 0.30981]
+      F20_20_G: [0.25235, 0.2831]
+      M20: [0.10614, 0.13195]
+      M20_100: [0.29016, 0.3229]
+      M30: [0.16595, 0.199]
+      MOTOR: [0.2451, 0.36378]
+      R20: [0.14345, 0.18579]
+      S40_40_B: [0.28587, 0.3357]
+      S40_40_G: [0.29179, 0.33201]
   same_shape:
   - [M20, M30]
   dimensions_mm: {}
@@ -105,8 +105,10 @@ conditions:
   glare: null
   blur: null
   by_class:
-    BEARING_BOX: [0.24, 0.736]
-    S40_40_G: [0.368, 0.806]
+    AXIS: [0.117, 0.973]
+    BEARING_BOX: [0.236, 0.658]
+    F20_20_G: [0.106, 0.676]
+    S40_40_G: [0.371, 0.746]
   cameras: [598x442]
 calibration:
   data: stations
@@ -117,6 +119,38 @@ calibration:
   decoys: 0
   recalibration: null
   thresholds:
+  - precision: int8
+    schedule: [2, 4, 8]
+    novelty: 0.0
+    score: 0.29999999999999993
+    familiar_novelty: -0.05
+    caution_step: 0.05
+    expected_score: 0.3
+    score_margins: [0.1, 0.05]
+    novelty_margins: [0.02, 0.01]
+    score_ranges:
+      entropy: [1.3836966184016425e-16, 0.30664989244140234]
+      mutual_information: [9.145221998148073e-19, 0.004516586026788477]
+      variance: [0.0, 0.00031155494346104894]
+    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
+      untaught: 0, untaught_accepted: 0}
+    emulated: false
+  - precision: int8
+    schedule: [8]
+    novelty: 0.0
+    score: 0.29999999999999993
+    familiar_novelty: -0.05
+    caution_step: 0.05
+    expected_score: 0.3
+    score_margins: []
+    novelty_margins: []
+    score_ranges:
+      entropy: [6.51391356466361e-16, 0.446436841974375]
+      mutual_information: [0.0, 0.08776026811998328]
+      variance: [1.5407439555097887e-33, 0.02073214188209098]
+    certificate: {certified: true, images: 51, accepted: 96, wrong: 1, more_images: null,
+      untaught: 0, untaught_accepted: 0}
+    emulated: false
   - precision: fp32
     schedule: [2, 4, 8]
     novelty: 0.0
@@ -127,10 +161,10 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [3.8076497939501073e-16, 0.5117201810902305]
-      mutual_information: [1.1459508351449211e-18, 0.004994292170475534]
-      variance: [0.0, 0.0016242922559746187]
-    certificate: {certified: true, images: 51, accepted: 105, wrong: 1, more_images: null,
+      entropy: [2.609409110230443e-16, 0.28027362404870115]
+      mutual_information: [1.9757132753050873e-18, 0.0034604128082763586]
+      variance: [0.0, 0.0002497605450948242]
+    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
@@ -143,10 +177,10 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [5.130401370844501e-16, 0.36899267735058006]
-      mutual_information: [5.0647816355479325e-18, 0.018918424872390538]
-      variance: [0.0, 0.00403292658925319]
-    certificate: {certified: true, images: 51, accepted: 105, wrong: 1, more_images: null,
+      entropy: [1.034181948892194e-15, 0.3930079555691318]
+      mutual_information: [5.393601815696511e-18, 0.06936195861504241]
+      variance: [1.5407439555097887e-33, 0.015787392213071665]
+    certificate: {certified: true, images: 51, accepted: 94, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp16
@@ -159,10 +193,10 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [4.0750780341307755e-16, 0.49297257319252635]
-      mutual_information: [1.236203750827061e-18, 0.004605657029438881]
-      variance: [0.0, 0.0014238282092537949]
-    certificate: {certified: true, images: 51, accepted: 107, wrong: 1, more_images: null,
+      entropy: [2.556595872134085e-16, 0.2892381444076174]
+      mutual_information: [1.9515221414802058e-18, 0.005966400204224204]
+      variance: [0.0, 0.000379053288261773]
+    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
   - precision: fp16
@@ -175,14 +209,14 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [5.131455262760586e-16, 0.36530807198785903]
-      mutual_information: [4.823458457921702e-18, 0.016376139591301797]
-      variance: [0.0, 0.0033585022532513662]
-    certificate: {certified: true, images: 51, accepted: 107, wrong: 1, more_images: null,
+      entropy: [1.0458348557436363e-15, 0.3975721172507598]
+      mutual_information: [5.005251604790511e-18, 0.05057235632472984]
+      variance: [1.5407439555097887e-33, 0.00896170448529647]
+    certificate: {certified: true, images: 51, accepted: 94, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
-  checksum: 2e6b87dfdf2925a4
-tolerances: {fp32: 0.002, fp16: 0.06}
+  checksum: 3fb88f96fc8cf961
+tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.245}
 training:
   data: stations
   backbone: vit_small_patch14_dinov2.lvd142m
@@ -193,8 +227,10 @@ training:
     MOTOR: 42, CONTAINER_BOX_RED: 40, CONTAINER_BOX_BLUE: 40}
 earlier_id: null
 network_of: null
-files: {classifier.onnx: ddf2abcb09755a058eb50635187360b6c2332bf0e7c537ddb5d6671678ba6cf1,
-  finder.onnx: afb3fdbaf8805a5043233d68801eda5efbda3ce0d64d7b686852dab6f24df79d, images.safetensors: 2ce62d199c9d23603cc53eedcb1c95767075b29cf646980cd6a2276909d59127,
-  memory.safetensors: 7ff228b322c0e0d6eec9e716342a441a4f7caa7f2b77c8c5d0604f66e83c6f12,
-  outliner.onnx: 5e7b013717a37d8c22af088d83e057e984eae0d69f1d669557c546fe67870594,
-  reference.safetensors: b9932c010ca9d87576f89ddecc808b8a91fc770e7b6c38fe0999cdbc6d011983}
+files: {classifier.int8.onnx: 8d7024867efe9b722ab34dadf58f47b6b305b931e96ad692d51014934a8815e4,
+  classifier.onnx: 5b42a6242597b13a01acb826470a666b5169a70cd1931c80ccd821aff02478f9,
+  classifier.weights: bc765b171b5a5700519b7c91b913080d6f485fa55bc41d2adfcb1208a5944700,
+  finder.onnx: 78049af83012f34d0aba58ffde733e1856da291295b458a2b5cdd97344430222, images.safetensors: 2ce62d199c9d23603cc53eedcb1c95767075b29cf646980cd6a2276909d59127,
+  memory.safetensors: 8a4c2f3b80b32be5ae43a354bd865f7f6dd716d68a94acd40b36a0de65197f1f,
+  outliner.onnx: 998af89c31426f36e76379268e24a66f7cc0f4e8054779b1252b02888da559c2,
+  reference.safetensors: 607867a902983dbcc342d4f4765ff7ce49db225d476f0e001260d9974097f5a9}

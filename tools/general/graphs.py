@@ -1,6 +1,5 @@
 """From `general`'s three networks to the files of its graphs, and their reference outputs."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +7,14 @@ import onnx
 from torch import nn
 
 from tools.general import eight_bits, features, finder, outliner
-from uq_perception.arrays import Array, Image
+from uq_perception.arrays import Array
 from uq_perception.geometry.box import Box
 from uq_perception.model.croppers.outline import Outline
 from uq_perception.model.manifest import FinderSpec, Manifest, OutlinerSpec
 from uq_perception.model.store import REFERENCE, SHARED_WEIGHTS, Bundle, graph_file
 from uq_perception.training import export
-from uq_perception.training.quantise import quantise
 
-_MIN_SCORE = 0.8
-_QUANTISED = ("Conv", "Relu", "Add", "Resize")
+_MIN_SCORE = 0.78
 
 
 class Graphs(NamedTuple):
@@ -53,19 +50,13 @@ def of_classifier(network: features.GeneralFeatures, usual_crops: Array) -> Grap
     return Graphs("classifier", files | {SHARED_WEIGHTS: shared.SerializeToString()})
 
 
-def of_finder(network: nn.Module, usual_frames: Sequence[Image]) -> Graphs:
+def of_finder(network: nn.Module) -> Graphs:
+    """It has no INT8 graph: that is a third faster, and misses thin and faint objects."""
     assert isinstance(network, finder.RegionFinder)
     network.take_raw_pixels()
     export.round_weights(network)
     inputs = {"images": export.synthetic_images(1, finder.WIDTH, finder.HEIGHT)}
-    files = export.graph_files({"finder": network}, {"finder": inputs}, {})
-    folded = export.to_onnx(network, inputs, ["masks", "codes"], fold=True)
-    files[graph_file("finder", "int8")] = quantise(
-        folded,
-        ({"images": frame[None]} for frame in usual_frames),
-        lambda node: node.op_type in _QUANTISED and "codes" not in node.name + node.output[0],
-    )
-    return Graphs("finder", files)
+    return Graphs("finder", export.graph_files({"finder": network}, {"finder": inputs}, {}))
 
 
 def of_outliner(network: nn.Module) -> Graphs:

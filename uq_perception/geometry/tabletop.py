@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -35,6 +36,14 @@ class Placement:
         """In another frame, given this frame's 4 x 4 pose in it."""
         turn, shift = transform[:3, :3], transform[:3, 3]
         return replace(self, position=turn @ self.position + shift, rotation=turn @ self.rotation)
+
+
+class Relief(NamedTuple):
+    """What depth says of each pixel."""
+
+    parts: Array  # of what stands on the table, from 1 on
+    is_level: Array
+    is_beyond: Array  # measured, and past the table's edge
 
 
 class Tabletop:
@@ -76,14 +85,17 @@ class Tabletop:
             if row[cv2.CC_STAT_AREA] >= self._fewest_pixels
         ]
 
-    def relief(self, width: int, height: int) -> tuple[Array, Array]:
-        """At that size: each pixel's standing part, from 1 on; and whether it is bare table."""
+    def relief(self, width: int, height: int) -> Relief:
         is_level = np.abs(self._heights) < self.least_height
-        both = np.dstack([self._parts.labels, is_level]).astype(np.uint16)
-        parts, level = cv2.split(
-            cv2.resize(both, (width, height), None, 0, 0, cv2.INTER_NEAREST_EXACT)
+        table = np.zeros(is_level.shape, np.uint8)
+        if (cells := cv2.findNonZero((is_level | self._parts.standing).view(np.uint8))) is not None:
+            cv2.fillConvexPoly(table, cv2.convexHull(cells), 1)
+        is_beyond = np.isfinite(self._heights) & (table == 0)
+        maps = np.dstack([self._parts.labels, is_level, is_beyond]).astype(np.uint16)
+        parts, level, beyond = cv2.split(
+            cv2.resize(maps, (width, height), None, 0, 0, cv2.INTER_NEAREST_EXACT)
         )
-        return parts, level > 0
+        return Relief(parts, level > 0, beyond > 0)
 
     def metres_per_pixel(self, box: Box, rim: Array | None = None) -> float:
         """Across this object, at the table's distance; NaN above the horizon.

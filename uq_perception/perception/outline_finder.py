@@ -12,6 +12,7 @@ from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import letterbox
+from uq_perception.geometry.tabletop import Relief
 from uq_perception.model.croppers.outline import Outline, Outlined, filled
 from uq_perception.model.finders.regions import MOST_PIECES, STRIDE, Group, Regions
 from uq_perception.model.manifest import FinderSpec
@@ -20,8 +21,9 @@ from uq_perception.perception.crowds import too_crowded
 _FEWEST_CELLS = 9  # of an object
 _MASK_SIDE, _FINEST = 160, 4  # an outline's mask has at most so many pixels, and so many a cell
 _COVERED_CELLS = 6
-_MOST_MISFIT = 1.6
-_STANDING, _LEVEL, _APART = 3.0, -1.0, 5.0  # what depth adds to the logits
+_STANDING, _LEVEL = 3.0, -1.0  # what depth adds to the logits
+_RIM = 2  # cells
+_MOST_BEYOND = 0.3  # of an object's cells; more, and it is furniture or floor
 _AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -51,25 +53,32 @@ def find_outlines(
     masks = masks[:, :rows, :columns].copy()
     if not (np.isfinite(masks).all() and np.isfinite(codes).all()):  # that is no empty table
         raise FrameError("the finder gave no number; try the cpu backend, and run `doctor`")
-    if reading.table and reading.has_depth:
-        _add_depth(masks, *reading.table.relief(*masks.shape[:0:-1]))
-    regions = Regions(masks, codes)
+    relief = (
+        reading.table.relief(*masks.shape[:0:-1]) if reading.table and reading.has_depth else None
+    )
+    if relief:
+        _add_depth(masks, relief)
+    regions = Regions(masks, codes, _walls_between(relief.parts) if relief else None)
     if regions.count > MOST_PIECES:
         raise too_crowded()
 
+    beyond = regions.cells_in(relief.is_beyond) if relief else np.zeros(regions.count + 1)
+
     def is_object(group: Group) -> bool:
-        return regions.area(group) >= _FEWEST_CELLS and regions.score(group) >= spec.min_score
+        area = regions.area(group)
+        is_on_table = beyond[list(group)].sum() <= _MOST_BEYOND * area
+        return bool(
+            area >= _FEWEST_CELLS and regions.score(group) >= spec.min_score and is_on_table
+        )
 
     def outlined(groups: Sequence[Group]) -> tuple[Outlined, ...]:
-        misfits = regions.misfits(groups) if groups else ()
         return tuple(
             Outlined.by(
                 _outline(*regions.field(group), cell),
                 image,
-                is_whole=bool(misfit <= _MOST_MISFIT)
-                and regions.covered_cells(group) < _COVERED_CELLS,
+                is_whole=regions.covered_cells(group) < _COVERED_CELLS,
             )
-            for group, misfit in zip(groups, misfits, strict=True)
+            for group in groups
         )
 
     groups, seconds = regions.objects()
@@ -83,13 +92,18 @@ def find_outlines(
     return Findings(list(outlined(groups)), rereadings)
 
 
-def _add_depth(masks: Array, parts: Array, is_level: Array) -> None:
+def _add_depth(masks: Array, relief: Relief) -> None:
     """Depth smears edges and loses what is thin, so it counts only well inside a patch."""
-    standing = cv2.erode((parts > 0).view(np.uint8), _AROUND, iterations=2)
-    masks[0] += _STANDING * standing + _LEVEL * cv2.erode(is_level.view(np.uint8), _AROUND)
-    highest = cv2.dilate(parts, _AROUND)
-    lowest = cv2.erode(np.where(parts > 0, parts, highest.max()), _AROUND)
-    masks[1] += _APART * (highest > lowest)
+    standing = cv2.erode((relief.parts > 0).view(np.uint8), _AROUND, iterations=2)
+    masks[0] += _STANDING * standing + _LEVEL * cv2.erode(relief.is_level.view(np.uint8), _AROUND)
+
+
+def _walls_between(parts: Array) -> Array:
+    """Each part first grows over its rim, where depth has no measure."""
+    for _ in range(_RIM):
+        parts = np.where(parts > 0, parts, cv2.dilate(parts, _AROUND))
+    lowest = cv2.erode(np.where(parts > 0, parts, parts.max()), _AROUND)
+    return np.asarray(cv2.dilate(parts, _AROUND) > lowest)
 
 
 def _outline(field: Array, origin: tuple[int, int], cell: float) -> Outline:

@@ -38,11 +38,11 @@ def test_two_bars_that_touch_along_their_length_are_two():
     assert [regions.area(group) for group in groups] == [600, 600]
 
 
-def test_half_an_object_does_not_bear_out_its_codes():
+def test_a_false_contact_across_a_tool_is_mended():
     masks, wanted = maps_of(Box(10, 40, 100, 12))
-    whole = Regions(masks.copy(), wanted).misfits([(1,)])
-    masks[0, :, 35:] = -6
-    assert Regions(masks, wanted).misfits([(1,)]) > 1.5 > 0.1 > whole
+    masks[1, :, 30:32] = 4
+    regions = Regions(masks, wanted)
+    assert regions.count == 2 and regions.objects()[0] == [(1, 2)]
 
 
 def test_an_empty_table_has_no_objects():

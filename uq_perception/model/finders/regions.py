@@ -23,8 +23,9 @@ _CONTACT = 0.25  # a probability; joining mends a cut too many, and nothing mend
 _FEWEST_CELLS = 5
 _REACH = 8  # cells between two pieces that may be one object
 _SAMPLES = 48  # of a piece's cells, whose codes speak for it
-_CONTACT_COST = 0.5
-_CLOSE_CALL = 0.25  # of the gain from joining: within this of 0, there is a second reading
+_TOUCHING = 1.3  # what joining gains where pieces touch: a finger loop looks like a washer
+_CONTACT_COST, _WALL_COST = 0.5, 20.0
+_CLOSE_CALL = 0.7  # of the gain from joining: within this of 0, there is a second reading
 _AROUND = np.ones((3, 3), np.uint8)
 
 Group = tuple[int, ...]
@@ -40,10 +41,14 @@ class SecondReading:
 
 
 class Regions:
-    def __init__(self, masks: Array, wanted_codes: Array) -> None:
-        """`masks` holds the logits of objects, of contacts, and of places that are covered."""
+    def __init__(self, masks: Array, wanted_codes: Array, walls: Array | None = None) -> None:
+        """`masks` holds the logits of objects, of contacts, and of places that are covered.
+
+        `walls` are the cells where two objects are known to meet.
+        """
         self._logits, contact, covered = masks
-        self.pieces, self.count = _pieces(self._logits > 0, contact > _logit(_CONTACT))
+        walls = np.zeros(contact.shape, bool) if walls is None else walls
+        self.pieces, self.count = _pieces(self._logits > 0, walls | (contact > _logit(_CONTACT)))
         rows, columns = np.nonzero(self.pieces)
         order = np.argsort(self.pieces[rows, columns], kind="stable")
         rows, columns = rows[order], columns[order]
@@ -60,7 +65,7 @@ class Regions:
         chosen = chosen if len(rows) else chosen[:0]
         self._points = points[chosen]
         self._codes = wanted_codes.transpose(1, 2, 0)[rows[chosen] // 2, columns[chosen] // 2]
-        self._contact = contact
+        self._contact, self._walls = contact, walls
 
     def objects(self) -> tuple[list[Group], list[SecondReading]]:
         groups: dict[int, Group] = {number: (number,) for number in range(1, self.count + 1)}
@@ -68,7 +73,8 @@ class Regions:
         while links:
             pairs = list(links)
             gains = self._gains([(groups[a], groups[b]) for a, b in pairs])
-            gains -= _CONTACT_COST * np.array([links[pair][0] / links[pair][1] for pair in pairs])
+            cost, border = np.array([links[pair] for pair in pairs]).T
+            gains += _TOUCHING * (border >= 1) - cost / border
             joined: dict[int, int] = {}
             for row in np.argsort(-gains)[: np.count_nonzero(gains > 0)]:
                 a, b = pairs[row]
@@ -95,12 +101,12 @@ class Regions:
     def area(self, group: Group) -> float:
         return float(self._areas[list(group)].sum())
 
+    def cells_in(self, mask: Array) -> Array:
+        """For each piece."""
+        return np.bincount(self.pieces[mask], minlength=self.count + 1)
+
     def covered_cells(self, group: Group) -> float:
         return float(self._covered[list(group)].sum())
-
-    def misfits(self, groups: Sequence[Group]) -> Array:
-        """How far each group's shape lies from the shape that its own cells expect."""
-        return self._misfits(groups, groups)
 
     def field(self, group: Group) -> tuple[Array, tuple[int, int]]:
         """Logits that are positive on the object alone, and the column and row of the first."""
@@ -128,7 +134,7 @@ class Regions:
         return np.asarray(np.bincount(rows, by_piece * areas) / np.bincount(rows, areas))
 
     def _links(self) -> dict[tuple[int, int], Array]:
-        """For pieces near each other: the sum of `contact` along their border, and its length."""
+        """For pieces near each other: what a join costs along their border, and its length."""
         links = {}
         for a in range(1, self.count + 1):
             span = self._spans[a]
@@ -138,9 +144,10 @@ class Regions:
             if not (is_later := pieces > a).any():
                 continue
             gaps = cv2.distanceTransform((pieces != a).view(np.uint8), cv2.DIST_C, 3)[is_later]
-            others, contact = pieces[is_later], expit(self._contact[window][is_later])
+            others, costs = pieces[is_later], _WALL_COST * self._walls[window][is_later]
+            costs += _CONTACT_COST * expit(self._contact[window][is_later])
             for b in np.unique(others[gaps <= _REACH]).tolist():
-                border = contact[(others == b) & (gaps <= 1)]
+                border = costs[(others == b) & (gaps <= 1)]
                 links[a, b] = np.array([border.sum(), len(border) + 1e-6])
         return links
 
