@@ -38,7 +38,8 @@ def main() -> None:
             _rendered(Path(folder, "anywhere"), _LESSON_TABLES, _LESSON_SEED),
             _rendered(Path(folder, "venue"), _DEMO_TABLES, _DEMO_SEED, demo_episode().look),
         ]
-        bundle = teach(general, lessons, Settings(backend="cpu"), general.manifest.classes).bundle
+        as_it_runs = Settings(backend="cpu", finder="depth")
+        bundle = teach(general, lessons, as_it_runs, general.manifest.classes).bundle
         proof = _rendered(Path(folder, "simulator"), _PROOF_TABLES, _PROOF_SEED)
         tables = {"val": [*proof.splits["train"], *proof.splits["val"]]}
         proof = Dataset(proof.name, proof.classes, proof.has_scenes, tables)

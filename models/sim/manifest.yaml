@@ -12,91 +12,91 @@ finder: {width: 512, height: 384, min_score: 0.78, maps: regions}
 outliner: {size: 128}
 likeness:
   F20_20_B:
-    weights: {features: 0.997, colour: 0.00246, outline: 4.42e-05}
+    weights: {features: 0.998, colour: 0.00226, outline: 4.67e-05}
     other_hue: 0.3
   F20_20_G:
-    weights: {features: 0.996, colour: 0.00358, outline: 6.43e-05}
+    weights: {features: 0.997, colour: 0.00334, outline: 6.91e-05}
     other_hue: 0.3
   S40_40_B:
-    weights: {features: 0.997, colour: 0.00246, outline: 4.42e-05}
+    weights: {features: 0.998, colour: 0.00226, outline: 4.67e-05}
     other_hue: 0.3
   S40_40_G:
-    weights: {features: 0.996, colour: 0.0043, outline: 7.72e-05}
+    weights: {features: 0.996, colour: 0.00371, outline: 7.68e-05}
     other_hue: 0.3
   M20_100:
-    weights: {features: 0.988, colour: 0.0101, outline: 0.00147}
+    weights: {features: 0.973, colour: 0.023, outline: 0.00442}
     other_hue: 0.3
   M20:
-    weights: {features: 0.923, colour: 0.0764, outline: 0.000347}
+    weights: {features: 0.922, colour: 0.0781, outline: 0.000379}
     other_hue: 0.3
   M30:
-    weights: {features: 0.849, colour: 0.15, outline: 0.000682}
+    weights: {features: 0.882, colour: 0.117, outline: 0.000569}
     other_hue: 0.3
   R20:
-    weights: {features: 0.966, colour: 0.0323, outline: 0.00182}
+    weights: {features: 0.969, colour: 0.0295, outline: 0.00166}
     other_hue: 0.3
   BEARING_BOX:
-    weights: {features: 0.982, colour: 0.0183, outline: 8.33e-05}
+    weights: {features: 0.982, colour: 0.0183, outline: 8.89e-05}
     other_hue: 0.3
   BEARING:
-    weights: {features: 0.962, colour: 0.0381, outline: 5.29e-05}
+    weights: {features: 0.967, colour: 0.0334, outline: 4.66e-05}
     other_hue: 0.3
   AXIS:
-    weights: {features: 0.99, colour: 0.00523, outline: 0.00491}
+    weights: {features: 0.99, colour: 0.00549, outline: 0.0045}
     other_hue: 0.3
   DISTANCE_TUBE:
-    weights: {features: 0.962, colour: 0.0381, outline: 5.29e-05}
+    weights: {features: 0.967, colour: 0.0334, outline: 4.66e-05}
     other_hue: 0.3
   MOTOR:
-    weights: {features: 0.988, colour: 0.00857, outline: 0.00349}
+    weights: {features: 0.97, colour: 0.0254, outline: 0.00489}
     other_hue: 0.3
 size:
   ranges_mm:
-    AXIS: [105.27894, 114.07822]
-    BEARING: [43.43064, 53.10774]
-    BEARING_BOX: [74.64355, 87.36117]
-    DISTANCE_TUBE: [45.3416, 51.36953]
-    F20_20_B: [108.97567, 118.05529]
-    F20_20_G: [108.88234, 117.19209]
-    M20: [48.61081, 58.55996]
-    M20_100: [125.9265, 137.88656]
-    M30: [74.33418, 88.60319]
-    MOTOR: [104.99114, 119.2977]
-    R20: [60.09334, 70.75791]
-    S40_40_B: [125.05358, 139.0364]
-    S40_40_G: [122.6322, 140.194]
+    AXIS: [106.61756, 116.72041]
+    BEARING: [43.96486, 54.59577]
+    BEARING_BOX: [74.80215, 90.23633]
+    DISTANCE_TUBE: [46.66207, 53.03145]
+    F20_20_B: [109.95694, 119.69479]
+    F20_20_G: [109.68612, 118.46468]
+    M20: [49.02908, 59.41281]
+    M20_100: [128.13682, 138.6921]
+    M30: [75.59741, 88.55345]
+    MOTOR: [95.28942, 120.02202]
+    R20: [60.1006, 71.76193]
+    S40_40_B: [126.4766, 141.51292]
+    S40_40_G: [126.35868, 142.87793]
   by_camera:
     640x480:
-      AXIS: [0.26947, 0.29205]
-      BEARING: [0.11116, 0.13597]
-      BEARING_BOX: [0.19105, 0.22357]
-      DISTANCE_TUBE: [0.11606, 0.13143]
-      F20_20_B: [0.2789, 0.30216]
-      F20_20_G: [0.27871, 0.29994]
-      M20: [0.12442, 0.1499]
-      M20_100: [0.32226, 0.35294]
-      M30: [0.19026, 0.22675]
-      MOTOR: [0.26879, 0.30533]
-      R20: [0.15381, 0.18113]
-      S40_40_B: [0.3201, 0.35576]
-      S40_40_G: [0.31392, 0.35884]
+      AXIS: [0.27287, 0.29878]
+      BEARING: [0.11254, 0.13978]
+      BEARING_BOX: [0.19146, 0.23096]
+      DISTANCE_TUBE: [0.11945, 0.13569]
+      F20_20_B: [0.28142, 0.30636]
+      F20_20_G: [0.28074, 0.30324]
+      M20: [0.12549, 0.15203]
+      M20_100: [0.328, 0.355]
+      M30: [0.19349, 0.22662]
+      MOTOR: [0.24393, 0.3072]
+      R20: [0.15383, 0.18363]
+      S40_40_B: [0.32373, 0.3621]
+      S40_40_G: [0.32343, 0.36576]
   same_shape:
   - [M20, M30]
   dimensions_mm:
-    AXIS: [95.8, 25.9, 25.8]
+    AXIS: [95.9, 26.0, 25.8]
     BEARING_BOX: [50.3, 45.3, 25.8]
-    F20_20_B: [100.0, 20.4, 20.8]
+    F20_20_B: [100.0, 20.6, 20.8]
     F20_20_G: [100.1, 20.4, 20.8]
-    M20: [33.4, 30.0, 18.8]
-    M20_100: [112.3, 30.1, 27.8]
-    M30: [52.0, 46.0, 25.8]
-    MOTOR: [87.0, 41.2, 41.8]
-    R20: [45.1, 29.5, 29.8]
+    M20: [33.7, 30.0, 18.8]
+    M20_100: [112.5, 30.1, 27.8]
+    M30: [52.1, 46.0, 25.8]
+    MOTOR: [86.9, 41.2, 41.8]
+    R20: [45.2, 29.5, 29.8]
     S40_40_B: [100.2, 40.3, 40.8]
     S40_40_G: [100.2, 40.4, 40.8]
   tolerance_mm: 3.5
   heights_mm: {F20_20_B: 20.8, F20_20_G: 20.8, S40_40_B: 40.8, S40_40_G: 40.8, M20_100: 27.8,
-    M20: 18.8, M30: 25.8, R20: 29.8, BEARING_BOX: 25.8, BEARING: 13.8, AXIS: 25.8,
+    M20: 18.8, M30: 25.8, R20: 29.8, BEARING_BOX: 25.8, BEARING: 13.8, AXIS: 25.7,
     DISTANCE_TUBE: 10.8, MOTOR: 41.8}
   least_room: 1.08
 conditions:
@@ -126,9 +126,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [2.171613759772869e-15, 0.05092726434247036]
-      mutual_information: [0.0, 0.002705697664031073]
-      variance: [0.0, 3.379887134495544e-05]
+      entropy: [2.8749562444751943e-16, 0.03944060811642885]
+      mutual_information: [0.0, 0.0007265195468553094]
+      variance: [0.0, 7.506763567023014e-06]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -142,9 +142,9 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [3.928287259917605e-15, 0.1325783126545956]
-      mutual_information: [0.0, 0.009525024348582725]
-      variance: [1.8488927466117464e-32, 0.0006134401381829433]
+      entropy: [1.1029498449060849e-15, 0.13435614134486204]
+      mutual_information: [0.0, 0.017798191365493196]
+      variance: [1.5407439555097887e-33, 0.0011937124976747644]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -158,9 +158,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.7526780624610116e-15, 0.04404219233675756]
-      mutual_information: [0.0, 0.004062611353869816]
-      variance: [0.0, 6.12245574799628e-05]
+      entropy: [2.221234092284108e-16, 0.03852765644625895]
+      mutual_information: [0.0, 0.001505151853053631]
+      variance: [0.0, 2.1097018595994192e-05]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -174,9 +174,9 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [3.179708910127287e-15, 0.12740363504721086]
-      mutual_information: [0.0, 0.008703773663926564]
-      variance: [1.0785207688568521e-32, 0.0005293315340968455]
+      entropy: [8.824728954853914e-16, 0.1252283351312082]
+      mutual_information: [0.0, 0.013814416873470542]
+      variance: [0.0, 0.0007986011208202849]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -190,9 +190,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.780469302715884e-15, 0.04601638439397367]
-      mutual_information: [5.90815278074817e-18, 0.004113832477925246]
-      variance: [0.0, 6.273270971551355e-05]
+      entropy: [2.2563758511360385e-16, 0.03853596041409859]
+      mutual_information: [0.0, 0.0015890833059761314]
+      variance: [0.0, 2.2528794120294603e-05]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: true
@@ -206,13 +206,13 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [3.1782856160318094e-15, 0.12990289593303975]
-      mutual_information: [0.0, 0.00840102076289534]
-      variance: [7.703719777548943e-33, 0.0005094074349509437]
+      entropy: [8.988233116380828e-16, 0.13219641321960116]
+      mutual_information: [0.0, 0.014428975597903432]
+      variance: [0.0, 0.0008725189809854148]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: true
-  checksum: d3d9fd2a6735d6e6
+  checksum: e580c0db11e278c2
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.245}
 training:
   data: stations
@@ -228,6 +228,6 @@ files: {classifier.int8.onnx: 8d7024867efe9b722ab34dadf58f47b6b305b931e96ad692d5
   classifier.onnx: 5b42a6242597b13a01acb826470a666b5169a70cd1931c80ccd821aff02478f9,
   classifier.weights: bc765b171b5a5700519b7c91b913080d6f485fa55bc41d2adfcb1208a5944700,
   finder.onnx: 78049af83012f34d0aba58ffde733e1856da291295b458a2b5cdd97344430222, images.safetensors: 5242a4584c4a24ca3f9d160b7a5bfdad2efbbfaf265a6efd733809f75b868db3,
-  memory.safetensors: 19369c0898debb9313fafed65a3b2ed58548df3134602e133ec0a3bdff3edfc5,
+  memory.safetensors: 565e41fc98f67923ffe9bb44723096172dbca0bed174acf8e65eb310596143c3,
   outliner.onnx: 998af89c31426f36e76379268e24a66f7cc0f4e8054779b1252b02888da559c2,
   reference.safetensors: 607867a902983dbcc342d4f4765ff7ce49db225d476f0e001260d9974097f5a9}

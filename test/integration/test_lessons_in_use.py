@@ -24,6 +24,7 @@ import uq_perception
 from uq_perception.fitting.lessons.learner import revision_of
 from uq_perception.fitting.lessons.link import link_lessons
 from uq_perception.fitting.lessons.store import Lessons
+from uq_perception.io.datasets.dataset import label_for
 from uq_perception.io.images import write_image
 from uq_perception.model.store import load_bundle
 from uq_perception.ros.perception.node import PerceptionNode
@@ -103,11 +104,14 @@ def test_the_node_always_runs_what_the_store_says(ros, base):
 
         @rule(name=NAMES, other=NAMES)
         def teach_from_both_at_once(self, name, other):
+            is_any_refused = "_unknown" in {photo.label for photo in store.photos()}
             teaching = start_teaching(0, name)
             teach_on_page(1, other)
             assert teaching.wait(90) == 0
             labels = {photo.label for photo in store.photos()}
-            assert labels >= {"_unknown" if n == "Never grasp" else n for n in (name, other)}
+            assert label_for(other) in labels
+            # A command undoes no "never grasp" of the same photo.
+            assert label_for(name) in labels or (is_any_refused and "_unknown" in labels)
 
         @rule(name=NAMES)
         def rename_all_of_a_class(self, name):

@@ -175,9 +175,7 @@ def test_the_estimates_are_of_the_users_own_photos_alone(cli, rng):
     (added,) = cli("teach", "mine", "--out", "bundle", "--json").json
     assert [e["caution"] for e in added["estimates"]] == ["low", "normal", "high"]
     assert {e["untaught"] for e in added["estimates"]} == {5} and len(added["classes"]) == 17
-    assert (
-        "pliers, wrench, which --fresh would lose" in cli("teach", "--fresh", "--out", "bundle").err
-    )
+    assert "pliers, wrench, which would be lost" in cli("teach", "--fresh", "--out", "bundle").err
     done = cli("teach", "mine", "--fresh", "--replace", "--out", "bundle")
     assert uq_perception.load("bundle").classes == ("pliers", "wrench")
     assert "Untaught lookalikes let through" in done.out and "M20" not in done.out

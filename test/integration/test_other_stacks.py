@@ -266,7 +266,7 @@ def test_another_detectors_loose_boxes_cost_at_most_three_points(stations, data)
         ({"boxes": [(0.5, 0.5, 0.1, 0.1)]}, "in this image's pixels"),
         ({"boxes": [(1, 2, 3)]}, "x, y, width and height"),
         ({"depth": np.ones((480, 640))}, "together"),
-        ({"depth": np.ones((480, 640)), "camera": (1, 2)}, "3 x 3"),
+        ({"depth": np.ones((480, 640)), "camera": (1, 2)}, "K or P matrix"),
     ],
 )
 def test_bad_arguments_to_predict_are_named(stations, rendered, arguments, said):
@@ -303,9 +303,8 @@ def camera_over_the_table(ros, rendered, frame):
 @pytest.mark.parametrize("target_frame", ["base_link", ""])
 def test_a_frame_that_is_not_optical_gives_no_poses(ros, camera, rendered, target_frame):
     shoot = camera(target_frame=target_frame)
-    camera_over_the_table(ros, rendered, "body")
     shoot()  # with no target, this makes the node listen to /tf
-    ros.pause(1.5)
+    camera_over_the_table(ros, rendered, "body")
     assert [found.has_pose for found in shoot().objects] == [False] * 5
     assert ros.diagnosed("not an optical frame")
 
@@ -358,15 +357,19 @@ def test_results_go_on_while_another_bundles_engine_is_built(ros, camera, render
         return load(engine, name)
 
     def send():
-        publisher = next(p for p in ros.node.publishers if p.topic_name == "/color/image_raw")
+        topics = {publisher.topic_name: publisher for publisher in ros.node.publishers}
         while len(heard) < 3 and not is_built.wait(0.3):
-            publisher.publish(image_message(ros.header(), rendered.image))
+            header = ros.header()
+            topics["/aligned_depth_to_color/image_raw"].publish(
+                image_message(header, rendered.depth)
+            )
+            topics["/color/image_raw"].publish(image_message(header, rendered.image))
         is_built.set()
 
     monkeypatch.setattr(Engine, "load", slowly)
     sender = threading.Thread(target=send)
     sender.start()
-    is_swapped = ros.set(node, model="stations").successful
+    swap = ros.set(node, model="stations")
     is_built.set()
     sender.join()
-    assert is_swapped and len(heard) >= 3
+    assert swap.successful and len(heard) >= 3, swap.reason

@@ -215,6 +215,7 @@ def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_bo
     browser.shows("#taught", "No lessons yet")
     first = browser.driver.current_window_handle
     browser.driver.switch_to.new_window("window")
+    browser.driver.set_window_size(1366, 850)
     browser.driver.get(server.link)
 
     browser.shows("#position", "Frame 1 of 2")

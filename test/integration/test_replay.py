@@ -133,6 +133,9 @@ def test_capture_proposes_labels_and_skips_repeats(cli, rendered):
     assert cli("capture", "bag", "--out", "venue", "--json").json[0]["saved"] == 2
     write_image(Path("same.png"), rendered.image)
     expected = cli("predict", "same.png", "--json").json[0]["objects"]
+    with pytest.raises(UQError, match="delete unconfirmed"):
+        load_dataset(Path("venue"))
+    Path("venue/unconfirmed.txt").unlink()
     sample = load_dataset(Path("venue")).splits["train"][0]
     proposed = [(a.label, list(a.box(rendered.image).rounded())) for a in sample.annotations]
     assert "_unknown" in dict(proposed)
@@ -183,6 +186,7 @@ def test_capture_saves_depth_for_calibration(cli, rendered):
     )
     bag = write_messages(Path("bag"), zip(("/info", "/colour", "/depth"), parts, strict=True))
     cli("capture", bag, "--out", "venue", "--model", "sim", "--finder", "depth")
+    Path("venue/unconfirmed.txt").unlink()
     (sample,) = load_dataset(Path("venue")).splits["train"]
     assert sample.camera == CAMERA and sample.table_reading(sample.read()).has_depth
     assert Counter(a.label for a in sample.annotations)["_unknown"] == 2

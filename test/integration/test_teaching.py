@@ -13,7 +13,6 @@ import uq_perception
 from uq_perception.errors import UQError
 from uq_perception.fitting.learning import examples_of, taught
 from uq_perception.fitting.reading import PhotoReader
-from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import REFUSED, Annotation, Sample
 from uq_perception.io.datasets.loading import load_dataset
@@ -23,7 +22,7 @@ from uq_perception.io.depth_files import write_depth
 from uq_perception.io.images import write_image
 from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import load_bundle
-from uq_perception.perception.object_notes import ObjectNote, cut_out, read_note
+from uq_perception.perception.object_notes import cut_out, read_note
 from uq_perception.perception.settings import Settings
 from uq_perception.sim.flaws import CAMERA
 
@@ -129,12 +128,11 @@ def test_a_small_object_in_a_photo_is_found(general, reader, rendered, carrot_bo
 
 def test_a_cut_out_teaches_exactly_what_its_frame_would(reader, rendered, carrot_box):
     path = Path("carrot.png")
-    path.write_bytes(
-        cut_out(rendered.image, ObjectNote.in_frame(rendered.image, carrot_box, NO_TABLE, 400))
-    )
     scene = Sample(
         "", rendered.image, (Annotation("carrot", Box(*carrot_box / np.tile([640, 480], 2))),)
     )
+    (shown,) = reader.objects_of(scene, rendered.image, True, 400)
+    path.write_bytes(cut_out(rendered.image, shown.note))
     (expected,) = reader.read([scene], True, 400)
     (found,) = reader.read([Sample("", path, (Annotation("carrot"),))], False)
     assert expected.distances_from(found.features[:, 0])[0, 0] < 0.1

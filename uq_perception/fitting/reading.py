@@ -129,7 +129,8 @@ class PhotoReader:
             for one in labels
         ]
         has_outlines = self._manifest.finder and self._manifest.finder.maps == "regions"
-        finder = LearnedFinder(self.engine, self._settings) if has_outlines else None
+        is_used = has_outlines and self._settings.finder != "depth"
+        finder = LearnedFinder(self.engine, self._settings) if is_used else None
         boxes = finder.refined(image, given, reading) if finder else given
         return [
             Shown(

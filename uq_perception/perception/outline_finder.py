@@ -21,8 +21,8 @@ from uq_perception.perception.crowds import too_crowded
 _FEWEST_CELLS = 9  # of an object
 _MASK_SIDE, _FINEST = 160, 4  # an outline's mask has at most so many pixels, and so many a cell
 _COVERED_CELLS = 6
-_STANDING, _LEVEL = 3.0, -1.0  # what depth adds to the logits
-_RIM = 2  # cells
+_STANDING, _LEVEL = 3.5, -1.0  # what depth adds to the logits
+_BROAD, _RIM = 4, 2  # cells
 _MOST_BEYOND = 0.3  # of an object's cells; more, and it is furniture or floor
 _AROUND = np.ones((3, 3), np.uint8)
 
@@ -93,14 +93,18 @@ def find_outlines(
 
 
 def _add_depth(masks: Array, relief: Relief) -> None:
-    """Depth smears edges and loses what is thin, so it counts only well inside a patch."""
-    standing = cv2.erode((relief.parts > 0).view(np.uint8), _AROUND, iterations=2)
+    """Depth smears edges, so it counts well inside a part, or along the middle of a thin one."""
+    inward = cv2.distanceTransform((relief.parts > 0).view(np.uint8), cv2.DIST_C, 3)
+    standing = (inward > _RIM) | ((inward > 0) & (inward >= cv2.dilate(inward, _AROUND)))
     masks[0] += _STANDING * standing + _LEVEL * cv2.erode(relief.is_level.view(np.uint8), _AROUND)
 
 
 def _walls_between(parts: Array) -> Array:
-    """Each part first grows over its rim, where depth has no measure."""
-    for _ in range(_RIM):
+    """Only between broad parts: noisy depth breaks a thin or shiny tool into small ones."""
+    cores = cv2.erode(parts, _AROUND, iterations=_BROAD)
+    cores[cores != cv2.dilate(parts, _AROUND, iterations=_BROAD)] = 0
+    parts = parts * np.isin(parts, np.unique(cores))
+    for _ in range(_RIM):  # where depth has no measure
         parts = np.where(parts > 0, parts, cv2.dilate(parts, _AROUND))
     lowest = cv2.erode(np.where(parts > 0, parts, parts.max()), _AROUND)
     return np.asarray(cv2.dilate(parts, _AROUND) > lowest)
