@@ -142,7 +142,8 @@ def test_the_node_always_runs_what_the_store_says(ros, base):
             parts["page"].close()
             heard.clear()
             parts["node"], parts["page"] = start_node(), start_page()
-            assert is_as_the_store_says(until(lambda: [s for s in heard if s.model_id])[0])
+            first = until(lambda: [status for status in heard if status.model_id])[0]
+            assert is_as_the_store_says(first), (first.class_names, store.content())
 
         @invariant()
         def the_node_follows(self):

@@ -141,7 +141,7 @@ def test_teaching_a_running_robot(ros, rendered, carrot_box, can_box, browser, s
     until(lambda: robot.says(can_box) == "MOTOR")
     robot.start_pick()
     browser.actions().double_click(browser.one("#never")).perform()
-    browser.shows("#meaning", "You marked it")
+    browser.shows("#meaning", "marked never")
     assert sorted(p.label for p in Lessons(Path("lessons")).photos()) == ["_unknown", "carrot"]
     server.process.send_signal(signal.SIGSTOP)
     browser.shows("#progress", "Nothing here is live", timeout=6)
@@ -215,12 +215,12 @@ def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_bo
     browser.shows("#taught", "No lessons yet")
     first = browser.driver.current_window_handle
     browser.driver.switch_to.new_window("window")
-    browser.driver.set_window_size(1366, 850)
     browser.driver.get(server.link)
 
     browser.shows("#position", "Frame 1 of 2")
     browser.one("#next").click()
     until(lambda: len(browser.texts("polygon")) >= 5)
+    assert browser.one("#outlines").rect == browser.one("#frame").rect
     browser.select(carrot_box)
     browser.shows("#verdict", "leaves it")
     browser.point(*carrot_box.centre).click_and_hold().move_by_offset(30, 30).release().perform()

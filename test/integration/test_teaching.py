@@ -20,7 +20,7 @@ from uq_perception.io.datasets.yolo import write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
 from uq_perception.io.depth_files import write_depth
 from uq_perception.io.images import write_image
-from uq_perception.model.likeness.examples import Examples
+from uq_perception.model.likeness.examples import NEAR_COPY, Examples
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.object_notes import cut_out, read_note
 from uq_perception.perception.settings import Settings
@@ -126,7 +126,7 @@ def test_a_small_object_in_a_photo_is_found(general, reader, rendered, carrot_bo
     assert verdict(general, bundle, rendered.image, carrot_box) == "carrot"
 
 
-def test_a_cut_out_teaches_exactly_what_its_frame_would(reader, rendered, carrot_box):
+def test_a_cut_out_teaches_what_its_frame_would(reader, rendered, carrot_box):
     path = Path("carrot.png")
     scene = Sample(
         "", rendered.image, (Annotation("carrot", Box(*carrot_box / np.tile([640, 480], 2))),)
@@ -135,7 +135,7 @@ def test_a_cut_out_teaches_exactly_what_its_frame_would(reader, rendered, carrot
     path.write_bytes(cut_out(rendered.image, shown.note))
     (expected,) = reader.read([scene], True, 400)
     (found,) = reader.read([Sample("", path, (Annotation("carrot"),))], False)
-    assert expected.distances_from(found.features[:, 0])[0, 0] < 0.1
+    assert expected.distances_from(found.features[:, 0])[0, 0] < NEAR_COPY / 2
     assert found.millimetres == pytest.approx(expected.millimetres, rel=0.01)
     cv2.imwrite(str(path), cv2.imread(str(path))[5:])
     assert read_note(path) is None

@@ -87,8 +87,6 @@ class Browser:
     def point(self, x, y):
         """Moves the mouse to a pixel of a 640 x 480 frame."""
         stage = self.one("#stage")
-        # Selenium's offsets are from the middle of what is in view.
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", stage)
         scale = stage.size["width"] / 640
         return self.actions().move_to_element_with_offset(
             stage, (x - 320) * scale, (y - 240) * scale

@@ -1,7 +1,7 @@
 // What the robot will do with an object, and why, in plain words.
 
 const BY_TEST = {
-  "marked never to be grasped": ["never grasp", () => "You marked it, or something very like it, never to be grasped."],
+  "marked never to be grasped": ["never grasp", () => "It is most like something that was marked never to be grasped."],
   colour: ["other colour", (label) => `It has the shape of ${label}, but another colour. If it is one, teach it.`],
   "level with the table": ["flat", (label) => `It looks like ${label}, but is as flat as a picture.`],
   "no height from depth": ["no depth", (label) => `It may be ${label}, but the camera cannot measure its height.`],
