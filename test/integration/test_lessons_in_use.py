@@ -25,7 +25,7 @@ from uq_perception.fitting.lessons.learner import revision_of
 from uq_perception.fitting.lessons.link import link_lessons
 from uq_perception.fitting.lessons.store import Lessons
 from uq_perception.io.datasets.dataset import label_for
-from uq_perception.io.images import write_image
+from uq_perception.io.images import read_image, write_image
 from uq_perception.model.store import load_bundle
 from uq_perception.ros.perception.node import PerceptionNode
 from uq_perception.ros.perception.status import LATCHED
@@ -77,7 +77,9 @@ def test_the_node_always_runs_what_the_store_says(ros, base):
 
     def is_as_the_store_says(status):
         content = store.content()
-        classes = {"lump"} - set(content.choices.dropped) | {p.label for p in content.photos}
+        # A part is known by its photo's size, and its newest name counts.
+        names = {read_image(photo.path).shape: photo.label for photo in content.photos}
+        classes = {"lump"} - set(content.choices.dropped) | set(names.values())
         expected = classes - {"_unknown"} or {"_unknown"}
         return (status.lessons_revision, set(status.class_names)) == (
             revision_of(content),
