@@ -100,7 +100,7 @@ def demo_episode() -> Episode:
     items = (
         Item(solids["M20_100"], 0.275, 0.118, 0.35, is_target=True),
         Item(solids["M30"], 0.225, -0.005, 0.3, is_target=True),
-        Item(solids["F20_20_G"], 0.235, -0.112, -0.95, is_target=True),
+        Item(solids["F20_20_G"], 0.235, -0.112, -1.2, is_target=True),
         Item(solids["carrot"], 0.325, 0.035, 0.6),
         Item(solids["beer can"], 0.335, -0.078, -1.2),
     )
