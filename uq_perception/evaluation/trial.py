@@ -10,13 +10,7 @@ from uq_perception.arrays import Array
 from uq_perception.errors import UQError
 from uq_perception.flag.scores import Scores
 from uq_perception.io.datasets.dataset import Sample
-from uq_perception.perception.finders import (
-    Finder,
-    LearnedFinder,
-    as_one_object,
-    objects_in_photo,
-    whole_frame,
-)
+from uq_perception.perception.finders import Finder, LearnedFinder, objects_in_photo, whole_frame
 from uq_perception.perception.observations import Observations, observe
 from uq_perception.perception.pipeline import Perception
 from uq_perception.synthesis.textures import to_uint8
@@ -48,9 +42,8 @@ class Trial:
 def finder_for(perception: Perception, images: ImageSet) -> Finder:
     """As `predict` finds objects. A photo of one object gives the one that `teach` would learn."""
     if images.finds_objects and not images.scenes:
-        if images.is_unknown:
-            return lambda image, _: objects_in_photo(perception.finder, image)
-        return lambda image, _: [as_one_object(objects_in_photo(perception.finder, image))[0]]
+        most = None if images.is_unknown else 1
+        return lambda image, _: objects_in_photo(perception.finder, image)[:most]
     if images.finds_objects and perception.settings.finder == "whole-frame":
         return LearnedFinder(perception.engine, perception.settings)
     return perception.finder if images.scenes else whole_frame

@@ -26,7 +26,7 @@ from uq_perception.model.likeness.cues import described
 from uq_perception.model.likeness.examples import Examples, as_stored
 from uq_perception.model.store import Bundle
 from uq_perception.perception.detection import simplified_outline
-from uq_perception.perception.finders import LearnedFinder, as_one_object, objects_in_photo
+from uq_perception.perception.finders import LearnedFinder, objects_in_photo
 from uq_perception.perception.object_notes import ObjectNote, read_note
 from uq_perception.perception.quality import blur, glare_on_cut_out
 from uq_perception.perception.settings import Settings
@@ -167,8 +167,7 @@ class PhotoReader:
         return shapes
 
     def _object_in(self, image: Image, name: str) -> Box:
-        found = objects_in_photo(LearnedFinder(self.engine, self._settings), image)
-        largest, others = as_one_object(found)
+        largest, *others = objects_in_photo(LearnedFinder(self.engine, self._settings), image)
         if others and others[0].diagonal > _RIVAL * largest.diagonal:
             logger.warning("%s may show several objects; the largest is taught", name)
         return largest

@@ -1,10 +1,8 @@
 """Finders say where the objects are, and nothing of what they are."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from uq_perception.arrays import Image
 from uq_perception.engine.engine import Engine
@@ -20,7 +18,6 @@ from uq_perception.perception.settings import Settings
 
 Finder = Callable[[Image, TableReading], list[Box]]
 
-_LEAST_PIECE, _WIDEST_GAP = 0.3, 0.25  # of the largest piece's diagonal
 _LEAST_PHOTO = 240  # pixels along its shorter side; a smaller picture is a crop
 _SMALL = 0.55  # of a photo's width and height
 _SAME_BOX_IOU, _BOX_ERROR = 0.55, 1.15
@@ -78,28 +75,6 @@ def objects_in_photo(finder: Finder, image: Image) -> list[Box]:
     if large and (large[0].is_cut_off(image) or not isinstance(large[0], Outlined)):
         return [whole]
     return [box for box in found if not box.is_cut_off(image)] or [whole]
-
-
-def as_one_object(found: Sequence[Box]) -> tuple[Box, list[Box]]:
-    """The first of a photo's objects with its pieces, such as a pair of pliers' other handle.
-
-    To teach a piece would have pieces accepted. The outliner outlines the box around them all.
-    Also returns what lies apart from it.
-    """
-    pieces, rest = list(found[:1]), list(found[1:])
-    for piece in pieces:  # which grows meanwhile
-        for other in [one for one in rest if one.diagonal > _LEAST_PIECE * found[0].diagonal]:
-            if _gap(piece, other) < _WIDEST_GAP * found[0].diagonal:
-                pieces.append(other)
-                rest.remove(other)
-    whole = Box.enclosing(np.vstack([piece.corners for piece in pieces]))
-    return whole if len(pieces) > 1 else found[0], rest
-
-
-def _gap(first: Box, second: Box) -> float:
-    if not (isinstance(first, Outlined) and isinstance(second, Outlined)):
-        return math.inf
-    return float(cdist(first.outline.points, second.outline.points).min())
 
 
 def _better(theirs: Box, ours: Box, image: Image) -> Box:

@@ -5,9 +5,7 @@ import numpy as np
 
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.ellipses import codes, moments_of
-from uq_perception.model.croppers.outline import Outline, Outlined
 from uq_perception.model.finders.regions import Regions
-from uq_perception.perception.finders import as_one_object
 from uq_perception.perception.outline_finder import Findings, Rereading
 from uq_perception.perception.second_readings import best_reading
 
@@ -62,18 +60,3 @@ def test_a_second_reading_needs_high_caution_and_replaces_only_what_was_refused(
 
     assert reading({hammer}, {hammer}) == [hammer]
     assert reading({hammer}, set()) == reading({hammer, head}, {hammer}) == [head, shaft]
-
-
-def test_a_photos_object_has_its_pieces_and_not_its_neighbours():
-    image = np.zeros((480, 640, 3), np.uint8)
-    shaft, head, apart, speck = (
-        Outlined.by(Outline.around(box.corners), image)
-        for box in (
-            Box(100, 100, 200, 20),
-            Box(305, 60, 40, 100),
-            Box(100, 300, 150, 20),
-            Box(150, 125, 10, 10),
-        )
-    )
-    whole, rest = as_one_object([shaft, apart, head, speck])
-    assert whole.iou(Box(100, 60, 245, 100)) > 0.95 and rest == [apart, speck]
