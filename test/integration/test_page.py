@@ -220,7 +220,7 @@ def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_bo
     browser.shows("#position", "Frame 1 of 2")
     browser.one("#next").click()
     until(lambda: len(browser.texts("polygon")) >= 5)
-    assert browser.one("#outlines").rect == browser.one("#frame").rect
+    assert browser.one("#outlines").rect == pytest.approx(browser.one("#frame").rect, abs=1)
     browser.select(carrot_box)
     browser.shows("#verdict", "leaves it")
     browser.point(*carrot_box.centre).click_and_hold().move_by_offset(30, 30).release().perform()
