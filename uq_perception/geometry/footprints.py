@@ -12,6 +12,7 @@ from uq_perception.geometry.poses import pose_of
 
 _CELL, _MOST_CELLS = 0.001, 400  # metres; a larger thing is drawn more coarsely
 _BRIDGED = np.ones((5, 5), np.uint8)  # cells; depth's points lie further apart than one
+_SPECK = 4  # cells; depth scatters single points beside an edge
 _RIM = 0.01  # of the image; a sliver of an object there would not be found
 _FARTHEST = 3.0  # metres
 
@@ -21,8 +22,13 @@ class Footprint(NamedTuple):
     height: float  # 0 is flat or unknown
 
     @classmethod
-    def under(cls, points: Array, plane: Plane, height: float) -> "Footprint":
-        """What these measured points cover, seen from straight above."""
+    def under(
+        cls, points: Array, plane: Plane, height: float, outline: Array | None = None
+    ) -> "Footprint":
+        """What these measured points cover, seen from straight above.
+
+        Depth has holes in shiny metal. Between the points, all within `outline` counts too.
+        """
         axes = plane.axes[:, :2]
         flat = points @ axes
         cell = max(_CELL, float(np.ptp(flat, axis=0).max()) / _MOST_CELLS)
@@ -30,9 +36,15 @@ class Footprint(NamedTuple):
         cells = np.rint((flat - origin) / cell).astype(np.int32)
         plan = np.zeros(cells.max(axis=0)[::-1] + len(_BRIDGED) + 1, np.uint8)
         plan[cells[:, 1], cells[:, 0]] = 1
+        if outline is not None and len(outline):
+            corners = np.rint((outline @ axes - origin) / cell).astype(np.int32)
+            between = cv2.fillConvexPoly(plan * 0, cv2.convexHull(cells), 1)
+            plan |= between & cv2.fillPoly(plan * 0, [corners], 1)
         plan = cv2.morphologyEx(plan, cv2.MORPH_CLOSE, _BRIDGED)
         rims, _ = cv2.findContours(plan, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        rim = one_polygon([cv2.approxPolyDP(rim, 0.7, closed=True) for rim in rims])
+        least = min(_SPECK, max(map(cv2.contourArea, rims)))
+        kept = (rim for rim in rims if cv2.contourArea(rim) >= least)
+        rim = one_polygon([cv2.approxPolyDP(rim, 0.7, closed=True) for rim in kept])
         return cls((rim * cell + origin) @ axes.T - plane.normal * plane.offset, height)
 
     def box(self, up: Array) -> tuple[Array, tuple[float, float, float]]:

@@ -116,7 +116,10 @@ class Tabletop:
         """
         measured = self._measured(box) if rim is None else self._measured_within(rim)
         if measured:
-            footprint: Footprint | None = Footprint.under(measured[0], self.plane, measured[1])
+            points, height, _ = measured
+            top = Plane(self.plane.normal, self.plane.offset - height)
+            outline = None if rim is None else on_table(rim, self.camera, top)
+            footprint: Footprint | None = Footprint.under(points, self.plane, height, outline)
         else:
             corners = on_table(box.corners if rim is None else rim, self.camera, self.plane)
             footprint = Footprint(corners, 0.0) if len(corners) else None

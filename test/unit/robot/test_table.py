@@ -59,6 +59,14 @@ def test_the_fingers_slide_along_the_object_to_miss_a_neighbour():
     assert pose[0, 3] - SETTINGS.finger_width / 2 > 0.305 + 0.005
 
 
+def test_the_fingers_do_not_slide_onto_a_slope():
+    corners = np.array([(0.25, 0), (0.28, 0.01), (0.305, 0.025), (0.335, 0.002), (0.35, 0)])
+    corners = np.vstack([corners, corners[-2:0:-1] * [1, -1]])
+    wedge = Footprint(np.c_[corners, np.full(len(corners), TABLE)], 0.02)
+    neighbour = rectangle(0.275, 0.03, 0.07, 0.03)
+    assert grip_among(neighbour) and not grip_among(neighbour, own=wedge)
+
+
 def test_a_neighbour_is_its_outline_and_not_the_rectangle_around_it():
     hook = [
         (0.2, 0.015),
