@@ -1,8 +1,9 @@
 """The league's final: a robot with flaws, close neighbours, and the commands that prepare it."""
 
+import itertools
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import uq_perception
 from uq_perception.errors import UQError
 from uq_perception.geometry.poses import transform
 from uq_perception.io.datasets.loading import load_dataset
-from uq_perception.robot import grips, hand_eye
+from uq_perception.robot import grips, hand_eye, show
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.youbot import kinematics
 from uq_perception.ros.behaviour.node import BehaviourNode
@@ -183,3 +184,21 @@ def test_the_nodes_play_a_table_of_the_final_after_four_looks_at_its_parts(cli, 
     (score,) = cli("sim", "--final", "--json").json
     assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (4, 2, 0)
     assert score["outcomes"] == {"done": 1} and score["targets_picked"] > 0
+
+
+@pytest.mark.parametrize(("gap", "pictures"), [(0, 4), (80, None)])
+def test_show_looks_again_at_a_part_in_pieces_and_refuses_two_parts(
+    monkeypatch, general, gap, pictures
+):
+    objects, looks = show._objects, itertools.count()
+
+    def split_at_first(shot, perception):
+        (one,) = objects(shot, perception)
+        other = one.model_copy(update={"box": one.box.moved(one.box.width + gap, 0)})
+        return [one] if next(looks) else [one, other]
+
+    monkeypatch.setattr(show, "_objects", split_at_first)
+    table = Episode((Item(SOLIDS["Motor2"], 0.25, 0, 0.4),), 0, TABLE_TOP)
+    refusal = nullcontext() if pictures else pytest.raises(UQError, match="2 whole objects")
+    with preparation.camera_over(table) as camera, refusal:
+        assert len(show.show(camera, general, final.SETTINGS, kinematics)) == pictures
