@@ -1,8 +1,10 @@
 """Draws detections on an image."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
+import numpy as np
 
 from uq_perception.arrays import Image
 from uq_perception.flag.reasons import DOUBTS
@@ -15,12 +17,12 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 def annotate(image: Image, detections: Sequence[Detection], stamp_ns: int | None = None) -> Image:
-    """A flagged object's caption has a second line, with the test that it failed."""
+    """A flagged object's caption has a second line, with the first test that it failed."""
     canvas, frame = image.copy(), Box.of(image)
     scale = max(image.shape[1] / 1300, 0.35)
     for found in detections:
-        corners = _corners(found.box)
-        cv2.rectangle(canvas, *corners, style(found)[0], max(1, round(4 * scale)), cv2.LINE_AA)
+        rim = np.rint(found.outline or found.box.corners).astype(np.int32)
+        cv2.polylines(canvas, [rim], True, style(found)[0], max(1, round(4 * scale)), cv2.LINE_AA)
     taken: list[Box] = []
     if stamp_ns is not None:
         text = f"{stamp_ns / 1e9:.3f} s"
@@ -28,21 +30,22 @@ def annotate(image: Image, detections: Sequence[Detection], stamp_ns: int | None
         caption(canvas, text, taken[-1], DARK, scale)
     for found in detections:
         colour, title = style(found)
-        lines = [title, *map(str, found.failed_tests)]
+        lines = [title, *map(str, found.failed_tests[:1])]
         sizes = [_text_size(line, scale) for line in lines]
         width, step = max(sizes)[0], sizes[0][1]
         left, height = max(0, min(found.box.x - 1, frame.width - width)), step * len(lines)
-        places = [Box(left, y, width, height) for y in (found.box.y - height, found.box.bottom)]
-        free = [
-            place
-            for place in places
-            if place.intersection(frame).height == height
-            and not any(place.intersection(other).area for other in taken)
-        ]
-        taken.append(free[0] if free else Box(left, found.box.y, width, height))
+        rows = np.clip([found.box.y - height, found.box.bottom], 0, frame.height - height).tolist()
+        places = (Box(left, y, width, height) for y in rows)
+        taken.append(
+            min(places, key=partial(_hidden_by, [*taken, *(one.box for one in detections)]))
+        )
         for index, line in enumerate(lines):
             caption(canvas, line, Box(left, taken[-1].y + index * step, width, step), colour, scale)
     return canvas
+
+
+def _hidden_by(boxes: Sequence[Box], place: Box) -> float:
+    return sum(place.intersection(box).area for box in boxes)
 
 
 def _text_size(text: str, scale: float) -> tuple[int, int]:
