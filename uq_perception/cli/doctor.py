@@ -1,15 +1,20 @@
 import importlib
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
 from typing import Literal, NamedTuple
 
+from uq_perception.arrays import Image
 from uq_perception.cli import options as shared
 from uq_perception.engine.selection import BACKENDS
 from uq_perception.engine.trial_run import ABSENT, WORKS, try_backend
-from uq_perception.errors import UQError
+from uq_perception.errors import FrameError, UQError
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.certificate import doubts_about_setup
+from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.ros.optional import OPTIONAL_PACKAGES, MissingPackageError, needing_packages
 
@@ -29,10 +34,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    findings = [
-        *_bundle_and_backends(options.model),
-        *_ros(shared.topics_of(options), options.timeout),
-    ]
+    findings = list(_bundle_and_backends(options.model))
+    working = [one.subject for one in findings if one.subject in BACKENDS and one.level == "ok"]
+    findings += _ros(
+        shared.topics_of(options), options.timeout, partial(_sizes, options.model, working)
+    )
     if options.json:
         shared.print_json([finding._asdict() for finding in findings])
     else:
@@ -62,7 +68,19 @@ def _bundle_and_backends(model: str | None) -> Iterator[Finding]:
         yield Finding("backends", "PROBLEM", "none works; pip install onnxruntime")
 
 
-def _ros(topics: dict[str, str], timeout: float) -> Iterator[Finding]:
+def _sizes(model: str | None, backends: Sequence[str], image: Image, reading: TableReading) -> str:
+    """Only objects that the bundle knows can show that every length is off by one factor."""
+    if not backends:
+        return ""
+    settings = Settings.model_validate({"backend": backends[-1]})
+    with closing(Perception(load_bundle(model), settings)) as perception, suppress(FrameError):
+        perception.detect(image, reading)
+    return perception.suspect
+
+
+def _ros(
+    topics: dict[str, str], timeout: float, about_sizes: Callable[[Image, TableReading], str]
+) -> Iterator[Finding]:
     try:
         for node in ("behaviour.node", "perception.node"):
             importlib.import_module(f"uq_perception.ros.{node}")
@@ -92,5 +110,9 @@ def _ros(topics: dict[str, str], timeout: float) -> Iterator[Finding]:
     yield Finding("camera", "ok", report.description)
     for problem in report.pose_problems:
         yield Finding("depth", "PROBLEM" if report.offers_poses else "note", problem)
-    if not report.pose_problems:
+    if report.pose_problems:
+        return
+    if suspect := about_sizes(report.image, report.reading):
+        yield Finding("depth", "PROBLEM", suspect)
+    else:
         yield Finding("depth", "ok", "aligned, with camera info, and it shows a table")
