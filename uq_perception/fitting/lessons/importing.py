@@ -13,7 +13,7 @@ import numpy as np
 from uq_perception.errors import UQError, counted, listed, suggest
 from uq_perception.fitting.learning import examples_of, is_built_in
 from uq_perception.fitting.lessons.learner import Learner, Learnt, full_name
-from uq_perception.fitting.lessons.store import Base, Content, Lessons
+from uq_perception.fitting.lessons.store import Base, Lessons
 from uq_perception.fitting.reading import PhotoReader, Shown, check_teachable
 from uq_perception.fitting.saving import check_nothing_lost
 from uq_perception.fitting.sizes import are_odd
@@ -71,31 +71,26 @@ def teach_lessons(
         ]
         if data and not offered:
             raise UQError(f"{listed(data)} has no labelled image that can be read")
-        chosen = Base(name=full_name(name), is_chosen=bool(model))
-        lessons.add(_uncorrected(offered, content, forget), forgotten=forget, base=chosen)
+        _add(lessons, offered, forget, Base(name=full_name(name), is_chosen=bool(model)))
         return learner.learn()
 
 
-def _uncorrected(
-    offered: Sequence[_Offer], content: Content, forget: Sequence[str]
-) -> dict[str, list[bytes]]:
+def _add(lessons: Lessons, offered: Sequence[_Offer], forget: Sequence[str], base: Base) -> None:
     """To teach the same again must undo no "never grasp", and a teammate no name of ours."""
-    sizes = {len(offer.picture) for offer in offered}
-    here = {
-        photo.path.read_bytes(): photo.label
-        for photo, (size, _, is_readable) in content.photos.items()
-        if size in sizes and is_readable and photo.label not in forget
-    }
     pictures, kept = defaultdict(list), []
-    for label, picture, is_teammates in offered:
-        if (ours := here.get(picture, label)) != label and (is_teammates or ours == REFUSED):
+    for offer in offered:
+        pictures[offer.label].append(offer.picture)
+    theirs = {offer.picture for offer in offered if offer.is_teammates}
+
+    def may_move(picture: bytes, ours: str) -> bool:
+        if stays := picture in theirs or ours == REFUSED:
             kept.append(ours)
-        else:
-            pictures[label].append(picture)
+        return not stays
+
+    lessons.add(pictures, forgotten=forget, base=base, may_move=may_move)
     if kept:
         names = listed(sorted(set(kept)))
         logger.warning("kept your own names for %s: %s", counted(len(kept), "photo"), names)
-    return pictures
 
 
 def _of_dataset(

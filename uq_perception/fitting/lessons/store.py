@@ -4,7 +4,7 @@ The page, `teach`, `show` and `capture` all write through this, under the folder
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -112,8 +112,10 @@ class Lessons:
         reviewed: Sequence[str] = (),
         forgotten: Sequence[str] = (),
         base: Base | None = None,
+        may_move: Callable[[bytes, str], bool] = lambda picture, label: True,
     ) -> str:
-        """`pictures` holds PNG files by class. One that is here already moves to its class.
+        """`pictures` holds PNG files by class. One that is here already moves to its class, if
+        `may_move` lets it leave the one that it has.
 
         `corrected` show the same object as the first class's pictures, and move there too.
         `reviewed` names the flagged crops that they came from. Forgetting comes first.
@@ -133,7 +135,11 @@ class Lessons:
             here = {photo.path.read_bytes(): photo for photo in alike}
             named = {picture: name for name, some in classes.items() for picture in some}
             moving = {photo: next(iter(classes)) for photo in corrected if photo in staying}
-            moving |= {here[picture]: name for picture, name in named.items() if picture in here}
+            for picture, photo in here.items():
+                if named.get(picture, photo.label) != photo.label and may_move(
+                    picture, photo.label
+                ):
+                    moving[photo] = named[picture]
             for photo, name in moving.items():
                 change.move(photo, name)
             for picture in (picture for picture in named if picture not in here):
