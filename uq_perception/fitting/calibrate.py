@@ -164,7 +164,7 @@ def check_request(
 
 def engines_for(bundle: Bundle, backend: str) -> dict[Precision, Engine]:
     """Beside a GPU, ONNX Runtime is left alone: importing it can abort on a Jetson."""
-    backends = [choose_backend(backend)]
+    backends = [choose_backend(backend, bundle=bundle)]  # the one that the robot will choose
     has_gpu = "fp16" in backends[0].precisions
     if has_gpu:
         with suppress(BackendUnavailableError):
