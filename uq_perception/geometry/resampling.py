@@ -14,11 +14,13 @@ PADDING = 124  # the grey that stands for "outside the image"
 Resizer = Callable[[Array, int, int], Array]
 
 
-def letterbox(image: Image, width: int, height: int) -> tuple[Image, float]:
+def letterbox(
+    image: Image, width: int, height: int, resizer: Resizer | None = None
+) -> tuple[Image, float]:
     """The image fitted into the top left of `width` x `height`, and the factor applied."""
     factor = min(width / image.shape[1], height / image.shape[0])
     window = Box(0, 0, width / factor, height / factor)
-    return resample(image, window, width, height, shrink), factor
+    return resample(image, window, width, height, resizer or shrink), factor
 
 
 def thumbnail(image: Image, box: Box, side: int = 128) -> Image:
@@ -67,3 +69,10 @@ def shrink(image: Array, width: int, height: int) -> Array:
         if image.shape[:2] != (height * factor, width * factor):
             image = cv2.resize(image, (width * factor, height * factor))  # at a half, it averages
     return image
+
+
+def shrink_quickly(image: Array, width: int, height: int) -> Array:
+    """To more than a half it interpolates, which is ten times as fast, and a little sharper."""
+    if image.shape[1] < 2 * width:
+        return cv2.resize(image, (width, height))
+    return shrink(image, width, height)

@@ -11,7 +11,7 @@ from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.resampling import letterbox
+from uq_perception.geometry.resampling import letterbox, shrink_quickly
 from uq_perception.geometry.tabletop import Relief
 from uq_perception.model.croppers.outline import Outline, Outlined, filled
 from uq_perception.model.finders.regions import MOST_PIECES, STRIDE, Group, Regions
@@ -44,9 +44,8 @@ def find_outlines(
 ) -> Findings:
     """The largest comes first. An upright frame is laid on its side, where it fits better."""
     is_upright = image.shape[0] > image.shape[1]
-    small, factor = letterbox(
-        cv2.transpose(image) if is_upright else image, spec.width, spec.height
-    )
+    lying = cv2.transpose(image) if is_upright else image
+    small, factor = letterbox(lying, spec.width, spec.height, shrink_quickly)
     masks, codes = (maps.swapaxes(1, 2) if is_upright else maps for maps in engine.find(small))
     cell = STRIDE / factor
     rows, columns = (max(1, round(side / cell)) for side in image.shape[:2])

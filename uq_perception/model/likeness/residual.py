@@ -42,6 +42,12 @@ class Blends:
         self._views[:-1] = views[known].reshape(-1, views.shape[2])
         self._squares = np.einsum("ij,ij->i", self._views, self._views)
         self._squares[-1] = np.inf
+        # Among the views of each group. Looking them up takes a tenth of the time, where they fit.
+        self._sizes = np.array([[len(rows)] for rows in members])
+        self._starts = np.cumsum(self._sizes**2, axis=0) - self._sizes**2
+        tables = (_products(self._views[rows]).ravel() for rows in members)
+        are_few = 0 < (self._sizes**2).sum() <= _VALUES_AT_ONCE
+        self._products = np.concatenate(list(tables)) if are_few else None
 
     def of(self, queries: Array, is_left_out: Array | None = None) -> Blend:
         """`queries` is objects x passes x width, and `is_left_out` objects x examples."""
@@ -54,18 +60,34 @@ class Blends:
         return Blend(*map(np.concatenate, zip(*blends, strict=True)))
 
     def _of(self, queries: Array, is_left_out: Array | None) -> Blend:
-        gaps = self._squares - 2 * np.tensordot(queries, self._views, (2, 1))
+        rows = np.nan_to_num(queries).reshape(-1, queries.shape[2])
+        along = (self._views @ rows.T).T.reshape(*queries.shape[:2], len(self._views))
+        gaps = self._squares - 2 * along
         if is_left_out is not None:
             gaps[..., :-1] += np.where(is_left_out[:, None, self._example[:-1]], np.inf, 0)
         gaps = gaps[..., self._members]
         places = np.argpartition(gaps, min(_NEAREST, gaps.shape[3]) - 1)[..., :_NEAREST]
         nearest = np.take_along_axis(self._members[None, None], places, axis=3)
         is_there = np.isfinite(np.take_along_axis(gaps, places, axis=3))
-        offsets = self._views[nearest]
-        offsets -= np.nan_to_num(queries)[:, :, None, None]
-        gram = (offsets @ offsets.swapaxes(3, 4)).astype(np.float64)
+        # (e_i - x) . (e_j - x), from the products that are at hand.
+        half = np.take_along_axis(along[:, :, None], nearest, axis=3).astype(np.float64)
+        half -= np.einsum("ij,ij->i", rows, rows).reshape(*queries.shape[:2], 1, 1) / 2
+        gram = self._among(places, nearest) - half[..., None] - half[..., None, :]
         np.einsum("...ii->...i", gram)[:] += np.where(is_there, _PENALTY, _ABSENT)
         weights = np.linalg.solve(gram, np.ones((*nearest.shape, 1)))[..., 0]
-        residuals = np.where(is_there.any(axis=3), 1 / weights.sum(axis=3), np.nan)
+        is_known = is_there.any(axis=3) & np.isfinite(queries[..., :1])
+        residuals = np.where(is_known, 1 / weights.sum(axis=3), np.nan)
         shares = weights.clip(min=0)
         return Blend(residuals, self._example[nearest], shares / shares.sum(axis=3, keepdims=True))
+
+    def _among(self, places: Array, nearest: Array) -> Array:
+        if self._products is None:
+            return _products(self._views[nearest])
+        starts = self._starts + places * self._sizes
+        return np.asarray(
+            self._products.take(starts[..., None] + places[..., None, :], mode="clip")
+        )
+
+
+def _products(views: Array) -> Array:
+    return np.asarray(views @ views.swapaxes(-1, -2))

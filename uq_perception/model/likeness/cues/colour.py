@@ -12,7 +12,7 @@ WIDTH = len(_LIGHTNESS) * len(_CHROMA) ** 2
 _SOFTNESS = 0.7  # bins
 _RIM = 3.5  # pixels that count for less, since the table shows in them
 _UNIT = 0.22
-_SAMPLED_WIDTH = 112
+_SAMPLED_WIDTH, _MOST_SAMPLES = 112, 600
 _HUES, _GREY_BELOW, _VIVID_FROM = 8, 12, 35  # a tint from the lamp or the table is still grey
 
 
@@ -22,15 +22,16 @@ def describe(crop: Image) -> Array:
     depth = cv2.distanceTransform(shown_in(crop), cv2.DIST_L2, 3)
     if not depth.any():
         return np.zeros((1, WIDTH), np.float32)
-    weights = np.minimum(depth[depth > 0] / _RIM, 1) ** 2
-    lightness, *chroma = cv2.cvtColor(crop[None, depth > 0] / np.float32(255), cv2.COLOR_RGB2Lab)[
-        0
-    ].T
+    places = np.flatnonzero(depth)
+    places = places[np.linspace(0, len(places) - 1, min(len(places), _MOST_SAMPLES)).astype(int)]
+    weights = np.minimum(depth.take(places) / _RIM, 1) ** 2
+    pixels = crop.reshape(1, -1, 3)[:, places] / np.float32(255)
+    lightness, *chroma = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab)[0].T
     # Dim light takes chroma away, and exposure explains half of a change in lightness.
     red, yellow = (_binned(axis * 75 / (lightness + 25), _CHROMA) for axis in chroma)
     lightness = lightness - np.average(lightness - 50, weights=weights) / 2
-    by_chroma = (red[:, :, None] * yellow[:, None]).reshape(len(weights), -1)
-    counts = (_binned(lightness, _LIGHTNESS) * weights[:, None]).T @ by_chroma
+    light = _binned(lightness, _LIGHTNESS) * weights
+    counts = (light[:, None] * red).reshape(-1, len(weights)) @ yellow.T
     return np.asarray(np.sqrt(counts.reshape(1, -1) / counts.sum()) / _UNIT, np.float32)
 
 
@@ -57,10 +58,11 @@ def _in_any_light(shares: Array) -> Array:
 
 
 def _binned(values: Array, centres: Array) -> Array:
+    """Bins x values."""
     bins = np.arange(len(centres), dtype=np.float32)
     places = np.interp(values, centres, bins).astype(np.float32)
-    shares = np.exp(-0.5 * ((places[:, None] - bins) / _SOFTNESS) ** 2)
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+    shares = np.exp(-0.5 * ((places - bins[:, None]) / _SOFTNESS) ** 2)
+    return np.asarray(shares / shares.sum(axis=0))
 
 
 def _to_hues() -> Array:
