@@ -19,7 +19,6 @@ from uq_perception.geometry.ellipses import codes, moments_of
 
 STRIDE = 2  # pixels for each cell of the masks; the codes have half as many cells each way
 MOST_PIECES = 600
-_CONTACT = 0.25  # a probability; joining mends a cut too many, and nothing mends one too few
 _FEWEST_CELLS = 5
 _REACH = 8  # cells between two pieces that may be one object
 _SAMPLES = 48  # of a piece's cells, whose codes speak for it
@@ -48,7 +47,7 @@ class Regions:
         """
         self._logits, contact, covered = masks
         walls = np.zeros(contact.shape, bool) if walls is None else walls
-        self.pieces, self.count = _pieces(self._logits > 0, walls | (contact > _logit(_CONTACT)))
+        self.pieces, self.count = _pieces(self._logits > 0, walls | (contact > 0))
         rows, columns = np.nonzero(self.pieces)
         order = np.argsort(self.pieces[rows, columns], kind="stable")
         rows, columns = rows[order], columns[order]
@@ -57,7 +56,7 @@ class Regions:
         self._moments = moments_of(points, owners, total)
         self._areas = self._moments[:, 0]
         self._sure = np.bincount(owners, expit(self._logits[rows, columns]), total)
-        self._covered = np.bincount(owners, covered[rows, columns] > 0, total)
+        self._covered = self.cells_in(covered > 0)
         self._spans = [None, *ndimage.find_objects(self.pieces)]
         starts = np.cumsum(self._areas) - self._areas
         shares = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
@@ -156,18 +155,22 @@ def _pieces(is_object: Array, is_contact: Array) -> tuple[Array, int]:
     """Each cell's piece, from 1 on. The cells of a contact go to the nearest piece."""
     cores = (is_object & ~is_contact).view(np.uint8)
     pieces, count = _large_components(cores, 4)
-    if count <= MOST_PIECES:
-        for _ in range(4):
-            pieces = np.where(is_object & (pieces == 0), cv2.dilate(pieces, _AROUND), pieces)
-        rest, more = _large_components((is_object & (pieces == 0)).view(np.uint8), 8)
-        pieces, count = np.where(rest, rest + np.uint16(count), pieces), count + more
-    return pieces, count
+    if count > MOST_PIECES:
+        return pieces, count
+    left = np.flatnonzero(is_object & (pieces == 0))
+    for _ in range(4):
+        pieces.flat[left] = nearest = cv2.dilate(pieces, _AROUND).take(left)
+        left = left[nearest == 0]
+    if len(left) < _FEWEST_CELLS:
+        return pieces, count
+    rest, more = _large_components((is_object & (pieces == 0)).view(np.uint8), 8)
+    return np.where(rest, rest + np.uint16(count), pieces), count + more
 
 
 def _large_components(mask: Array, connectivity: int) -> tuple[Array, int]:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)
     is_kept = np.r_[False, stats[1:, cv2.CC_STAT_AREA] >= _FEWEST_CELLS]
-    return (np.cumsum(is_kept) * is_kept).astype(np.uint16)[labels], int(is_kept.sum())
+    return (np.cumsum(is_kept) * is_kept).astype(np.uint16).take(labels), int(is_kept.sum())
 
 
 def _relinked(
@@ -179,7 +182,3 @@ def _relinked(
         if a != b:
             left[a, b] = left.get((a, b), 0) + border
     return left
-
-
-def _logit(probability: float) -> float:
-    return float(np.log(probability / (1 - probability)))
