@@ -191,3 +191,10 @@ def ros():
     isolate()
     with running() as executor:
         yield Harness(executor)
+
+
+@pytest.fixture
+def camera(ros, rendered):
+    from demo_camera import demo_camera
+
+    return demo_camera(ros, rendered)

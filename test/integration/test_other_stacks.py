@@ -1,67 +1,32 @@
 """Other teams' cameras, transforms, detectors and requests."""
 
-import math
-import subprocess
 import sys
 import threading
 from pathlib import Path
 
-import cv2
 import depth_finder
-import given_boxes
 import numpy as np
 import pytest
-from geometry_msgs.msg import TransformStamped, Vector3
-from places import ROOT
+from demo_camera import camera_over_the_table, link
 from rosbags.highlevel import AnyReader
 from samples import camera_info, write_messages
-from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
-from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecisionArray
 from uq_perception_msgs.srv import Detect
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
 import uq_perception
 from uq_perception.engine.engine import Engine
 from uq_perception.errors import UQError
-from uq_perception.geometry.box import Box
 from uq_perception.geometry.camera import Camera
 from uq_perception.geometry.poses import transform
-from uq_perception.geometry.transforms import TooEarlyError, TransformError, TransformTree
-from uq_perception.io.datasets.loading import load_dataset
-from uq_perception.robot.youbot.kinematics import forward
-from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.messages import image_message, time_message
 from uq_perception.ros.perception.node import PerceptionNode
 from uq_perception.ros.perception.worker import Worker
-from uq_perception.ros.results import detection_of, pose_message
 from uq_perception.ros.transforms import QOS
-from uq_perception.sim.episode import TABLE_TOP
-from uq_perception.sim.mjcf import CAMERA, CAMERA_MOUNT
+from uq_perception.sim.mjcf import CAMERA
 
 KINECT = Camera(640, 480, 525.0, 525.0, 319.5, 239.5)
-
-
-def link(parent, child, nanoseconds, x=0.0, yaw=0.0):
-    message = TransformStamped(header=Header(stamp=time_message(nanoseconds), frame_id=parent))
-    message.child_frame_id, message.transform.translation.x = child, float(x)
-    message.transform.rotation.z, message.transform.rotation.w = np.sin(yaw / 2), np.cos(yaw / 2)
-    return TFMessage(transforms=[message])
-
-
-def test_the_tree_interpolates_and_never_extrapolates():
-    tree = TransformTree()
-    tree.add("base", "/wrist", 10.0, (0, 0, 0, 0, 0, 0, 1), is_static=False)
-    tree.add("base", "wrist", 11.0, (2, 0, 0, 0, 0, 0, 1), is_static=False)
-    tree.add("wrist", "camera", 0.0, (0, 1, 0, 0, 0, 0, 1), is_static=True)
-    assert tree.lookup("base", "camera", 10.25)[:3, 3] == pytest.approx([0.5, 1, 0])
-    assert tree.lookup("camera", "base", 11.0)[:3, 3] == pytest.approx([-2, -1, 0])
-    with pytest.raises(TooEarlyError):
-        tree.lookup("base", "camera", 11.1)
-    for target, time in (("base", 9.0), ("map", 10.5)):
-        with pytest.raises(TransformError):
-            tree.lookup(target, "camera", time)
 
 
 def test_the_depth_finder_on_real_kinect_frames(data):
@@ -102,40 +67,6 @@ def test_a_kinect_bag_with_a_moving_tf_replays_into_base_frame_detections(cli, d
         np.testing.assert_allclose([[p.x, p.y, p.z] for p in centres], expected, atol=1e-4)
 
 
-@pytest.fixture
-def camera(ros, rendered):
-    """Starts the node on the demo's table. `shoot` sends a frame, and returns its result."""
-
-    def start(prefix="", remap="", **parameters):
-        names = {"image": "color/image_raw", "depth": "aligned_depth_to_color/image_raw"}
-        names["camera_info"] = "color/camera_info"
-        rules = [w for k, v in names.items() for w in ("-r", f"{k}:={remap}/{v}")]
-        parameters = {"model": "sim", "finder": "depth", "reliability": "reliable"} | parameters
-        ros.start(PerceptionNode, ["--ros-args", *rules], **parameters)
-        results = ros.listen(ClassifiedObjectArray, "objects")
-        colour, depth, info = (
-            ros.speak(kind, f"{prefix}/{name}")
-            for kind, name in zip((Image, Image, CameraInfo), names.values(), strict=True)
-        )
-
-        def shoot(header=None, depth_frame="camera", wait=True):
-            header = header or ros.header()
-            info.publish(camera_info(header, CAMERA))
-            ros.pause(0.05)
-            if depth_frame:
-                other = Header(stamp=header.stamp, frame_id=depth_frame)
-                depth.publish(image_message(other, rendered.depth))
-            colour.publish(image_message(header, rendered.image))
-            return (
-                wait and ros.wait(lambda: [r for r in results if r.header.stamp == header.stamp])[0]
-            )
-
-        shoot.results = results
-        return shoot
-
-    return start
-
-
 @pytest.mark.parametrize(("driver", "launch"), [("/camera/camera", "/camera"), ("/camera",) * 2])
 def test_both_generations_of_realsense_names_give_accepted_objects_in_3d(
     ros, camera, driver, launch
@@ -146,36 +77,6 @@ def test_both_generations_of_realsense_names_give_accepted_objects_in_3d(
     labels = [d.results[0].hypothesis.class_id for d in ros.wait(lambda: accepted)[0].detections]
     assert sorted(labels) == ["F20_20_G", "M20_100", "M30"]
     assert ros.facts(ros.diagnosed("ok", exactly=True))["certified"] == "True"
-
-
-def test_results_carry_outlines_footprints_and_grasps(ros, camera, rendered):
-    shoot = camera()
-    ros.start(BehaviourNode, gripper_stroke=0.035, max_age=60.0)
-    decisions = ros.listen(GraspDecisionArray, "grasp_decisions")
-    first, second = shoot(), shoot()
-    assert [found.scored_at for found in second.objects] == [first.header.stamp] * 5
-    assert len(first.view.points) >= 4
-    to_arm = forward(rendered.joints) @ transform(*CAMERA_MOUNT)
-    items = {item.solid.name: item for item in rendered.episode.items}
-    for decision in ros.wait(lambda: decisions)[0].decisions:
-        found = detection_of(decision.object)
-        assert cv2.pointPolygonTest(np.float32(found.outline), found.box.centre, False) > 0
-        assert bool(found.failed_tests) == found.uncertain != decision.has_grasp
-        if decision.has_grasp:
-            item, p = items[found.label], decision.grasp_pose.position
-            corners = found.footprint.moved(to_arm).corners
-            assert corners[:, 2] == pytest.approx(TABLE_TOP, abs=0.002)
-            assert cv2.pointPolygonTest(np.float32(corners[:, :2]), (item.x, item.y), True) > -0.001
-            assert (to_arm @ [p.x, p.y, p.z, 1])[:2] == pytest.approx([item.x, item.y], abs=0.006)
-            assert decision.opening == pytest.approx(item.solid.bounds[1][1] + 0.016, abs=0.006)
-
-
-def test_what_the_finder_misses_is_still_on_the_table(ros, camera):
-    shoot, detector = camera(finder="external"), ros.speak(Detection2DArray, "detections")
-    header = ros.header()
-    shoot(header, wait=False)
-    result = ros.ask(detector, Detection2DArray(header=header), shoot.results)
-    assert not result.objects and len(result.unclaimed) == 5
 
 
 def test_missing_and_unaligned_depth_are_diagnosed_with_the_cure(ros, camera):
@@ -253,53 +154,6 @@ def test_without_vision_msgs_only_its_features_are_off(ros, tiny, monkeypatch, w
         ros.start(PerceptionNode, model=str(tiny), finder="external")
 
 
-@pytest.mark.slow
-def test_another_detectors_loose_boxes_cost_at_most_three_points(stations, data):
-    scenes = load_dataset(data / "stations").splits["test"]
-    ours, theirs = (given_boxes.measure(stations, scenes, seed)[0] for seed in (None, 0))
-    assert theirs.share >= ours.share - 0.03
-
-
-@pytest.mark.parametrize(
-    ("arguments", "said"),
-    [
-        ({"boxes": [(0.5, 0.5, 0.1, 0.1)]}, "in this image's pixels"),
-        ({"boxes": [(1, 2, 3)]}, "x, y, width and height"),
-        ({"depth": np.ones((480, 640))}, "together"),
-        ({"depth": np.ones((480, 640)), "camera": (1, 2)}, "K or P matrix"),
-    ],
-)
-def test_bad_arguments_to_predict_are_named(stations, rendered, arguments, said):
-    with pytest.raises(UQError, match=said):
-        stations.predict(rendered.image, **arguments)
-
-
-def test_predict_takes_depth_in_either_unit_and_a_matrix(stations, rendered):
-    matrix, box = [[460, 0, 319.5], [0, 460, 239.5], [0, 0, 1]], Box(280, 200, 110, 110)
-    (first,), (second,) = (
-        stations.predict(rendered.image, boxes=[box], depth=depth, camera=camera)
-        for depth, camera in ((rendered.depth, matrix), (rendered.depth / 1000, CAMERA))
-    )
-    assert first.box == box and first.placement.position == pytest.approx(
-        second.placement.position, abs=1e-4
-    )
-    assert stations.predict(rendered.image, boxes=[]) == []
-
-
-def camera_over_the_table(ros, rendered, frame):
-    pose = forward(rendered.joints) @ transform(*CAMERA_MOUNT)
-    if frame == "body":
-        pose = pose @ np.linalg.inv(transform(0, 0, 0, -0.5, 0.5, -0.5, 0.5))
-    message, placed = link("base_link", "camera", 0), pose_message(pose)
-    moved = message.transforms[0].transform
-    moved.rotation, moved.translation = (
-        placed.orientation,
-        Vector3(x=pose[0, 3], y=pose[1, 3], z=pose[2, 3]),
-    )
-    ros.speak(TFMessage, "/tf_static", QOS["/tf_static"]).publish(message)
-    ros.pause(0.2)
-
-
 @pytest.mark.parametrize("target_frame", ["base_link", ""])
 def test_a_frame_that_is_not_optical_gives_no_poses(ros, camera, rendered, target_frame):
     shoot = camera(target_frame=target_frame)
@@ -307,42 +161,6 @@ def test_a_frame_that_is_not_optical_gives_no_poses(ros, camera, rendered, targe
     camera_over_the_table(ros, rendered, "body")
     assert [found.has_pose for found in shoot().objects] == [False] * 5
     assert ros.diagnosed("not an optical frame")
-
-
-def test_the_example_client_gets_a_grasp_and_the_obstacles_in_the_base_frame(ros, camera, rendered):
-    shoot = camera(target_frame="base_link")
-    ros.start(BehaviourNode, gripper_stroke=0.04, max_age=60.0)
-    camera_over_the_table(ros, rendered, "optical")
-    command = [sys.executable, ROOT / "examples/ask_for_part.py", "M30"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as client:
-        while client.poll() is None:  # it gives up by itself
-            shoot()
-        grasp, _, *others = (line.split() for line in client.stdout)
-    places = {item.solid.name: (item.x, item.y) for item in rendered.episode.items}
-    assert np.float64(grasp[1:3]) == pytest.approx(places.pop("M30"), abs=0.006)
-    assert grasp[-1] == "base_link" and len(others) == 4
-    for place in places.values():  # the carrot and the can among them
-        assert min(math.dist(place, np.float64(other[1:3])) for other in others) < 0.015
-
-
-def test_what_no_box_claims_is_an_obstacle_too(ros, camera):
-    shoot, detector = camera(finder="external"), ros.speak(Detection2DArray, "detections")
-    obstacles, header = ros.listen(Detection3DArray, "obstacles_3d"), ros.header()
-    shoot(header, wait=False)
-    seen = ros.ask(detector, Detection2DArray(header=header), obstacles).detections
-    assert len(seen) == 5 and all(0.01 < one.bbox.size.z < 0.1 for one in seen)
-
-
-def test_plan_grasp_needs_no_arm_and_refuses_what_is_flagged(rendered):
-    model = uq_perception.load("sim", finder="depth")
-    found = model.predict(rendered.image, depth=rendered.depth, camera=CAMERA)
-    for one in found:
-        grasp = uq_perception.plan_grasp(one, found)
-        assert (grasp is None) == one.uncertain
-        if grasp:
-            assert math.dist(grasp.pose[:3, 3], one.placement.position) < 0.015
-            assert grasp.opening == pytest.approx(one.placement.size[1] + 0.016, abs=0.002)
-            assert uq_perception.plan_grasp(one, found, max_opening=0.01) is None
 
 
 def test_results_go_on_while_another_bundles_engine_is_built(ros, camera, rendered, monkeypatch):

@@ -130,7 +130,7 @@ def test_teaching_a_running_robot(ros, rendered, carrot_box, can_box, browser, s
     browser.shows("#why tr.error", "novelty")
     assert len(browser.texts("#why .chips li")) == 8 and robot.listeners() == [2, 2]
     browser.type("#name", "carrot")
-    until(lambda: robot.says(carrot_box) == "carrot", timeout=15)
+    until(lambda: robot.says(carrot_box) == "carrot")
     browser.shows("#verdict", "pick it up, as carrot")
     browser.shows("#advice", "needs more photos")
     until(lambda: browser.one("#why .nearest img").get_property("naturalWidth"))

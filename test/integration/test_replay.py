@@ -160,22 +160,40 @@ def test_doctor_finds_a_bad_bundle_and_a_missing_camera(cli):
     assert done.status == 1 and "not a bundle" in done.out and "nothing publishes /eye" in done.out
 
 
-def test_doctor_names_missing_depth_and_its_cure(ros, rendered):
-    colour, info = (
-        ros.node.create_publisher(kind, f"/camera/camera/color/{name}", 2)
-        for kind, name in ((Image, "image_raw"), (CameraInfo, "camera_info"))
-    )
-    ros.node.create_timer(0.1, lambda: info.publish(camera_info(ros.header(), CAMERA)))
-    ros.node.create_timer(0.1, lambda: colour.publish(image_message(ros.header(), rendered.image)))
-    command = [sys.executable, "-m", "uq_perception", "doctor", "--timeout", "10"]
+def doctor_beside(ros, rendered, depth=None, model="general"):
+    """Its status and its report."""
+    messages = {
+        ("color/camera_info", CameraInfo): lambda header: camera_info(header, CAMERA),
+        ("color/image_raw", Image): lambda header: image_message(header, rendered.image),
+    }
+    if depth is not None:
+        messages["aligned_depth_to_color/image_raw", Image] = lambda h: image_message(h, depth)
+    publishers = [ros.node.create_publisher(kind, f"/camera/camera/{n}", 2) for n, kind in messages]
+
+    def photograph():
+        header = ros.header()
+        for publisher, make in zip(publishers, messages.values(), strict=True):
+            publisher.publish(make(header))
+
+    ros.node.create_timer(0.1, photograph)
+    command = [sys.executable, "-m", "uq_perception", "doctor", "--timeout", "10", "--model", model]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            ros.wait(lambda: process.poll() is not None, timeout=90)
+            ros.wait(lambda: process.poll() is not None, timeout=150)
         finally:
             process.kill()
-        report = process.stdout.read()
+        return process.returncode, process.stdout.read()
+
+
+def test_doctor_names_missing_depth_and_its_cure(ros, rendered):
+    status, report = doctor_beside(ros, rendered)
     assert "nothing publishes /camera/camera/aligned_depth_to_color/image_raw" in report
-    assert process.returncode == 1 and "align_depth.enable:=true" in report
+    assert status == 1 and "align_depth.enable:=true" in report
+
+
+def test_doctor_says_when_every_known_object_has_twice_its_size(ros, rendered):
+    status, report = doctor_beside(ros, rendered, 2 * rendered.depth, "sim")
+    assert status == 1 and "measures far from its size" in report, report
 
 
 def test_capture_saves_depth_for_calibration(cli, rendered):

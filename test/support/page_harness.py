@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+import traceback
 import urllib.error
 import urllib.request
 
@@ -16,7 +17,7 @@ import pytest
 def until(condition, timeout=40):
     deadline = time.monotonic() + timeout
     while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
+        assert time.monotonic() < deadline, f"timed out at {traceback.format_stack(limit=4)[:-1]}"
         time.sleep(0.05)
     return result
 

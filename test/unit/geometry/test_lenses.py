@@ -161,3 +161,28 @@ def test_a_body_frame_is_told_from_an_optical_one(pitch):
     optical[:3, :3] = body[:3, :3] @ Rotation.from_quat([-0.5, 0.5, -0.5, 0.5]).as_matrix()
     up = optical[2, :3]
     assert "not an optical frame" in about_frame(up, body) and not about_frame(up, optical)
+
+
+def test_a_footprint_is_solid_where_depth_has_holes_and_keeps_the_outlines_notch():
+    camera = Camera(640, 480, 460.0, 460.0, 319.5, 239.5)
+    rim = np.float32(
+        [
+            [260, 200],
+            [380, 200],
+            [380, 280],
+            [350, 280],
+            [350, 250],
+            [330, 250],
+            [330, 280],
+            [260, 280],
+        ]
+    )
+    depth = cv2.fillPoly(np.full((480, 640), 0.3, np.float32), [np.int32(rim)], 0.28)
+    depth[195:245, 280:320] = np.nan
+    image = np.zeros((480, 640, 3), np.uint8)
+    _, footprint = TableReading.of(image, camera, depth).table.locate(
+        image, Box.enclosing(rim), rim
+    )
+    places = 0.28 * camera.rays(np.array([[300.0, 220], [340, 272]]))[:, :2]
+    plan = np.float32(footprint.corners[:, :2])
+    assert [cv2.pointPolygonTest(plan, place, False) for place in places.tolist()] == [1, -1]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
+from uq_perception.arrays import Image
 from uq_perception.errors import UQError
-from uq_perception.geometry.agreement import about_frame_in
+from uq_perception.geometry.agreement import TableReading, about_frame_in
 from uq_perception.geometry.transforms import TransformTree
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.topics import camera_topics
@@ -25,6 +26,8 @@ class CameraReport(NamedTuple):
     description: str
     pose_problems: list[str]
     offers_poses: bool
+    image: Image
+    reading: TableReading
 
 
 def live_frames(topics: dict[str, str]) -> Iterator[Frame]:
@@ -65,6 +68,8 @@ def inspect_camera(given: dict[str, str], timeout: float) -> CameraReport | None
             f"{feed.topic}: {image.shape[1]}x{image.shape[0]}, {qos}",
             feed.pose_problems(reading.problem or suspect, has_plane=False),
             feed.offers_poses,
+            image,
+            reading,
         )
 
 
