@@ -7,21 +7,26 @@
 import argparse
 import functools
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from tools.general import graphs, runs
+from tools.general import finder, graphs, runs
 from tools.general.assembly import assemble, fitted_classifier
 from tools.general.clutter import Clutter
 from tools.general.frames import Frames
 from tools.general.outlined import OutlinedScene
 from tools.general.things import Things
+from uq_perception.arrays import Image
 from uq_perception.fitting.summary import summary
+from uq_perception.geometry.resampling import letterbox
+from uq_perception.io.datasets.dataset import readable
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image
 from uq_perception.model.store import check_replaceable, load_bundle
 from uq_perception.training.cluster import joined_cluster
+from uq_perception.training.export import synthetic_images
 from uq_perception.training.loop import fit
 from uq_perception.training.recipe import load_recipe
 
@@ -54,7 +59,7 @@ def main() -> None:
             things = Things.cached(args.checkpoints / "things.pickle", args.scans, tiles)
             frames = Frames(clutter(), things, [*clutter().scenes, *_scenes(args.simulated)])
             network = fit(runs.finder_run(frames, args.checkpoints), cluster)[-1]
-            bundle = graphs.with_graphs(bundle, graphs.of_finder(network))
+            bundle = graphs.with_graphs(bundle, graphs.of_finder(network, usual_frames(args.data)))
         if not cluster.leads:
             return
     if "classifier" in args.train:
@@ -65,6 +70,14 @@ def main() -> None:
     assert bundle.manifest.calibration
     bundle.save(args.out)
     print(summary(bundle.manifest.calibration))
+
+
+def usual_frames(data: Path) -> Iterator[Image]:
+    """They set the ranges of the finder's INT8 graph."""
+    yield from synthetic_images(6, finder.WIDTH, finder.HEIGHT)
+    for name in ("stations", "workbench"):
+        for _, image in readable(load_dataset(data / name).splits["train"][::16]):
+            yield letterbox(image, finder.WIDTH, finder.HEIGHT)[0]
 
 
 def _scenes(folder: Path) -> list[OutlinedScene]:

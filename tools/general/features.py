@@ -70,8 +70,10 @@ class GeneralFeatures(nn.Module):
 
     def forward(self, crops: Tensor, passes: Tensor) -> dict[str, Tensor]:
         """`passes` holds whole views, as 0, 1 or 2, 3, 6, 7."""
-        features = _unit(self.whiten(self._zoned(*self.tokens(crops, passes))))
-        return {"features": features.reshape(crops.shape[0], passes.shape[0], -1)}
+        features = self._zoned(*self.tokens(crops, passes)).reshape(
+            crops.shape[0], -1, _ZONES * _ZONE_WIDTH
+        )
+        return {"features": _unit(self.whiten(features))}
 
     def tokens(self, crops: Tensor, passes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For each object and pass: its patches' tapped tokens, their weights and their columns."""

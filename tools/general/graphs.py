@@ -1,5 +1,6 @@
 """From `general`'s three networks to the files of its graphs, and their reference outputs."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,13 @@ import onnx
 from torch import nn
 
 from tools.general import eight_bits, features, finder, outliner
-from uq_perception.arrays import Array
+from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box
 from uq_perception.model.croppers.outline import Outline
 from uq_perception.model.manifest import FinderSpec, Manifest, OutlinerSpec
 from uq_perception.model.store import REFERENCE, SHARED_WEIGHTS, Bundle, graph_file
 from uq_perception.training import export
+from uq_perception.training.quantise import quantise
 
 _MIN_SCORE = 0.78
 
@@ -50,13 +52,21 @@ def of_classifier(network: features.GeneralFeatures, usual_crops: Array) -> Grap
     return Graphs("classifier", files | {SHARED_WEIGHTS: shared.SerializeToString()})
 
 
-def of_finder(network: nn.Module) -> Graphs:
-    """It has no INT8 graph: that is a third faster, and misses thin and faint objects."""
+def of_finder(network: nn.Module, usual_frames: Iterable[Image]) -> Graphs:
     assert isinstance(network, finder.RegionFinder)
     network.take_raw_pixels()
-    export.round_weights(network)
     inputs = {"images": export.synthetic_images(1, finder.WIDTH, finder.HEIGHT)}
-    return Graphs("finder", export.graph_files({"finder": network}, {"finder": inputs}, {}))
+    plain = export.to_onnx(network, inputs, ["masks", "codes"], True)
+    rounded = quantise(plain, ({"images": frame[None]} for frame in usual_frames), _is_rounded)
+    eight_bits.with_byte_convolutions(network)
+    files = export.graph_files({"finder": network}, {"finder": inputs}, {})
+    return Graphs("finder", files | {graph_file("finder", "int8"): rounded})
+
+
+def _is_rounded(node: onnx.NodeProto) -> bool:
+    """Not the finder's first and last layers: a faint edge is lost there, for little time."""
+    is_outer = any(part in node.name for part in ("/to_4", "/from_pixels", "/masks", "_codes"))
+    return node.op_type in ("Conv", "Relu", "Add", "Resize") and not is_outer
 
 
 def of_outliner(network: nn.Module) -> Graphs:
