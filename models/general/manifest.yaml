@@ -12,84 +12,84 @@ finder: {width: 512, height: 384, min_score: 0.78, maps: regions}
 outliner: {size: 128}
 likeness:
   F20_20_B:
-    weights: {features: 0.996, colour: 0.00396, outline: 6.82e-05}
+    weights: {features: 0.996, colour: 0.0036, outline: 6.84e-05}
     other_hue: 0.3
   F20_20_G:
-    weights: {features: 0.996, colour: 0.00358, outline: 6.28e-05}
+    weights: {features: 0.996, colour: 0.00344, outline: 6.55e-05}
     other_hue: 0.3
   S40_40_B:
-    weights: {features: 0.997, colour: 0.00267, outline: 7.15e-05}
+    weights: {features: 0.998, colour: 0.00214, outline: 7.14e-05}
     other_hue: 0.3
   S40_40_G:
-    weights: {features: 0.995, colour: 0.00455, outline: 7.83e-05}
+    weights: {features: 0.996, colour: 0.0039, outline: 7.43e-05}
     other_hue: 0.3
   M20_100:
-    weights: {features: 0.997, colour: 0.0023, outline: 0.000821}
+    weights: {features: 0.998, colour: 0.00179, outline: 0.000275}
     other_hue: 0.3
   M20:
-    weights: {features: 0.978, colour: 0.0215, outline: 0.00012}
+    weights: {features: 0.979, colour: 0.0211, outline: 0.000103}
     other_hue: 0.3
   M30:
-    weights: {features: 0.984, colour: 0.0155, outline: 8.66e-05}
+    weights: {features: 0.979, colour: 0.0204, outline: 9.98e-05}
     other_hue: 0.3
   R20:
-    weights: {features: 0.998, colour: 0.00225, outline: 0.000234}
+    weights: {features: 0.997, colour: 0.00249, outline: 0.00024}
     other_hue: 0.3
   BEARING_BOX:
-    weights: {features: 0.994, colour: 0.00602, outline: 5.95e-05}
+    weights: {features: 0.993, colour: 0.00652, outline: 5.87e-05}
     other_hue: 0.3
   BEARING:
-    weights: {features: 0.987, colour: 0.0131, outline: 7.32e-05}
+    weights: {features: 0.983, colour: 0.0167, outline: 8.13e-05}
     other_hue: 0.3
   AXIS:
-    weights: {features: 0.997, colour: 0.0023, outline: 0.000821}
+    weights: {features: 0.998, colour: 0.00179, outline: 0.000275}
     other_hue: 0.3
   DISTANCE_TUBE:
-    weights: {features: 0.994, colour: 0.00639, outline: 6.31e-05}
+    weights: {features: 0.992, colour: 0.00755, outline: 6.8e-05}
     other_hue: 0.3
   MOTOR:
-    weights: {features: 0.998, colour: 0.00188, outline: 0.000195}
+    weights: {features: 0.998, colour: 0.00179, outline: 0.000172}
     other_hue: 0.3
   CONTAINER_BOX_RED:
-    weights: {features: 0.882, colour: 0.118, outline: 2.61e-05}
+    weights: {features: 0.972, colour: 0.0284, outline: 4.14e-05}
     other_hue: 0.3
   CONTAINER_BOX_BLUE:
-    weights: {features: 0.883, colour: 0.117, outline: 2.56e-05}
+    weights: {features: 0.924, colour: 0.0758, outline: 3.94e-05}
     other_hue: 0.3
 size:
   ranges_mm:
-    AXIS: [88.61574, 106.96864]
-    BEARING: [39.79209, 45.78431]
-    BEARING_BOX: [64.8095, 77.08046]
-    CONTAINER_BOX_BLUE: [229.12247, 252.60223]
-    CONTAINER_BOX_RED: [228.20628, 260.31724]
-    DISTANCE_TUBE: [41.20953, 47.4065]
-    F20_20_B: [95.6471, 117.72951]
-    F20_20_G: [95.89212, 107.57904]
-    M20: [40.33366, 50.14281]
-    M20_100: [110.26102, 122.70229]
-    M30: [63.05929, 75.62011]
-    MOTOR: [93.13768, 138.23785]
-    R20: [54.51015, 70.59986]
-    S40_40_B: [108.63159, 127.56518]
-    S40_40_G: [110.87882, 126.16338]
+    AXIS: [89.25141, 101.58165]
+    BEARING: [39.68032, 45.36491]
+    BEARING_BOX: [64.64715, 77.05273]
+    CONTAINER_BOX_BLUE: [229.22649, 252.02995]
+    CONTAINER_BOX_RED: [228.23796, 259.40954]
+    DISTANCE_TUBE: [41.15813, 49.32054]
+    F20_20_B: [95.91589, 117.72951]
+    F20_20_G: [96.23304, 107.73082]
+    M20: [40.42218, 50.20968]
+    M20_100: [110.29354, 122.70229]
+    M30: [62.88573, 74.78366]
+    MOTOR: [93.13768, 123.94797]
+    R20: [54.31339, 70.59986]
+    S40_40_B: [108.53952, 127.17014]
+    S40_40_G: [110.92614, 123.0633]
   by_camera:
     598x442:
-      AXIS: [0.2332, 0.2815]
-      BEARING: [0.10472, 0.12049]
-      BEARING_BOX: [0.17055, 0.20284]
-      CONTAINER_BOX_BLUE: [0.60295, 0.66474]
-      CONTAINER_BOX_RED: [0.60054, 0.68505]
-      DISTANCE_TUBE: [0.10845, 0.12475]
-      F20_20_B: [0.2517, 0.30981]
-      F20_20_G: [0.25235, 0.2831]
-      M20: [0.10614, 0.13195]
-      M20_100: [0.29016, 0.3229]
-      M30: [0.16595, 0.199]
-      MOTOR: [0.2451, 0.36378]
-      R20: [0.14345, 0.18579]
-      S40_40_B: [0.28587, 0.3357]
-      S40_40_G: [0.29179, 0.33201]
+      AXIS: [0.23487, 0.26732]
+      BEARING: [0.10442, 0.11938]
+      BEARING_BOX: [0.17012, 0.20277]
+      CONTAINER_BOX_BLUE: [0.60323, 0.66324]
+      CONTAINER_BOX_RED: [0.60063, 0.68266]
+      DISTANCE_TUBE: [0.10831, 0.12979]
+      F20_20_B: [0.25241, 0.30981]
+      F20_20_G: [0.25324, 0.2835]
+      M20: [0.10637, 0.13213]
+      M20_100: [0.29025, 0.3229]
+      M30: [0.16549, 0.1968]
+      MOTOR: [0.2451, 0.32618]
+      R20: [0.14293, 0.18579]
+      S40_40_B: [0.28563, 0.33466]
+      S40_40_G: [0.29191, 0.32385]
   same_shape:
   - [M20, M30]
   dimensions_mm: {}
@@ -105,10 +105,10 @@ conditions:
   glare: null
   blur: null
   by_class:
-    AXIS: [0.117, 0.973]
-    BEARING_BOX: [0.236, 0.658]
-    F20_20_G: [0.106, 0.676]
-    S40_40_G: [0.371, 0.746]
+    AXIS: [0.115, 0.973]
+    BEARING_BOX: [0.234, 0.645]
+    F20_20_G: [0.101, 0.675]
+    S40_40_G: [0.373, 0.722]
   cameras: [598x442]
 calibration:
   data: stations
@@ -129,9 +129,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.3836966184016425e-16, 0.30664989244140234]
-      mutual_information: [9.145221998148073e-19, 0.004516586026788477]
-      variance: [0.0, 0.00031155494346104894]
+      entropy: [9.636428365611683e-16, 0.8508051358363523]
+      mutual_information: [6.077026958854667e-18, 0.00855299271906701]
+      variance: [0.0, 0.0015106962159681296]
     certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
@@ -145,10 +145,10 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [6.51391356466361e-16, 0.446436841974375]
-      mutual_information: [0.0, 0.08776026811998328]
-      variance: [1.5407439555097887e-33, 0.02073214188209098]
-    certificate: {certified: true, images: 51, accepted: 96, wrong: 1, more_images: null,
+      entropy: [4.8761801531316155e-15, 0.8003385654305728]
+      mutual_information: [1.2961006671661038e-16, 0.0420392696881523]
+      variance: [4.776306262080345e-32, 0.01831314226695236]
+    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
@@ -161,10 +161,10 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [2.609409110230443e-16, 0.28027362404870115]
-      mutual_information: [1.9757132753050873e-18, 0.0034604128082763586]
-      variance: [0.0, 0.0002497605450948242]
-    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
+      entropy: [1.479779919933694e-15, 0.31116602287994927]
+      mutual_information: [0.0, 0.01068368984120227]
+      variance: [6.162975822039155e-33, 0.0012501202233557041]
+    certificate: {certified: true, images: 51, accepted: 91, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
@@ -177,10 +177,10 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [1.034181948892194e-15, 0.3930079555691318]
-      mutual_information: [5.393601815696511e-18, 0.06936195861504241]
-      variance: [1.5407439555097887e-33, 0.015787392213071665]
-    certificate: {certified: true, images: 51, accepted: 94, wrong: 1, more_images: null,
+      entropy: [7.337781890797466e-15, 0.42668833098330355]
+      mutual_information: [8.63260768420745e-17, 0.0204173845327833]
+      variance: [1.0168910106364605e-31, 0.005510291334806892]
+    certificate: {certified: true, images: 51, accepted: 92, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp16
@@ -193,10 +193,10 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [2.556595872134085e-16, 0.2892381444076174]
-      mutual_information: [1.9515221414802058e-18, 0.005966400204224204]
-      variance: [0.0, 0.000379053288261773]
-    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
+      entropy: [1.4264188691299797e-15, 0.3890456137951018]
+      mutual_information: [0.0, 0.015343750799086397]
+      variance: [6.162975822039155e-33, 0.0019266733307311567]
+    certificate: {certified: true, images: 51, accepted: 91, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
   - precision: fp16
@@ -209,13 +209,13 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [1.0458348557436363e-15, 0.3975721172507598]
-      mutual_information: [5.005251604790511e-18, 0.05057235632472984]
-      variance: [1.5407439555097887e-33, 0.00896170448529647]
-    certificate: {certified: true, images: 51, accepted: 94, wrong: 1, more_images: null,
+      entropy: [7.571854862947019e-15, 0.494548031977463]
+      mutual_information: [7.561180290046892e-17, 0.026786454442297603]
+      variance: [9.398538128609711e-32, 0.008645741871083424]
+    certificate: {certified: true, images: 51, accepted: 92, wrong: 1, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
-  checksum: 3fb88f96fc8cf961
+  checksum: 064d62f424c960b6
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.245}
 training:
   data: stations
@@ -227,10 +227,11 @@ training:
     MOTOR: 42, CONTAINER_BOX_RED: 40, CONTAINER_BOX_BLUE: 40}
 earlier_id: null
 network_of: null
-files: {classifier.int8.onnx: 8d7024867efe9b722ab34dadf58f47b6b305b931e96ad692d51014934a8815e4,
-  classifier.onnx: 5b42a6242597b13a01acb826470a666b5169a70cd1931c80ccd821aff02478f9,
+files: {classifier.int8.onnx: 394c5afabc9462cecd3a9476a5ecdf4397a97379a1af1e4be946552f2a5a5455,
+  classifier.onnx: 44993d8ed8622b6cb337c4785772fbabf8f568b0b547534085064d70073274aa,
   classifier.weights: bc765b171b5a5700519b7c91b913080d6f485fa55bc41d2adfcb1208a5944700,
-  finder.onnx: 78049af83012f34d0aba58ffde733e1856da291295b458a2b5cdd97344430222, images.safetensors: 2ce62d199c9d23603cc53eedcb1c95767075b29cf646980cd6a2276909d59127,
-  memory.safetensors: 8a4c2f3b80b32be5ae43a354bd865f7f6dd716d68a94acd40b36a0de65197f1f,
+  finder.int8.onnx: 1c33b23587cf9df9041a682819289e0086eb3fe3b55efb6a81e8af464cbcf3f0,
+  finder.onnx: 6ec1a43044a15940a2c75aa7d995204a7607821d7a6f4615ade4b46b1facf664, images.safetensors: 2ce62d199c9d23603cc53eedcb1c95767075b29cf646980cd6a2276909d59127,
+  memory.safetensors: d897f455f9407b9cd546f97a66ad0a1990f1d0b891dc3c8e68d9ffaba8b1803a,
   outliner.onnx: 998af89c31426f36e76379268e24a66f7cc0f4e8054779b1252b02888da559c2,
-  reference.safetensors: 607867a902983dbcc342d4f4765ff7ce49db225d476f0e001260d9974097f5a9}
+  reference.safetensors: 950bcbff7dc2108db0675f57935ebcad2aea0f40b1fe5c4b793a915fb2afea32}

@@ -12,43 +12,43 @@ finder: {width: 512, height: 384, min_score: 0.78, maps: regions}
 outliner: {size: 128}
 likeness:
   F20_20_B:
-    weights: {features: 0.998, colour: 0.00226, outline: 4.67e-05}
+    weights: {features: 0.998, colour: 0.00193, outline: 4.66e-05}
     other_hue: 0.3
   F20_20_G:
-    weights: {features: 0.997, colour: 0.00334, outline: 6.91e-05}
+    weights: {features: 0.997, colour: 0.00286, outline: 6.92e-05}
     other_hue: 0.3
   S40_40_B:
-    weights: {features: 0.998, colour: 0.00226, outline: 4.67e-05}
+    weights: {features: 0.998, colour: 0.00193, outline: 4.66e-05}
     other_hue: 0.3
   S40_40_G:
-    weights: {features: 0.996, colour: 0.00371, outline: 7.68e-05}
+    weights: {features: 0.997, colour: 0.00318, outline: 7.69e-05}
     other_hue: 0.3
   M20_100:
-    weights: {features: 0.973, colour: 0.023, outline: 0.00442}
+    weights: {features: 0.975, colour: 0.0207, outline: 0.00441}
     other_hue: 0.3
   M20:
-    weights: {features: 0.922, colour: 0.0781, outline: 0.000379}
+    weights: {features: 0.896, colour: 0.103, outline: 0.000371}
     other_hue: 0.3
   M30:
-    weights: {features: 0.882, colour: 0.117, outline: 0.000569}
+    weights: {features: 0.846, colour: 0.153, outline: 0.00055}
     other_hue: 0.3
   R20:
-    weights: {features: 0.969, colour: 0.0295, outline: 0.00166}
+    weights: {features: 0.972, colour: 0.0268, outline: 0.00167}
     other_hue: 0.3
   BEARING_BOX:
-    weights: {features: 0.982, colour: 0.0183, outline: 8.89e-05}
+    weights: {features: 0.975, colour: 0.0246, outline: 8.85e-05}
     other_hue: 0.3
   BEARING:
-    weights: {features: 0.967, colour: 0.0334, outline: 4.66e-05}
+    weights: {features: 0.969, colour: 0.0312, outline: 4.68e-05}
     other_hue: 0.3
   AXIS:
-    weights: {features: 0.99, colour: 0.00549, outline: 0.0045}
+    weights: {features: 0.991, colour: 0.00484, outline: 0.00448}
     other_hue: 0.3
   DISTANCE_TUBE:
-    weights: {features: 0.967, colour: 0.0334, outline: 4.66e-05}
+    weights: {features: 0.969, colour: 0.0312, outline: 4.68e-05}
     other_hue: 0.3
   MOTOR:
-    weights: {features: 0.97, colour: 0.0254, outline: 0.00489}
+    weights: {features: 0.972, colour: 0.023, outline: 0.00488}
     other_hue: 0.3
 size:
   ranges_mm:
@@ -126,9 +126,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [2.8749562444751943e-16, 0.03944060811642885]
-      mutual_information: [0.0, 0.0007265195468553094]
-      variance: [0.0, 7.506763567023014e-06]
+      entropy: [3.6526329076399792e-16, 0.04543690485965332]
+      mutual_information: [0.0, 0.000953545644603683]
+      variance: [0.0, 1.1030511457019214e-05]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -142,9 +142,9 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [1.1029498449060849e-15, 0.13435614134486204]
-      mutual_information: [0.0, 0.017798191365493196]
-      variance: [1.5407439555097887e-33, 0.0011937124976747644]
+      entropy: [1.183498819400078e-15, 0.1220428638113106]
+      mutual_information: [0.0, 0.013521072581676369]
+      variance: [1.5407439555097887e-33, 0.0007921813991335794]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -158,9 +158,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [2.221234092284108e-16, 0.03852765644625895]
-      mutual_information: [0.0, 0.001505151853053631]
-      variance: [0.0, 2.1097018595994192e-05]
+      entropy: [2.2834537738282694e-16, 0.04359476194610972]
+      mutual_information: [0.0, 0.001660950031977658]
+      variance: [0.0, 3.233856821379942e-05]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -174,9 +174,9 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [8.824728954853914e-16, 0.1252283351312082]
-      mutual_information: [0.0, 0.013814416873470542]
-      variance: [0.0, 0.0007986011208202849]
+      entropy: [9.143825540038815e-16, 0.12550486355523274]
+      mutual_information: [0.0, 0.013724781006521788]
+      variance: [0.0, 0.0007941160805364641]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: false
@@ -190,9 +190,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [2.2563758511360385e-16, 0.03853596041409859]
-      mutual_information: [0.0, 0.0015890833059761314]
-      variance: [0.0, 2.2528794120294603e-05]
+      entropy: [2.324858579515006e-16, 0.045156594893508956]
+      mutual_information: [0.0, 0.001612692843256422]
+      variance: [0.0, 3.256244899183456e-05]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: true
@@ -206,13 +206,13 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [8.988233116380828e-16, 0.13219641321960116]
-      mutual_information: [0.0, 0.014428975597903432]
-      variance: [0.0, 0.0008725189809854148]
+      entropy: [9.250880376419752e-16, 0.1326185082783173]
+      mutual_information: [0.0, 0.014370781889470913]
+      variance: [0.0, 0.0008708201144571328]
     certificate: {certified: true, images: 48, accepted: 128, wrong: 0, more_images: null,
       untaught: 68, untaught_accepted: 0}
     emulated: true
-  checksum: e580c0db11e278c2
+  checksum: 61a0ecafef971ae5
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.245}
 training:
   data: stations
@@ -224,10 +224,11 @@ training:
     MOTOR: 42, CONTAINER_BOX_RED: 40, CONTAINER_BOX_BLUE: 40}
 earlier_id: null
 network_of: general
-files: {classifier.int8.onnx: 8d7024867efe9b722ab34dadf58f47b6b305b931e96ad692d51014934a8815e4,
-  classifier.onnx: 5b42a6242597b13a01acb826470a666b5169a70cd1931c80ccd821aff02478f9,
+files: {classifier.int8.onnx: 394c5afabc9462cecd3a9476a5ecdf4397a97379a1af1e4be946552f2a5a5455,
+  classifier.onnx: 44993d8ed8622b6cb337c4785772fbabf8f568b0b547534085064d70073274aa,
   classifier.weights: bc765b171b5a5700519b7c91b913080d6f485fa55bc41d2adfcb1208a5944700,
-  finder.onnx: 78049af83012f34d0aba58ffde733e1856da291295b458a2b5cdd97344430222, images.safetensors: 5242a4584c4a24ca3f9d160b7a5bfdad2efbbfaf265a6efd733809f75b868db3,
-  memory.safetensors: 565e41fc98f67923ffe9bb44723096172dbca0bed174acf8e65eb310596143c3,
+  finder.int8.onnx: 1c33b23587cf9df9041a682819289e0086eb3fe3b55efb6a81e8af464cbcf3f0,
+  finder.onnx: 6ec1a43044a15940a2c75aa7d995204a7607821d7a6f4615ade4b46b1facf664, images.safetensors: 5242a4584c4a24ca3f9d160b7a5bfdad2efbbfaf265a6efd733809f75b868db3,
+  memory.safetensors: 756631cbff2468d9173ab84e199f2108e8f380efdd3e484710a857654259759b,
   outliner.onnx: 998af89c31426f36e76379268e24a66f7cc0f4e8054779b1252b02888da559c2,
-  reference.safetensors: 607867a902983dbcc342d4f4765ff7ce49db225d476f0e001260d9974097f5a9}
+  reference.safetensors: 950bcbff7dc2108db0675f57935ebcad2aea0f40b1fe5c4b793a915fb2afea32}

@@ -17,6 +17,7 @@ from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import write_image
+from uq_perception.model.likeness.fit import fit
 from uq_perception.perception.settings import Settings
 from uq_perception.perception.stream import Stream
 
@@ -247,3 +248,15 @@ def test_the_checksum_covers_the_limits_of_a_class(general):
     manifest = general.bundle.manifest
     wider = manifest.likeness["M20"].model_copy(update={"other_hue": 3.0})
     assert general.bundle.changed(likeness=manifest.likeness | {"M20": wider}).manifest.is_edited
+
+
+def test_photos_are_judged_by_those_from_other_tables(general):
+    examples = examples_of(general.bundle)
+    nuts = examples[examples.label == "M30"]
+    on_any_table = replace(nuts, backdrop=np.full_like(nuts.backdrop, np.nan))
+    on_one_table = replace(nuts, backdrop=np.zeros_like(nuts.backdrop))
+    apart, unknown, together = (
+        fit(some, ["M30"]).left_out.residuals[:, 0, 0, 0]
+        for some in (nuts, on_any_table, on_one_table)
+    )
+    assert np.median(apart / unknown) > 1 and together == pytest.approx(unknown)

@@ -22,6 +22,7 @@ from uq_perception.io.images import decode_image
 from uq_perception.model.croppers.outline import Outline, Outlined, outlines
 from uq_perception.model.heads.feature_bank import unit
 from uq_perception.model.likeness import cut_outs
+from uq_perception.model.likeness.backdrops import backdrop_of
 from uq_perception.model.likeness.cues import described
 from uq_perception.model.likeness.examples import Examples, as_stored
 from uq_perception.model.store import Bundle
@@ -192,6 +193,7 @@ class PhotoReader:
             spread=np.full(len(boxes), np.nan),
             is_odd=np.zeros(len(boxes), bool),
             glare=np.array([glare_on_cut_out(crop) for crop in crops]),
+            backdrop=np.array([backdrop_of(image, shape) for shape in shapes]),
             blur=np.array(
                 [blur(image, n.box, max(n.camera)) if n.camera else np.nan for n in notes]
             ),

@@ -28,6 +28,9 @@ HeadName = Literal["examples", "kernel", "network"]
 Precision = Literal["fp32", "fp16", "int8"]
 
 
+_NEAR_MISS_STEPS = 2  # of caution: a shadow on a part moves its novelty about so far
+
+
 class FinderSpec(Schema):
     width: int = Field(gt=0)
     height: int = Field(gt=0)
@@ -109,7 +112,8 @@ class Thresholds(Schema):
         ).T
         limits = self.score, self.novelty, self.familiar_novelty
         is_refusal = np.array([name != label_for(name) == REFUSED for name in classes])
-        return Flag(score, *limits, glare, blur, self.caution_step or 0.0, is_refusal)
+        near_miss = _NEAR_MISS_STEPS * (self.caution_step or 0.0)
+        return Flag(score, *limits, glare, blur, near_miss, is_refusal)
 
 
 class Conditions(Schema):

@@ -85,7 +85,7 @@ def migrated_examples(
         "colour": np.full((count, 1, colour.WIDTH), np.nan, np.float16),
         "outline": np.full((count, len(FLIPS), outline.WIDTH), np.nan, np.float16),
         "cut_out": np.empty(0, np.uint8),
-        "sides_mm": np.full((count, 3), np.nan),
+        **dict.fromkeys(("sides_mm", "backdrop"), np.full((count, 3), np.nan)),
         **dict.fromkeys(("glare", "blur", "spread"), np.full(count, np.nan)),
         "is_odd": np.zeros(count, bool),
     }

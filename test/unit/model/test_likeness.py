@@ -6,7 +6,7 @@ from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import PADDING
 from uq_perception.model.croppers.outline import Outline, shown_in
 from uq_perception.model.croppers.window import PATCH, CropSpec
-from uq_perception.model.likeness import residual
+from uq_perception.model.likeness import backdrops, residual
 from uq_perception.model.likeness.cues import colour
 
 SPEC = CropSpec(size=224, window="outline", patches=48)
@@ -18,7 +18,9 @@ def cut(rgb, length=120, width=40):
     return Outline(Box.of(image), mask).cut(image, SPEC)
 
 
-def test_the_residual_is_the_least_that_any_blend_leaves():
+@pytest.mark.parametrize("values_at_once", [2**22, 1])
+def test_the_residual_is_the_least_that_any_blend_leaves(monkeypatch, values_at_once):
+    monkeypatch.setattr(residual, "_VALUES_AT_ONCE", values_at_once)
     rng = np.random.default_rng(0)
     views, query = rng.normal(size=(7, 1, 5)), rng.normal(size=5)
     blends = residual.Blends(views, np.array([0, 0, 0, 0, 0, 2, 2]), 3)
@@ -51,3 +53,15 @@ def test_another_lamp_is_no_change_of_hue_and_another_paint_is():
     hues = colour.hues(np.stack([colour.describe(cut(rgb)) for rgb in (red, *lit, *painted)]))
     changes = colour.change_of_hue(hues[:1], hues[1:])[0]
     assert changes[:4].max() < 0.1 and changes[4:].min() > 0.6
+
+
+def test_a_table_is_the_same_backdrop_in_the_arms_shadow_and_whatever_lies_on_it():
+    def behind(paint, table):
+        image = np.full((200, 200, 3), table, np.uint8)
+        image[80:120, 40:160] = paint
+        return backdrops.backdrop_of(image, Outline.around(Box(40, 80, 120, 40).corners))
+
+    wood, red, blue = np.array([186, 151, 108]), (180, 40, 35), (35, 70, 200)
+    others = [behind(blue, wood), behind(red, 0.8 * wood), behind(red, 150), behind(red, blue)]
+    alike = backdrops.are_alike(behind(red, wood)[None], np.array(others))
+    assert alike.tolist() == [[True, True, False, False]]

@@ -42,6 +42,7 @@ class Examples(Rows):
     sides_mm: Array  # x 3: its length, width and height as depth has them, or NaN
     glare: Array  # as `perception.quality` measures them, or NaN
     blur: Array
+    backdrop: Array  # x 3: the colour of its table, or NaN
     # `fit` sets these.
     spread: Array  # how far it lies from its class's other photos
     is_odd: Array

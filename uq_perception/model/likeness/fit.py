@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from uq_perception.arrays import Array
+from uq_perception.model.likeness.backdrops import are_alike
 from uq_perception.model.likeness.cues import TRUST
 from uq_perception.model.likeness.examples import NEAR_COPY, Examples
 from uq_perception.model.likeness.judge import ClassLimits, Likeness, distances
@@ -22,6 +23,7 @@ _ODD, _FEWEST_FOR_ODD = 1.45, 4  # times the class's median distance; examples
 _ODD_SPREAD = 0.25  # so that an odd photo vouches for little but its own copies
 _UNLIKE_ANY = 1.1  # a distance
 _LEAST_OTHER_HUE, _HUE_ROOM = 0.3, 1.5
+_FEWEST_ELSEWHERE = 2  # examples on other tables, for those alone to judge one
 _ALIKE = 1.1  # times a class's distance from itself
 
 
@@ -72,7 +74,10 @@ def _left_out(examples: Examples, classes: Sequence[str]) -> Compared:
         some = examples[np.arange(len(examples))[start : start + _EXAMPLES_AT_ONCE]]
         is_left_out = examples.distances_from(some.features[:, 0]) < NEAR_COPY
         is_left_out |= some.photo[:, None] == examples.photo
-        is_left_out &= some.label[:, None] == examples.label
+        is_own = some.label[:, None] == examples.label
+        is_beside = are_alike(some.backdrop, examples.backdrop)
+        elsewhere = (is_own & ~is_left_out & ~is_beside).sum(axis=1, keepdims=True)
+        is_left_out = is_own & (is_left_out | (is_beside & (elsewhere >= _FEWEST_ELSEWHERE)))
         parts.append(memory.compare({name: x[:, :1] for name, x in some.cues.items()}, is_left_out))
     return Compared.joined(parts)
 
