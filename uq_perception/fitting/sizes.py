@@ -21,6 +21,7 @@ from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.likeness.examples import Examples
 
 _ODD = 0.08  # of a class's sizes in one lesson, at each end
+_STRAY, _MOST_STRAYS = math.log(1.25), 1 / 6  # from a class's median size; and of its sizes
 _SLACK = 0.02  # in log size
 _ONE_HEIGHT = 0.04  # by how much a camera's scale may vary, in log size, if it does not move
 _FEWEST_MEASURED, _RELIABLE = 4, 0.85  # examples; and the share of them that must agree
@@ -48,6 +49,9 @@ def are_odd(labels: Array, sizes: Array) -> Array:
         rows = np.flatnonzero((labels == name) & np.isfinite(sizes))
         by_size, count = rows[np.argsort(sizes[rows])], int(_ODD * len(rows))
         is_odd[by_size[:count]] = is_odd[by_size[len(rows) - count :]] = True
+        if len(rows):
+            strays = rows[np.abs(np.log(sizes[rows] / np.median(sizes[rows]))) > _STRAY]
+            is_odd[strays] |= len(strays) <= _MOST_STRAYS * len(rows)  # more are another pose
     return is_odd
 
 

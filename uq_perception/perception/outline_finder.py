@@ -21,7 +21,7 @@ from uq_perception.perception.crowds import too_crowded
 _FEWEST_CELLS = 9  # of an object
 _MASK_SIDE, _FINEST = 160, 4  # an outline's mask has at most so many pixels, and so many a cell
 _COVERED_CELLS = 6
-_STANDING, _LEVEL = 3.5, -1.0  # what depth adds to the logits
+_STANDING, _LEVEL = 3.0, -1.0  # the least logit of what stands; and what being level adds
 _BROAD, _RIM = 4, 2  # cells
 _MOST_BEYOND = 0.3  # of an object's cells; more, and it is furniture or floor
 _AROUND = np.ones((3, 3), np.uint8)
@@ -95,7 +95,8 @@ def _add_depth(masks: Array, relief: Relief) -> None:
     """Depth smears edges, so it counts well inside a part, or along the middle of a thin one."""
     inward = cv2.distanceTransform((relief.parts > 0).view(np.uint8), cv2.DIST_C, 3)
     standing = (inward > _RIM) | ((inward > 0) & (inward >= cv2.dilate(inward, _AROUND)))
-    masks[0] += _STANDING * standing + _LEVEL * cv2.erode(relief.is_level.view(np.uint8), _AROUND)
+    masks[0] += _LEVEL * cv2.erode(relief.is_level.view(np.uint8), _AROUND)
+    np.maximum(masks[0], _STANDING, out=masks[0], where=standing)
 
 
 def _walls_between(parts: Array) -> Array:
