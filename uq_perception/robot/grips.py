@@ -18,6 +18,7 @@ _CLEARANCES = (0.008, 0.005)  # metres on each side of the object: as usual, and
 _LEAST_CLEARANCE = 0.002  # for an object that is nearly as wide as the gripper
 _ENOUGH_ROOM, _LEAST_ROOM = 0.008, 0.002  # between a finger and anything else
 _SLIDES = (0.0, 0.15, -0.15, 0.3, -0.3)  # of an object's length, from its balance point
+_SQUAT = 1.3  # length over width; a nut's sides slope where its footprint is too coarse to show it
 _SECTIONS = sorted(np.linspace(-0.4, 0.4, 17).tolist(), key=abs)  # for one that is no plain bar
 _MAX_DEPTH = 0.025  # below the object's top: the fingers are no longer
 
@@ -101,7 +102,9 @@ def _opens_for(width: float, settings: BehaviourSettings) -> bool:
 def _ways(target: Observation, settings: BehaviourSettings) -> list[_Way]:
     """In order of preference. Each has the object itself between the fingertips."""
     (length, width, _), plan, balance = target.size, Plan(target), _balance_point(target)
-    slides = [balance + share * length for share in _SLIDES]
+    slides = [
+        balance + share * length for share in _SLIDES[: 1 if length < _SQUAT * width else None]
+    ]
     slides = [slide for slide in slides if slide == balance or not plan.tapers_at(slide)]
     spans = [(slide, False, width) for slide in slides if abs(slide) <= max(_SLIDES) * length]
     places: list[tuple[float, bool, Section | None]] = [

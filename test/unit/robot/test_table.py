@@ -23,7 +23,7 @@ def beside(verdicts, **size):
     return ToyObject("M30", 0.0, verdicts, aside=0.036, length=0.14, **size)
 
 
-def grip_among(*footprints, view=WHOLE_TABLE, own=None):
+def grip_among(*footprints, view=WHOLE_TABLE, own=None, size=(0.1, 0.02, 0.02)):
     bar = Observation(
         1,
         "M20",
@@ -33,7 +33,7 @@ def grip_among(*footprints, view=WHOLE_TABLE, own=None):
         (),
         0,
         transform(0.3, 0, TABLE + 0.01, 0, 0, 0, 1),
-        (0.1, 0.02, 0.02),
+        size,
         footprint=own,
     )
     frame = ObservedFrame(1.0, "arm", True, (bar,), overview=Overview(view, footprints))
@@ -65,6 +65,12 @@ def test_the_fingers_do_not_slide_onto_a_slope():
     wedge = Footprint(np.c_[corners, np.full(len(corners), TABLE)], 0.02)
     neighbour = rectangle(0.275, 0.03, 0.07, 0.03)
     assert grip_among(neighbour) and not grip_among(neighbour, own=wedge)
+
+
+def test_a_nut_is_taken_across_its_middle_or_not_at_all():
+    nut, in_front = (0.046, 0.04, 0.02), rectangle(0.333, 0, 0.01, 0.03)
+    assert grip_among(in_front, size=nut)
+    assert not grip_among(in_front, rectangle(0.28, 0.035, 0.03, 0.02), size=nut)
 
 
 def test_a_neighbour_is_its_outline_and_not_the_rectangle_around_it():
