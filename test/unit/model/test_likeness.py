@@ -22,7 +22,7 @@ def cut(rgb, length=120, width=40):
 def test_the_residual_is_the_least_that_any_blend_leaves(monkeypatch, values_at_once):
     monkeypatch.setattr(residual, "_VALUES_AT_ONCE", values_at_once)
     rng = np.random.default_rng(0)
-    views, query = rng.normal(size=(7, 1, 5)), rng.normal(size=5)
+    views, query = rng.normal(8, size=(7, 1, 5)), rng.normal(8, size=5)  # as long as an outline's
     blends = residual.Blends(views, np.array([0, 0, 0, 0, 0, 2, 2]), 3)
     is_left_out = np.arange(7) == 4
     found = blends.of(query[None, None], is_left_out[None]).residuals[0, 0]

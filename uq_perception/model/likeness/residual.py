@@ -73,6 +73,7 @@ class Blends:
         half = np.take_along_axis(along[:, :, None], nearest, axis=3).astype(np.float64)
         half -= np.einsum("ij,ij->i", rows, rows).reshape(*queries.shape[:2], 1, 1) / 2
         gram = self._among(places, nearest) - half[..., None] - half[..., None, :]
+        gram *= is_there[..., None] & is_there[..., None, :]
         np.einsum("...ii->...i", gram)[:] += np.where(is_there, _PENALTY, _ABSENT)
         weights = np.linalg.solve(gram, np.ones((*nearest.shape, 1)))[..., 0]
         is_known = is_there.any(axis=3) & np.isfinite(queries[..., :1])
