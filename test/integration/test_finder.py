@@ -8,7 +8,7 @@ import pytest
 import uq_perception
 from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import NO_TABLE
-from uq_perception.geometry.box import match
+from uq_perception.geometry.box import Box, match
 from uq_perception.io.datasets.dataset import readable
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.synthesis.sprites import paste, transformed
@@ -82,3 +82,12 @@ def test_a_part_under_another_is_flagged(model, accepted, cut_outs):
         paste(stacked, transformed(upper, rng.uniform(0, 360), 1), found.box.centre, rng)
         passed += still_accepted(model, stacked, found)
     assert not passed
+
+
+def test_a_white_block_on_a_white_table_is_found_by_its_depth(model):
+    image, depth = np.full((480, 640, 3), 235, np.uint8), np.full((480, 640), 400, np.uint16)
+    block = Box(240, 200, 150, 60)
+    depth[block.slices] = 370
+    assert model.predict(image) == []
+    (found,) = model.predict(image, depth=depth, camera=(500, 500, 319.5, 239.5))
+    assert found.box.iou(block) > 0.7 and found.uncertain
