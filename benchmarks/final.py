@@ -20,7 +20,7 @@ RULES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=9102)
+    parser.add_argument("--seed", type=int, default=5318)
     parser.add_argument("--episodes", type=int, default=30)
     parser.add_argument("--gates", nargs="+", choices=RULES, default=list(RULES))
     options = parser.parse_args()

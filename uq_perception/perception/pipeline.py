@@ -70,9 +70,7 @@ class Perception:
 
         def accepts(boxes: Sequence[Box], is_cautious: bool) -> list[bool]:
             measured = measure(image, boxes, reading, self.bundle.manifest, self.look(image, boxes))
-            if (
-                is_cautious and measured.measures.cut_off.any()
-            ):  # most are hands, and need no passes
+            if is_cautious and measured.measures.cut_off.any():  # a hand needs no passes
                 return [False] * len(boxes)
             flag = self.scorer.cautious_flag if is_cautious else self.scorer.flag
             return list(flag.accepts(self.scorer.scores(measured.crops, measured.measures)))

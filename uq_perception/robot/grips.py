@@ -102,9 +102,8 @@ def _opens_for(width: float, settings: BehaviourSettings) -> bool:
 def _ways(target: Observation, settings: BehaviourSettings) -> list[_Way]:
     """In order of preference. Each has the object itself between the fingertips."""
     (length, width, _), plan, balance = target.size, Plan(target), _balance_point(target)
-    slides = [
-        balance + share * length for share in _SLIDES[: 1 if length < _SQUAT * width else None]
-    ]
+    shares = _SLIDES[:1] if length < _SQUAT * width else _SLIDES
+    slides = [balance + share * length for share in shares]
     slides = [slide for slide in slides if slide == balance or not plan.tapers_at(slide)]
     spans = [(slide, False, width) for slide in slides if abs(slide) <= max(_SLIDES) * length]
     places: list[tuple[float, bool, Section | None]] = [
