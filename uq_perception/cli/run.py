@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from uq_perception.ros.runtime import RosLogHandler, running
+    from uq_perception.ros.runtime import RosLogHandler, running, spin_until_interrupted
     from uq_perception.ros.stale_ports import PortGuard
 
     with tempfile.TemporaryDirectory() as folder:
@@ -38,5 +38,4 @@ def run(options: Namespace) -> None:
                     getattr(importlib.import_module(f"uq_perception.ros.{module}"), kind)()
                 )
             ports.mark()
-            while True:
-                executor.spin_once(timeout_sec=0.1)  # Python sees a signal only between waits
+            spin_until_interrupted(executor)

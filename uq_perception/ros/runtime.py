@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -19,6 +19,7 @@ from uq_perception.io.files import shipped
 
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 _USERS_CHOICES = ("FASTDDS_BUILTIN_TRANSPORTS", "FASTDDS_DEFAULT_PROFILES_FILE")
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
@@ -47,14 +48,23 @@ def running(arguments: Sequence[str] = ()) -> Iterator[SingleThreadedExecutor]:
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """A second Ctrl-C, or launch's SIGINT after the terminal's, must not cut a clean-up short."""
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
+    handlers = [signal.signal(number, signal.SIG_IGN) for number in _STOP_SIGNALS]
     try:
         yield
     finally:
         if not isinstance(sys.exc_info()[1], KeyboardInterrupt):
-            for number, handler in zip(numbers, handlers, strict=True):
+            for number, handler in zip(_STOP_SIGNALS, handlers, strict=True):
                 signal.signal(number, handler)
+
+
+def spin_until_interrupted(executor: SingleThreadedExecutor) -> NoReturn:
+    """Between callbacks: raised while rclpy takes a message, Ctrl-C becomes a RuntimeError."""
+    received: list[int] = []
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda number, _: received.append(number))
+    while not received:
+        executor.spin_once(timeout_sec=0.1)  # Python sees a signal only between waits
+    raise KeyboardInterrupt
 
 
 class Watched(Protocol):
