@@ -55,7 +55,7 @@ def _images(height: int, width: int) -> ShapeRange:
     return ShapeRange(*((count, height, width, 3) for count in (1, _USUAL_BATCH, MAX_BATCH)))
 
 
-def _return_freed_memory() -> None:
+def return_freed_memory() -> None:
     """Compiling leaves up to 100 MB free in the heap, and glibc would keep it."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
@@ -147,7 +147,7 @@ class Engine:
                 runner.close()
                 raise
             self._runners[name] = runner
-            _return_freed_memory()
+            return_freed_memory()
         return self._runners[name]
 
     def close(self) -> None:

@@ -34,4 +34,5 @@ class OnnxRuntime(Backend):
         # The finder and the classifier take turns; the idle one must not spin on a core.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         session = self._runtime.InferenceSession(graph.onnx, options, ["CPUExecutionProvider"])
+        session._model_bytes = None  # a copy of all weights, kept only for a change of provider
         return OnnxRuntimeRunner(session, graph.outputs)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from threadpoolctl import ThreadpoolController
 
 from uq_perception.arrays import Array
-from uq_perception.engine.engine import Engine
+from uq_perception.engine.engine import Engine, return_freed_memory
 from uq_perception.errors import UQError
 from uq_perception.flag.checks import SCORE_ALONE
 from uq_perception.flag.flag import Flag
@@ -33,6 +33,7 @@ class PassRunner:
         self._engine = engine
         self._head = head or make_head(engine.bundle.manifest, engine.bundle.arrays(MEMORY))
         self._thread_pools = ThreadpoolController()
+        return_freed_memory()
 
     def run(self, crops: Array, passes: Array) -> PassOutputs:
         if not len(crops):
