@@ -250,9 +250,9 @@ def test_the_checksum_covers_the_limits_of_a_class(general):
     assert general.bundle.changed(likeness=manifest.likeness | {"M20": wider}).manifest.is_edited
 
 
-def test_photos_are_judged_by_those_from_other_tables(general):
+def test_few_photos_are_judged_by_those_from_other_tables(general):
     examples = examples_of(general.bundle)
-    nuts = examples[examples.label == "M30"]
+    nuts = examples[np.flatnonzero(examples.label == "M30")[::2]]
     on_any_table = replace(nuts, backdrop=np.full_like(nuts.backdrop, np.nan))
     on_one_table = replace(nuts, backdrop=np.zeros_like(nuts.backdrop))
     apart, unknown, together = (
@@ -260,3 +260,19 @@ def test_photos_are_judged_by_those_from_other_tables(general):
         for some in (nuts, on_any_table, on_one_table)
     )
     assert np.median(apart / unknown) > 1 and together == pytest.approx(unknown)
+
+
+def test_a_bearing_that_was_never_taught_seldom_passes_for_a_nut(general, data):
+    model = general.with_bundle(taught(general.bundle, forget=["BEARING"]).bundle)
+    scenes = [scene for split in load_dataset(data / "stations").splits.values() for scene in split]
+    passed = [
+        any(
+            not one.uncertain and one.box.iou(bearing.box(image)) > 0.3
+            for one in model.predict(image)
+        )
+        for scene in scenes
+        for bearing in scene.annotations
+        if bearing.label == "BEARING"
+        for image in [scene.read()]
+    ]
+    assert len(passed) > 40 and np.mean(passed) <= 0.1

@@ -24,6 +24,7 @@ _ODD_SPREAD = 0.25  # so that an odd photo vouches for little but its own copies
 _UNLIKE_ANY = 1.1  # a distance
 _LEAST_OTHER_HUE, _HUE_ROOM = 0.3, 1.5
 _FEWEST_ELSEWHERE = 2  # examples on other tables, for those alone to judge one
+_MANY = 20  # examples of a class; so many have shown how it varies, and it needs no allowance
 _ALIKE = 1.1  # times a class's distance from itself
 
 
@@ -65,6 +66,8 @@ def fit(examples: Examples, classes: Sequence[str]) -> Fitted:
 def _steadied(spreads: Array) -> Array:
     """Few photos leave wide gaps, which must not make their class lax: they count for less."""
     share = np.clip(_LEAST_COUNTS_AS / max(len(spreads), 1), _LEAST_SHARE, 1)
+    if len(spreads) >= _MANY:  # or a nut's worst photos would vouch for any ring
+        spreads = np.minimum(spreads, np.median(spreads))
     return np.maximum(spreads ** (1 - share) * _LEAST_SPREAD**share, _LEAST_SPREAD)
 
 
@@ -75,7 +78,8 @@ def _left_out(examples: Examples, classes: Sequence[str]) -> Compared:
         is_left_out = examples.distances_from(some.features[:, 0]) < NEAR_COPY
         is_left_out |= some.photo[:, None] == examples.photo
         is_own = some.label[:, None] == examples.label
-        is_beside = are_alike(some.backdrop, examples.backdrop)
+        are_few = is_own.sum(axis=1, keepdims=True) < _MANY
+        is_beside = are_few & are_alike(some.backdrop, examples.backdrop)
         elsewhere = (is_own & ~is_left_out & ~is_beside).sum(axis=1, keepdims=True)
         is_left_out = is_own & (is_left_out | (is_beside & (elsewhere >= _FEWEST_ELSEWHERE)))
         parts.append(memory.compare({name: x[:, :1] for name, x in some.cues.items()}, is_left_out))
