@@ -131,10 +131,15 @@ class Trials:
             for scene in split
             if (bearings := tuple(a for a in scene.annotations if a.label == "BEARING"))
         ]
-        bundle, total = self.taught(forget=["BEARING"]), sum(len(s.annotations) for s in scenes)
+        model = self._perception.with_bundle(self.taught(forget=["BEARING"]))
         for name, change in RESOLUTIONS.items():
-            trial = self.run(bundle, [shifts.filtered(s, change) for s in scenes], scenes=True)
-            passed = Rate(int(trial.accepted[trial.seen.truth != NO_OBJECT].sum()), total)
+            taken = []
+            for scene in scenes:
+                image = change(scene.read())
+                boxes = [found.box for found in model.predict(image) if not found.uncertain]
+                # Their labels are loose, and a wrong accept counts however well its box fits.
+                taken += [any(a.box(image).iou(b) > 0.3 for b in boxes) for a in scene.annotations]
+            passed = Rate.of(np.array(taken))
             yield f"BEARING forgotten, {name}", "", f"{passed} of bearings"
 
     def margins(self) -> Iterator[Row]:

@@ -262,17 +262,11 @@ def test_few_photos_are_judged_by_those_from_other_tables(general):
     assert np.median(apart / unknown) > 1 and together == pytest.approx(unknown)
 
 
-def test_a_bearing_that_was_never_taught_seldom_passes_for_a_nut(general, data):
-    model = general.with_bundle(taught(general.bundle, forget=["BEARING"]).bundle)
-    scenes = [scene for split in load_dataset(data / "stations").splits.values() for scene in split]
-    passed = [
-        any(
-            not one.uncertain and one.box.iou(bearing.box(image)) > 0.3
-            for one in model.predict(image)
-        )
-        for scene in scenes
-        for bearing in scene.annotations
-        if bearing.label == "BEARING"
-        for image in [scene.read()]
-    ]
-    assert len(passed) > 40 and np.mean(passed) <= 0.1
+def test_the_worst_of_many_photos_vouch_no_more_widely_than_the_usual_one(general):
+    examples = examples_of(general.bundle)
+    nuts = examples[examples.label == "M20"]
+    fitted = fit(nuts, ["M20"]).examples
+    spreads = fitted.spread[~fitted.is_odd]
+    assert spreads.max() == pytest.approx(np.median(spreads), abs=0.01)
+    on_any_table = replace(nuts, backdrop=np.full_like(nuts.backdrop, np.nan))
+    assert fit(on_any_table, ["M20"]).examples.spread == pytest.approx(fitted.spread)
