@@ -33,14 +33,16 @@ def annotate(image: Image, detections: Sequence[Detection], stamp_ns: int | None
         lines = [title, *map(str, found.failed_tests[:1])]
         sizes = [_text_size(line, scale) for line in lines]
         width, step = max(sizes)[0], sizes[0][1]
-        left, height = max(0, min(found.box.x - 1, frame.width - width)), step * len(lines)
+        height, ends = step * len(lines), (found.box.x - 1, found.box.right - width)
+        lefts = [max(0, min(left, frame.width - width)) for left in ends]
         rows = np.clip([found.box.y - height, found.box.bottom], 0, frame.height - height).tolist()
-        places = (Box(left, y, width, height) for y in rows)
+        places = (Box(left, y, width, height) for left in lefts for y in rows)
         taken.append(
             min(places, key=partial(_hidden_by, [*taken, *(one.box for one in detections)]))
         )
+        left, top = taken[-1][:2]
         for index, line in enumerate(lines):
-            caption(canvas, line, Box(left, taken[-1].y + index * step, width, step), colour, scale)
+            caption(canvas, line, Box(left, top + index * step, width, step), colour, scale)
     return canvas
 
 
