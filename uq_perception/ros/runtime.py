@@ -1,5 +1,6 @@
 """Starting and stopping ROS in this process."""
 
+import ctypes
 import logging
 import os
 import signal
@@ -20,11 +21,15 @@ from uq_perception.io.files import shipped
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 _USERS_CHOICES = ("FASTDDS_BUILTIN_TRANSPORTS", "FASTDDS_DEFAULT_PROFILES_FILE")
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_M_ARENA_MAX = -8  # of glibc's malloc.h
 
 
 @contextmanager
 def running(arguments: Sequence[str] = ()) -> Iterator[SingleThreadedExecutor]:
     """Signals stay with Python, so that nodes can still publish while they are being closed."""
+    # Or the threads of each `configure` get heaps of their own, and 25 cycles cost 70 MB.
+    if set_malloc_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_malloc_option(_M_ARENA_MAX, 2)
     loopback = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
     loopback |= os.environ.get("ROS_LOCALHOST_ONLY") == "1"
     profile = "config/fastdds_loopback.xml" if loopback else "config/fastdds.xml"
