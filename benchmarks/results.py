@@ -1,4 +1,4 @@
-"""Measures every figure of the shipped bundles in docs/results.md. It takes about two hours.
+"""Measures every figure of the shipped bundles in docs/results.md. It takes about an hour.
 
 Each section's output is kept in a file of its own, so a run that was stopped goes on where it was.
 """
@@ -54,8 +54,10 @@ def main() -> None:
         (script, *arguments), path = commands[name], options.out / f"{name}.md"
         if not path.exists():
             command = [sys.executable, HERE / str(script), *map(str, arguments)]
-            output = subprocess.check_output(command, text=True, timeout=_TIMEOUT)
-            path.write_text(f"## {name} ({processor()})\n\n{output}", "utf-8")
+            run = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=_TIMEOUT)
+            if run.returncode:
+                sys.exit(f"{run.stdout}\n{name} failed")
+            path.write_text(f"## {name} ({processor()})\n\n{run.stdout}", "utf-8")
         print(path.read_text("utf-8"), flush=True)
 
 
