@@ -59,7 +59,8 @@ def main() -> None:
             things = Things.cached(args.checkpoints / "things.pickle", args.scans, tiles)
             frames = Frames(clutter(), things, [*clutter().scenes, *_scenes(args.simulated)])
             network = fit(runs.finder_run(frames, args.checkpoints), cluster)[-1]
-            bundle = graphs.with_graphs(bundle, graphs.of_finder(network, usual_frames(args.data)))
+            finder_graphs = graphs.of_finder(network, _usual_frames(args.data))
+            bundle = graphs.with_graphs(bundle, finder_graphs)
         if not cluster.leads:
             return
     if "classifier" in args.train:
@@ -72,7 +73,7 @@ def main() -> None:
     print(summary(bundle.manifest.calibration))
 
 
-def usual_frames(data: Path) -> Iterator[Image]:
+def _usual_frames(data: Path) -> Iterator[Image]:
     """They set the ranges of the finder's INT8 graph."""
     yield from synthetic_images(6, finder.WIDTH, finder.HEIGHT)
     for name in ("stations", "workbench"):

@@ -136,10 +136,9 @@ class Lessons:
             named = {picture: name for name, some in classes.items() for picture in some}
             moving = {photo: next(iter(classes)) for photo in corrected if photo in staying}
             for picture, photo in here.items():
-                if named.get(picture, photo.label) != photo.label and may_move(
-                    picture, photo.label
-                ):
-                    moving[photo] = named[picture]
+                name = named.get(picture, photo.label)
+                if name != photo.label and may_move(picture, photo.label):
+                    moving[photo] = name
             for photo, name in moving.items():
                 change.move(photo, name)
             for picture in (picture for picture in named if picture not in here):
