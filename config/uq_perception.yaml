@@ -47,6 +47,7 @@
     arm_frame: arm_link_0        # the arm's base plate in /tf
     joint_speed: 0.5             # the fastest joint's mean; its peak is half as much again
     joint_gains: [2.0, 2.0, 8.0, 8.0, 10.0]  # the youBot driver's trajectory_controller_P
+    joint_integral_gains: [0.0, 1.0, 1.0, 1.0, 1.0]  # and its trajectory_controller_I
     perception_timeout: 20.0     # how long a pick waits for results before it gives up
 
     # The camera's optical frame in the frame of link 5: x, y, z, qx, qy, qz, qw.

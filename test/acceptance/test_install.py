@@ -41,7 +41,9 @@ def test_depth_and_info_follow_the_images_namespace_unless_they_are_set():
     moved = launching.remappings(GIVEN | {"image": "/wrist/color/image_raw", "depth": "/mine"})
     assert (moved["camera_info"], moved["depth"]) == ("/wrist/color/camera_info", "/mine")
     other = launching.remappings(GIVEN | {"image": "/usb_cam/image_raw"})
-    assert other["camera_info"] == "/usb_cam/camera_info"
+    assert (other["camera_info"], other["depth"]) == ("/usb_cam/camera_info", "depth")
+    told = {"image": "/usb_cam/image_raw", "depth": "/camera/aligned_depth_to_color/image_raw"}
+    assert launching.remappings(GIVEN | told)["depth"] == told["depth"]
     assert {n["namespace"] for n in launching.robot_nodes(GIVEN | {"namespace": "left"})} == {
         "left"
     }

@@ -2,6 +2,7 @@ import inspect
 import re
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,10 @@ from tensorrt_rules import violations, violations_as_compiled
 
 import uq_perception
 from uq_perception.engine.engine import MAX_BATCH, Engine, graphs_of
+from uq_perception.engine.onnxruntime_backend import OnnxRuntime
 from uq_perception.engine.openvino_backend import OpenVino
 from uq_perception.engine.tensorrt_build import Compiler
+from uq_perception.engine.trial_run import try_backend
 from uq_perception.errors import UQError
 from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.model.store import load_bundle
@@ -176,9 +179,43 @@ def test_auto_falls_back_when_the_finder_does_not_build(gpu, monkeypatch, warnin
 
     monkeypatch.setattr(Compiler, "compile", failing)
     assert uq_perception.load("stations").engine.backend.name == "openvino"
-    assert "tensorrt-rtx failed" in warnings_logged[0] and not gpu.cuda.memory
+    assert "tensorrt-rtx failed, so" in warnings_logged[1] and not gpu.cuda.memory
     with pytest.raises(UQError, match="no implementation"):
         uq_perception.load("stations", backend="tensorrt-rtx")
+
+
+def test_a_gpu_that_fails_in_fp16_runs_fp32(gpu, tiny, monkeypatch, warnings_logged):
+    compile_graph = Compiler.compile
+
+    def failing(compiler, graph):
+        if graph.precision == "fp16":
+            raise RuntimeError("no implementation")
+        return compile_graph(compiler, graph)
+
+    monkeypatch.setattr(Compiler, "compile", failing)
+    engine = Engine(load_bundle(tiny), needs=["classifier"])
+    assert (engine.backend.name, engine.precision) == ("tensorrt-rtx", "fp32")
+    assert "failed in fp16" in warnings_logged[0]
+
+
+def test_frames_go_on_while_the_outliner_is_built_and_doctor_tries_it(rendered, monkeypatch):
+    model, load = uq_perception.load(backend="cpu"), OnnxRuntime.load
+    is_building, may_end = threading.Event(), threading.Event()
+
+    def slow(backend, graph, threads):
+        if graph.name == "outliner":
+            is_building.set()
+            may_end.wait(20)
+            raise UQError("the outliner does not build")
+        return load(backend, graph, threads)
+
+    monkeypatch.setattr(OnnxRuntime, "load", slow)
+    with ThreadPoolExecutor(1) as lesson:
+        building = lesson.submit(model.classify, rendered.image)
+        assert is_building.wait(20) and model.predict(rendered.image) and not building.done()
+        may_end.set()
+    monkeypatch.setattr(OpenVino, "load", lambda _, *graph: slow(OnnxRuntime(), *graph))
+    assert try_backend("openvino", "general") == ("wrong", "the outliner does not build")
 
 
 def test_a_gpu_that_runs_out_of_memory_is_left_clean(gpu, tiny):

@@ -34,7 +34,7 @@ WHOLE_TABLE = np.array([[0, -1, TABLE], [1, -1, TABLE], [1, 1, TABLE], [0, 1, TA
 # From youbot-manipulator.cfg, and not from the code under test.
 LOWER = np.array([0.010, 0.010, -5.027, 0.022, 0.111])
 UPPER = np.array([5.840, 2.618, -0.016, 3.429, 5.642])
-STOCK_GAINS = (2, 2, 8, 8, 10)
+STOCK_GAINS = (2, 4, 10, 10, 12)  # P + 2 I
 
 
 def changed(**settings):

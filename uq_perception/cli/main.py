@@ -99,9 +99,16 @@ def _fail(message: str) -> int:
     return 1
 
 
+class _StandardError(logging.Handler):
+    """Whichever stream that is by now: a program that called `main` may have closed the first."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
 def _log_to_standard_error() -> None:
     logger = logging.getLogger("uq_perception")
-    handler = logging.StreamHandler()
+    handler = _StandardError()
     handler.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
     logger.handlers, logger.propagate = [handler], False
     logger.setLevel(logging.INFO)

@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+import logging
 import os
 import threading
 from collections.abc import Collection
@@ -11,12 +12,14 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.engine.backend import Backend, Graph, Runner, ShapeRange
-from uq_perception.engine.selection import choose_backend, choose_precision
+from uq_perception.engine.selection import choose_backend, precisions_to_try
 from uq_perception.engine.self_check import fault_of
 from uq_perception.errors import UQError
 from uq_perception.model.finders import outputs_of
 from uq_perception.model.manifest import Precision
-from uq_perception.model.store import Bundle, graph_file
+from uq_perception.model.store import GRAPHS, Bundle, graph_file
+
+logger = logging.getLogger(__name__)
 
 MAX_BATCH = 16  # objects in one call; more go through in chunks
 _USUAL_BATCH = 4
@@ -78,7 +81,7 @@ class Engine:
         self.bundle = bundle
         self.threads = threads or min(len(os.sched_getaffinity(0)), _MAX_DEFAULT_THREADS)
         self._runners: dict[str, Runner] = {}
-        self._lock = threading.Lock()
+        self._lock, self._loading = threading.Lock(), {name: threading.Lock() for name in GRAPHS}
         if isinstance(backend, str):
             choose_backend(
                 backend, precision, lambda found: self._start(found, precision, needs), bundle
@@ -86,12 +89,24 @@ class Engine:
         else:
             self._start(backend, precision, needs)
 
-    def _start(self, backend: Backend, precision: str, needs: Collection[str]) -> None:
+    def _start(self, backend: Backend, wanted: str, needs: Collection[str]) -> None:
+        """In the fastest precision that works: a GPU in FP32 is still faster than the CPU."""
         self.backend: Backend = backend
-        self.precision: Precision = choose_precision(backend, self.bundle, precision)
+        *faster, last = precisions_to_try(backend, self.bundle, wanted)
+        for precision in faster:
+            try:
+                return self._load_in(precision, needs)
+            except UQError as error:
+                logger.warning(
+                    "%s failed in %s, so %s is tried: %s", backend.name, precision, last, error
+                )
+        return self._load_in(last, needs)
+
+    def _load_in(self, precision: Precision, needs: Collection[str]) -> None:
+        self.precision = precision
         names = [g.name for g in graphs_of(self.bundle, self.precision) if g.name in needs]
         # A CPU's compiler uses one core. A GPU's would need its memory twice.
-        aside = [] if "fp16" in backend.precisions else names[1:]
+        aside = [] if "fp16" in self.backend.precisions else names[1:]
         try:
             with ThreadPoolExecutor(1) as other_thread:
                 loading = other_thread.map(self.load, aside)
@@ -138,17 +153,18 @@ class Engine:
         return first[0], second[0]
 
     def load(self, name: str) -> Runner:
-        if name not in self._runners:
-            graph = next(g for g in graphs_of(self.bundle, self.precision) if g.name == name)
-            runner = self.backend.load(graph, self.threads)
-            try:
-                self._check(runner, graph)
-            except UQError:
-                runner.close()
-                raise
-            self._runners[name] = runner
-            return_freed_memory()
-        return self._runners[name]
+        with self._loading[name]:
+            if name not in self._runners:
+                graph = next(g for g in graphs_of(self.bundle, self.precision) if g.name == name)
+                runner = self.backend.load(graph, self.threads)
+                try:
+                    self._check(runner, graph)
+                except UQError:
+                    runner.close()
+                    raise
+                self._runners[name] = runner
+                return_freed_memory()
+            return self._runners[name]
 
     def close(self) -> None:
         with self._lock:
@@ -170,8 +186,9 @@ class Engine:
         return {key: np.concatenate([chunk[key] for chunk in chunks]) for key in chunks[0]}
 
     def _run(self, name: str, inputs: dict[str, Array]) -> dict[str, Array]:
+        runner = self.load(name)  # outside the lock, or a build would hold up the other graphs
         with self._lock:
-            return self.load(name).run(inputs)
+            return runner.run(inputs)
 
     def _check(self, runner: Runner, graph: Graph) -> None:
         tolerance = self.bundle.manifest.tolerances[self.precision]

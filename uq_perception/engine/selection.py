@@ -71,8 +71,8 @@ def precisions_of(backend: Backend, bundle: Bundle) -> list[Precision]:
     return [p for p in backend.precisions if p != "int8" or bundle.has_int8]
 
 
-def choose_precision(backend: Backend, bundle: Bundle, wanted: str) -> Precision:
-    for precision in precisions_of(backend, bundle):
-        if wanted in ("auto", precision):
-            return precision
+def precisions_to_try(backend: Backend, bundle: Bundle, wanted: str) -> list[Precision]:
+    """The fastest first."""
+    if fitting := [p for p in precisions_of(backend, bundle) if wanted in ("auto", p)]:
+        return fitting
     raise UQError(f"the bundle has no {wanted} graph; choose fp32, or train with `int8: true`")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uq_perception.engine.engine import Engine
 from uq_perception.engine.selection import BACKENDS
 from uq_perception.errors import BackendUnavailableError, UQError
-from uq_perception.model.store import load_bundle
+from uq_perception.model.store import GRAPHS, load_bundle
 
 _TIMEOUT = 300  # seconds
 WORKS, ABSENT, WRONG = "works", "absent", "wrong"
@@ -34,7 +34,7 @@ def try_backend(name: str, model: str) -> TrialRun:
 
 def _try_here(name: str, model: str) -> TrialRun:
     try:
-        engine = Engine(load_bundle(model), BACKENDS[name](), needs=("classifier", "finder"))
+        engine = Engine(load_bundle(model), BACKENDS[name](), needs=GRAPHS)
     except UQError as error:
         return TrialRun(ABSENT if isinstance(error, BackendUnavailableError) else WRONG, str(error))
     engine.close()

@@ -14,6 +14,7 @@ _CELL, _MOST_CELLS = 0.001, 400  # metres; a larger thing is drawn more coarsely
 _BRIDGED = np.ones((5, 5), np.uint8)  # cells; depth's points lie further apart than one
 _SPECK = 4  # cells; depth scatters single points beside an edge
 _RIM = 0.01  # of the image; a sliver of an object there would not be found
+_RIM_STEP = 16  # pixels along a rim, which the lens may bend
 _FARTHEST = 3.0  # metres
 
 
@@ -61,7 +62,7 @@ class Overview(NamedTuple):
     """What one frame says of the table, beside its objects."""
 
     view: Array  # n x 3: the corners of the part that it shows
-    unclaimed: tuple[Footprint, ...] = ()  # what depth shows outside every object's outline
+    unclaimed: tuple[Footprint, ...] = ()  # outside all outlines; with no height, a hole in depth
 
     def moved(self, pose: Array) -> "Overview":
         return Overview(moved(self.view, pose), tuple(one.moved(pose) for one in self.unclaimed))
@@ -98,9 +99,13 @@ def on_table(pixels: Array, camera: Camera, plane: Plane) -> Array:
     return np.asarray(points[points[:, 2] < _FARTHEST])
 
 
-def view_of(camera: Camera, plane: Plane) -> Array:
-    shares = np.linspace(_RIM, 1 - _RIM, 9)
-    pixels = np.dstack(np.meshgrid(shares * camera.width, shares * camera.height)).reshape(-1, 2)
+def view_of(camera: Camera, plane: Plane, shown: Array | None = None) -> Array:
+    """`shown` is a convex mask of the image, at any resolution, where not all of it counts."""
+    shares = np.dstack(np.meshgrid(*[np.linspace(0, 1, 9)] * 2)).reshape(-1, 2)
+    if shown is not None:
+        rims, _ = cv2.findContours(shown.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        shares = (np.concatenate(rims)[::_RIM_STEP, 0] + 0.5) / shown.shape[::-1]
+    pixels = shares.clip(_RIM, 1 - _RIM) * (camera.width, camera.height)
     points = on_table(pixels, camera, plane)
     if len(points) < 3:
         return points

@@ -22,6 +22,7 @@ _ABOVE, _COVERED_RIM = 0.005, 0.1  # metres above its top, along this share of i
 _MIN_OF_OUTLINE, _MOSTLY_LEVEL = 0.15, 0.93  # shares of the pixels within an outline
 _UPPER, _SIDE_REACH = 0.35, 0.6  # of an object's height; the second is how far its sides can show
 _RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one object
+_BASELINE, _NEAREST = 0.06, 0.05  # metres: between a depth camera's eyes, and in front of them
 _KERNEL = np.ones((3, 3), np.uint8)
 
 
@@ -87,10 +88,7 @@ class Tabletop:
 
     def relief(self, width: int, height: int) -> Relief:
         is_level = np.abs(self._heights) < self.least_height
-        table = np.zeros(is_level.shape, np.uint8)
-        if (cells := cv2.findNonZero((is_level | self._parts.standing).view(np.uint8))) is not None:
-            cv2.fillConvexPoly(table, cv2.convexHull(cells), 1)
-        is_beyond = np.isfinite(self._heights) & (table == 0)
+        is_beyond = np.isfinite(self._heights) & ~_hull_of(is_level | self._parts.standing)
         maps = np.dstack([self._parts.labels, is_level, is_beyond]).astype(np.uint16)
         parts, level, beyond = cv2.split(
             cv2.resize(maps, (width, height), None, 0, 0, cv2.INTER_NEAREST_EXACT)
@@ -131,23 +129,45 @@ class Tabletop:
         return self._placement(*measured), footprint
 
     def overview(self, rims: Sequence[Array]) -> Overview:
-        """`rims` are the outlines of the objects that were found."""
-        view = view_of(self.camera, self.plane)
+        """`rims` are the outlines of the objects that were found.
+
+        Black or shiny things give no depth, so a hole that no object explains is no free table.
+        """
         if self._points is None:
-            return Overview(view)
-        claimed = np.zeros(self._heights.shape, np.uint8)
+            return Overview(view_of(self.camera, self.plane))
+        is_hole = np.isnan(self._heights)
+        measured = _hull_of(~is_hole)
+        is_other = (self._parts.standing | (is_hole & measured)) & ~self._explained_by(rims)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(is_other.view(np.uint8))
+        large = 1 + np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= self._fewest_pixels)
+        unclaimed = (self._unclaimed(labels == label) for label in large)
+        shown = None if measured.all() else measured
+        return Overview(view_of(self.camera, self.plane, shown), tuple(filter(None, unclaimed)))
+
+    def _explained_by(self, rims: Sequence[Array]) -> Array:
+        """These objects, and the holes beside each that it hides from a stereo camera's one eye."""
+        is_hole, explained = np.isnan(self._heights), np.zeros(self._heights.shape, np.uint8)
         for rim in rims:
-            cv2.fillPoly(claimed, [np.round(rim / self._factor).astype(np.int32)], 1)
-        left = self._parts.standing & (cv2.dilate(claimed, _KERNEL, iterations=2) == 0)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(left.astype(np.uint8))
-        unclaimed = []
-        for label in 1 + np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= self._fewest_pixels):
-            window = Box(*stats[label, :4].tolist()).slices
-            heights, own = self._heights[window], labels[window] == label
-            height = float(np.percentile(heights[own], 95))
-            points = self._points[window][own & (heights > _UPPER * height)]
-            unclaimed.append(Footprint.under(points, self.plane, height))
-        return Overview(view, tuple(unclaimed))
+            own = cv2.fillPoly(explained * 0, [np.round(rim / self._factor).astype(np.int32)], 1)
+            top = self._heights[(own > 0) & self._parts.standing].max(initial=0)
+            parallax = 1 / max(self.plane.offset - top, _NEAREST) - 1 / self.plane.offset
+            own = cv2.dilate(own, _KERNEL, iterations=2)
+            for _ in range(round(_BASELINE * parallax * self.camera.fx / self._factor)):
+                own |= cv2.dilate(own, _KERNEL[:1]) & is_hole
+            explained |= own
+        return explained > 0
+
+    def _unclaimed(self, own: Array) -> Footprint | None:
+        """Its height is 0 where too little of it was measured."""
+        assert self._points is not None
+        standing, height = own & self._parts.standing, 0.0
+        if np.count_nonzero(standing) >= self._fewest_pixels:
+            height = float(np.percentile(self._heights[standing], 95))
+        holes = (np.argwhere(own & np.isnan(self._heights))[:, ::-1] + 0.5) * self._factor
+        points = [self._points[standing & (self._heights > _UPPER * height)]]
+        points += [on_table(holes, self.camera, self.plane)] if len(holes) else []
+        stacked = np.vstack(points)
+        return Footprint.under(stacked, self.plane, height) if len(stacked) else None
 
     def _placement(self, points: Array, height: float, is_covered: bool) -> Placement | None:
         if not np.isfinite(points).all():
@@ -225,6 +245,14 @@ class Tabletop:
         shares_box = sum(fit > _RIVAL * max(fits.values()) for fit in fits.values()) > 1
         is_covered = shares_box or _lies_against(part, heights, height)
         return self._points[window][measured], height, bool(is_covered)
+
+
+def _hull_of(mask: Array) -> Array:
+    rims, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = np.zeros(mask.shape, np.uint8)
+    if rims:
+        cv2.fillConvexPoly(hull, cv2.convexHull(np.concatenate(rims)), 1)
+    return hull > 0
 
 
 def _lies_against(part: Array, heights: Array, top: float) -> bool:

@@ -13,7 +13,8 @@ from uq_perception.geometry.camera import Camera
 _POLYNOMIALS = {"plumbbob", "rationalpolynomial", "brownconrady", "radtan", "radialtangential"}
 _FISHEYES = {"equidistant", "equi", "fisheye", "kannalabrandt"}
 _COEFFICIENTS = (4, 5, 8, 12, 14)
-_RECTIFIED = re.compile(r"(?<![a-z])(rect|rectified|undistorted)(?![a-z])")
+# A RealSense's `image_rect_raw` is as its sensor gave it, and a D405's has distortion.
+_RECTIFIED = re.compile(r"(?<![a-z])(rect(?!_raw)|rectified|undistorted)(?![a-z])")
 
 
 def intrinsics(info: Any) -> tuple[list[float], list[float]]:

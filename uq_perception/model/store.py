@@ -20,6 +20,7 @@ from uq_perception.io.text import read_text, read_yaml
 from uq_perception.model.manifest import Calibration, Manifest, Precision, model_id_of
 from uq_perception.model.migrate import migrated_examples, migrated_manifest
 
+GRAPHS = ("classifier", "finder", "outliner")
 MANIFEST = "manifest.yaml"
 WEIGHTS = "weights.safetensors"
 REFERENCE = "reference.safetensors"
@@ -36,9 +37,7 @@ def graph_file(graph: str, precision: Precision = "fp32") -> str:
 
 SHARED_WEIGHTS = "classifier.weights"  # of both of its graphs, where a bundle has this file
 _FILE_NAMES = {WEIGHTS, SHARED_WEIGHTS, REFERENCE, MEMORY, IMAGE_RECORD} | {
-    graph_file(graph, precision)
-    for graph in ("classifier", "finder", "outliner")
-    for precision in get_args(Precision)
+    graph_file(graph, precision) for graph in GRAPHS for precision in get_args(Precision)
 }
 
 

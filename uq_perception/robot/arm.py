@@ -26,6 +26,7 @@ _GOAL_PATIENCE = 2.0  # seconds
 _FINGER_TOLERANCE, _FINGERS_STILL = 0.001, 0.0002  # metres
 _FINGER_REPEAT = 1.25  # seconds; the youBot's driver repeats a reading for up to one
 _FINGER_PATIENCE = 8.0  # seconds
+_GAINS_HINT = ", or joint_gains or joint_integral_gains is higher than the driver's"
 
 
 class ArmFaultError(Exception):
@@ -37,7 +38,7 @@ class ArmDriver(Protocol):
 
     failure: str  # set when a command is refused
     has_answered: bool  # the last trajectory is under way
-    uses_gains: bool  # a joint's speed is its entry in `joint_gains` times its error
+    uses_gains: bool  # a joint's speed is its entry in the settings' `gains` times its error
 
     def follow(self, trajectory: Trajectory) -> None: ...
 
@@ -76,6 +77,17 @@ class Arm:
     def is_ajar(self) -> bool:
         return self.feels_something and self.log.fingers < self._stroke - _FINGER_TOLERANCE
 
+    @property
+    def unnamed_fingers(self) -> str:
+        """What to do about joint states that have the arm and never its fingers; or nothing."""
+        if self.log.fingers_stamp or self.log.span < _FINGER_REPEAT:
+            return ""
+        return (
+            f"the joint_states name neither {' nor '.join(self.kinematics.FINGER_JOINTS)}; have "
+            "the driver publish the fingers, by its youBotDriverGripperReadingsCycleFrequencyInHz "
+            "on a youBot"
+        )
+
     def tick(self) -> Steps[None]:
         """Wait for the next step. Silence must last two, since the clock may just be first in."""
         yield
@@ -85,7 +97,8 @@ class Arm:
         if self._driver.failure:
             raise ArmFaultError(self._driver.failure)
         if self._is_silent():
-            raise ArmFaultError("no current joint_states for the arm and its fingers")
+            silence = "no current joint_states for the arm and its fingers"
+            raise ArmFaultError(self.unnamed_fingers or silence)
 
     def connect(self, settings: BehaviourSettings) -> Steps[None]:
         """Find the driver, and wait until what an earlier goal set in motion has come to rest."""
@@ -100,7 +113,7 @@ class Arm:
                 if self.now > deadline:
                     raise
             yield
-        gains = settings.joint_gains if self._driver.uses_gains else None
+        gains = settings.gains if self._driver.uses_gains else None
         if gains != self._following.gains:
             self._following = Following(gains, len(self.joints))
         yield from self.come_to_rest()
@@ -148,7 +161,7 @@ class Arm:
             elif self.now > sent + trajectory.duration + _GOAL_PATIENCE or (
                 self._following.has_strayed(trajectory, least, most, self.joints)
             ):
-                hint = ", or joint_gains is too high" if self._driver.uses_gains else ""
+                hint = _GAINS_HINT if self._driver.uses_gains else ""
                 raise ArmFaultError(f"the arm does not follow its trajectory; it is blocked{hint}")
         stamps, joints = self.log.since(sent)
         self._following.learn(trajectory, stamps - sent, joints)

@@ -39,6 +39,11 @@ class JointLog:
         return self._stamps[-1] if self._stamps else 0.0
 
     @property
+    def span(self) -> float:
+        """The seconds for which it has the arm's joints."""
+        return self.stamp - self._stamps[0] if self._stamps else 0.0
+
+    @property
     def newest(self) -> Array:
         return self._positions[-1]
 

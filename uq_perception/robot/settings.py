@@ -5,11 +5,17 @@ import re
 from typing import Any
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from uq_perception.arrays import Array
 from uq_perception.io.text import Schema
-from uq_perception.robot.youbot.kinematics import END_STOPS, STOCK_GAINS, from_upright
+from uq_perception.robot.youbot.kinematics import (
+    END_STOPS,
+    STOCK_I,
+    STOCK_P,
+    controller_gains,
+    from_upright,
+)
 
 DRIVERS = ("youbot", "ros2_control")  # in the order in which `auto` tries them
 
@@ -55,7 +61,10 @@ class BehaviourSettings(Schema):
     arm_frame: str = _parameter("arm_link_0", "The frame of the arm's base plate in /tf.")
     joint_speed: float = _parameter(0.5, "The mean speed of the fastest joint.", 0.05, 1.0)
     joint_gains: tuple[float, ...] = _parameter(
-        STOCK_GAINS, "Each joint's trajectory_controller_P in the youBot driver's configuration."
+        STOCK_P, "Each joint's trajectory_controller_P in the youBot driver's configuration."
+    )
+    joint_integral_gains: tuple[float, ...] = _parameter(
+        STOCK_I, "Each joint's trajectory_controller_I in that configuration."
     )
     camera_mount: tuple[float, ...] = _parameter(
         _EXAMPLE_MOUNT,
@@ -109,11 +118,12 @@ class BehaviourSettings(Schema):
             raise ValueError(f"must be auto, {' or '.join(DRIVERS)}")
         return name
 
-    @field_validator("joint_gains")
+    @field_validator("joint_gains", "joint_integral_gains")
     @classmethod
-    def _check_gains(cls, values: tuple[float, ...]) -> tuple[float, ...]:
-        if len(values) != len(STOCK_GAINS) or not 1 <= min(values) <= max(values) <= 100:
-            raise ValueError("must be five numbers, each from 1 to 100")
+    def _check_gains(cls, values: tuple[float, ...], field: ValidationInfo) -> tuple[float, ...]:
+        least = 1 if field.field_name == "joint_gains" else 0
+        if len(values) != len(STOCK_P) or not least <= min(values) <= max(values) <= 100:
+            raise ValueError(f"must be five numbers, each from {least} to 100")
         return values
 
     @field_validator("camera_mount")
@@ -151,6 +161,10 @@ class BehaviourSettings(Schema):
     @property
     def heights(self) -> dict[str, float]:
         return {entry.rpartition("=")[0].strip(): _height(entry) for entry in self.class_heights}
+
+    @property
+    def gains(self) -> tuple[float, ...]:
+        return controller_gains(self.joint_gains, self.joint_integral_gains)
 
     @property
     def looks(self) -> Array:

@@ -22,13 +22,13 @@ class Surroundings(NamedTuple):
     taken: Array  # by anything else that any look has seen
     tall: Array  # by what is higher than was asked about
     beside: Array  # by the other objects of its own frame, however close
-    unseen: Array
+    unseen: Array  # outside every look, or a hole in the depth of each
     tallest: float  # metres: of anything on the maps
 
 
 class TableMap:
     def __init__(self) -> None:
-        self._views: list[Array] = []
+        self._views: list[tuple[Array, list[Footprint]]] = []  # each with its holes in depth
         self._marks: list[tuple[Footprint, bool]] = []  # in order; false for what was taken away
         self._newest: tuple[Observation, ...] = ()
         self._unclaimed: tuple[Footprint, ...] = ()  # of the newest frame
@@ -36,10 +36,12 @@ class TableMap:
     def add(self, frame: ObservedFrame) -> None:
         """Nothing is forgotten for not being seen again: a finder may miss it."""
         assert frame.overview
-        self._views.append(frame.overview.view)
-        footprints = [*frame.overview.unclaimed, *filter(None, map(_footprint, frame.objects))]
+        standing = tuple(one for one in frame.overview.unclaimed if one.height)
+        holes = [one for one in frame.overview.unclaimed if not one.height]
+        self._views.append((frame.overview.view, holes))
+        footprints = [*standing, *filter(None, map(_footprint, frame.objects))]
         self._marks += [(footprint, True) for footprint in footprints]
-        self._newest, self._unclaimed = frame.objects, frame.overview.unclaimed
+        self._newest, self._unclaimed = frame.objects, standing
 
     def supersede(self, earlier: Observation) -> None:
         """A clear sighting of an object makes way for a newer one of the same."""
@@ -74,8 +76,12 @@ class TableMap:
                 tallest = max(tallest, height)
         for corners, _ in others:
             draw(beside, corners)
-        for view in self._views:
-            draw(seen, view)
+        for view, holes in self._views:
+            measured = np.zeros_like(seen)
+            draw(measured, view)
+            for corners, _ in holes:
+                draw(measured, corners, False)
+            seen |= measured
         return Surroundings(taken, tall, beside, 1 - seen, tallest if tall.any() else 0.0)
 
     def _besides(self, target: Observation) -> list[Footprint]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from uq_perception.io.recordings.topics import camera_topics
 
-# The node also finds these under /camera/camera/, where realsense-ros 4.55 and later put them.
-DEFAULT_TOPICS = camera_topics("/camera/color/image_raw")
+# The node also finds it under /camera/camera/, where realsense-ros 4.55 and later put it.
+DEFAULT_TOPICS = {"image": "/camera/color/image_raw", "camera_info": "", "depth": ""}
 
 
 def robot_nodes(given: Mapping[str, str]) -> list[dict[str, Any]]:
@@ -28,13 +28,8 @@ def robot_nodes(given: Mapping[str, str]) -> list[dict[str, Any]]:
 
 
 def remappings(given: Mapping[str, str]) -> dict[str, str]:
-    """Camera info is the image's sibling, and depth follows a RealSense's, unless they are set."""
-    usual = camera_topics(given["image"])
-    usual["depth"] = DEFAULT_TOPICS["depth"] if usual["depth"] == "depth" else usual["depth"]
-    return {
-        name: usual[name] if given[name] == default else given[name]
-        for name, default in DEFAULT_TOPICS.items()
-    }
+    """Unless they are given, camera info and depth are those of the image's own camera."""
+    return {name: given[name] or usual for name, usual in camera_topics(given["image"]).items()}
 
 
 def play_command(given: Mapping[str, str]) -> list[str]:

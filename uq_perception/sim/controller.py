@@ -7,7 +7,7 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.robot.trajectory import Trajectory
-from uq_perception.robot.youbot.kinematics import LOWER, STOCK_GAINS, UPPER
+from uq_perception.robot.youbot.kinematics import LOWER, UPPER, controller_gains
 
 _NOISE = 0.001  # radians between two readings of a joint that stands still
 
@@ -47,7 +47,7 @@ def _half(knot: Array, span: float, s: float) -> Array:
 class YouBotController:
     """The youBot driver's. It never looks at the measured joints when a goal comes."""
 
-    def __init__(self, gains: Sequence[float] = STOCK_GAINS) -> None:
+    def __init__(self, gains: Sequence[float] = controller_gains()) -> None:
         self._gains = np.array(gains)
         self.cancel()
 

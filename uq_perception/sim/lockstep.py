@@ -59,7 +59,7 @@ def play(
     table: Episode, labels: Sequence[str], perception: Perception, settings: BehaviourSettings
 ) -> Played:
     """A full tray is unloaded, and the goal is sent again."""
-    with closing(World(table, YouBotController(settings.joint_gains))) as world:
+    with closing(World(table, YouBotController(settings.gains))) as world:
         gate, stream, driver = Gate(), Stream(perception), _Driver(world)
         robot = Robot(Arm(kinematics, lambda: driver))
         while True:

@@ -116,6 +116,13 @@ def test_a_rectified_image_is_not_undistorted_again(topic):
     assert info_for("/correct/image_raw", message) is message
 
 
+@pytest.mark.parametrize("ending", ["", "/compressed"])
+def test_the_distortion_of_a_d405_is_applied_whatever_its_topic_says(ending):
+    message = info("plumb_bob", (-0.052, 0.056, -0.0008, 0.0014, -0.019))
+    camera = camera_of(info_for(f"/camera/camera/color/image_rect_raw{ending}", message))
+    assert camera.distortion == tuple(message.d)
+
+
 @pytest.mark.parametrize("d", [(-0.1, 0.0), (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)])
 def test_a_lens_that_we_do_not_know_is_refused_unless_it_does_not_distort(d):
     if not any(d):

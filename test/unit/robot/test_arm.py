@@ -1,15 +1,18 @@
 """The arm behind the youBot's lagging controller, and a gripper that may only count its steps."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
 import pytest
-from toy_robot import SETTINGS, STOCK_GAINS, TABLE, ToyObject, ToyRobot, changed
+from toy_robot import SETTINGS, STOCK_GAINS, TABLE, TICK, ToyObject, ToyRobot, changed
 
+from uq_perception.robot.arm import ArmFaultError
 from uq_perception.robot.youbot import kinematics
 
-# The second is the stock file with its integral terms, and the third is the driver's other file.
-TRUE_GAINS = [STOCK_GAINS, (2, 4, 10, 10, 12), (20,) * 5, None]
+# The second is the driver's other file.
+TRUE_GAINS = [STOCK_GAINS, (20,) * 5, None]
+STOCK_P = (2, 2, 8, 8, 10)
 
 
 def reasons(progress):
@@ -34,7 +37,7 @@ def test_with_default_settings_the_fingers_come_straight_down_whatever_the_gains
 
 @pytest.mark.parametrize(
     ("gains", "stated", "peak"),
-    [(STOCK_GAINS, STOCK_GAINS, 0.75), ((20,) * 5, (20,) * 5, 1.5), (None, STOCK_GAINS, 1.5)],
+    [(STOCK_GAINS, STOCK_P, 0.75), ((20,) * 5, (20,) * 5, 1.5), (None, STOCK_P, 1.5)],
     ids=["stock", "stated", "ros2_control"],
 )
 def test_a_high_joint_speed_is_held_to_what_the_driver_can_follow(gains, stated, peak):
@@ -62,6 +65,31 @@ def test_an_arm_that_does_not_follow_is_told_to_hold(fault):
     robot.fault = lambda now: fault if since else None
     progress = robot.pick(interrupt=lambda _: robot.is_moving and since.append(robot.now))
     assert progress.outcome == "arm_fault" and robot.now < since[0] + 1.5 and robot.stops == 1
+
+
+@pytest.mark.parametrize("joint", range(5))
+@pytest.mark.parametrize("stated", [{}, {"joint_gains": STOCK_P}], ids=["default", "an old file"])
+def test_a_blocked_joint_is_stopped_once_it_is_commanded_a_radian_a_second(joint, stated):
+    robot = ToyRobot(settings=changed(**stated))
+    arm, goal = robot.robot.arm, robot.joints + np.eye(5)[joint] * (-1 if joint == 3 else 1)
+    robot.advance(1)
+    robot.fault = lambda now: "stuck"
+    with pytest.raises(ArmFaultError, match="blocked"):
+        for _ in itertools.chain(arm.connect(robot.settings), arm.move([[goal]], 0.5)):
+            robot.advance()
+            arm.now = robot.now
+    gained_in_one_tick = STOCK_GAINS[joint] * 0.75 * TICK
+    assert 0.9 < robot.top_speed < 1 + gained_in_one_tick
+
+
+def test_fingers_that_the_driver_never_names_are_named_with_the_cure():
+    robot = ToyRobot(ToyObject("M20", 0.0))
+    observe = robot.robot.arm.log.observe
+    robot.robot.arm.log.observe = lambda stamp, positions: observe(
+        stamp, {name: positions[name] for name in kinematics.ARM_JOINTS}
+    )
+    message = robot.pick().message
+    assert "gripper_finger_joint_l" in message and "publish the fingers" in message
 
 
 def test_joints_are_interpolated_to_the_images_stamp():

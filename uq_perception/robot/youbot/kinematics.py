@@ -24,7 +24,8 @@ OFFSETS = np.radians([170, -65, 146, -102.5, 167.5])
 LOWER = np.array([0.0101, 0.0101, -5.0265, 0.0222, 0.1107])
 UPPER = np.array([5.840, 2.6179, -0.0158, 3.429, 5.641])
 MAX_SPEED = math.radians(90)
-STOCK_GAINS = (2.0, 2.0, 8.0, 8.0, 10.0)  # a second: of the driver's trajectory controller
+# The trajectory controller's P and I, as the driver's configuration comes.
+STOCK_P, STOCK_I = (2.0, 2.0, 8.0, 8.0, 10.0), (0.0, 1.0, 1.0, 1.0, 1.0)
 END_STOPS = np.radians([[0, 0, -297, 0, 0], [338, 155, 0, 205, 335]])
 
 _MARGIN = 0.005  # radians inside the limits, for the driver's interpolation between points
@@ -126,3 +127,10 @@ def inverse(position: Array, yaw: float, gripper_offset: float, max_tilt: float)
             if within_limits(joints):
                 return joints
     return None
+
+
+def controller_gains(
+    proportional: Sequence[float] = STOCK_P, integral: Sequence[float] = STOCK_I
+) -> tuple[float, ...]:
+    """Each joint's speed for a radian of error. The driver's "integral" is its last two errors."""
+    return tuple(p + 2 * i for p, i in zip(proportional, integral, strict=True))

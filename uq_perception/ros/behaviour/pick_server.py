@@ -111,11 +111,13 @@ class PickServer:
             return [str(error)]
         finally:
             self._log_once(_corrections(self._parameters.values) + self._speed_warnings())
-        return [] if self._joint_states.topic else ["no joint_states topic has the arm's joints"]
+        if not self._joint_states.topic:
+            return ["no joint_states topic has the arm's joints"]
+        return [cure] if (cure := self._robot.arm.unnamed_fingers) else []
 
     def _speed_warnings(self) -> list[str]:
         settings = self._parameters.values
-        safe = safe_speed(settings.joint_gains)
+        safe = safe_speed(settings.gains)
         if self._drivers.chosen != "youbot" or settings.joint_speed <= safe:
             return []
         return [

@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 
 from uq_perception.geometry.poses import transform
 from uq_perception.io.text import Schema
-from uq_perception.robot.youbot.kinematics import STOCK_GAINS, forward
+from uq_perception.robot.youbot.kinematics import STOCK_P, controller_gains, forward
 from uq_perception.ros.drivers.names import JOINT_STATES, YOUBOT_JOINT_STATES
 from uq_perception.ros.messages import image_message, info_message, time_message
 from uq_perception.ros.optional import MissingPackageError, needing_packages
@@ -43,7 +43,7 @@ class SimParameters(Schema):
         default="youbot", description="Whose protocol the arm speaks, and whose controller it has."
     )
     joint_gains: tuple[PositiveFloat, ...] = Field(
-        default=STOCK_GAINS, min_length=5, max_length=5, description="Of the youBot's controller."
+        default=STOCK_P, min_length=5, max_length=5, description="The youBot controller's P."
     )
     parallel_gripper: bool = Field(
         default=False, description="ros2_control's gripper takes ParallelGripperCommand."
@@ -92,7 +92,7 @@ class SimNode(Node):  # type: ignore[misc]
         super().destroy_node()
 
     def _world_of(self, episode: Episode) -> World:
-        gains = self._settings.joint_gains
+        gains = controller_gains(self._settings.joint_gains)
         return World(episode, YouBotController(gains) if self._is_youbot else PositionController())
 
     def _serve(self) -> None:
