@@ -15,20 +15,24 @@ import numpy as np
 from tools.general import finder, graphs, runs
 from tools.general.assembly import assemble, fitted_classifier
 from tools.general.clutter import Clutter
-from tools.general.frames import Frames
-from tools.general.outlined import OutlinedScene
 from tools.general.things import Things
-from uq_perception.arrays import Image
+from uq_perception.arrays import Image, Rng
 from uq_perception.fitting.summary import summary
 from uq_perception.geometry.resampling import letterbox
 from uq_perception.io.datasets.dataset import readable
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image
-from uq_perception.model.store import check_replaceable, load_bundle
+from uq_perception.model.store import check_replaceable, graph_file, load_bundle
+from uq_perception.synthesis.frames import Frames
+from uq_perception.synthesis.scenes import OutlinedScene
+from uq_perception.synthesis.sprites import Sprite
 from uq_perception.training.cluster import joined_cluster
 from uq_perception.training.export import synthetic_images
+from uq_perception.training.finder.graph import FinderNetwork
 from uq_perception.training.loop import fit
 from uq_perception.training.recipe import load_recipe
+
+_CUT_OUT_SHARE = 0.3
 
 
 def main() -> None:
@@ -40,7 +44,10 @@ def main() -> None:
     parser.add_argument("--checkpoints", type=Path, default=Path("general.checkpoints"))
     parser.add_argument("--base", default="general")
     parser.add_argument(
-        "--train", nargs="+", choices=("finder", "outliner", "classifier"), default=()
+        "--train",
+        nargs="+",
+        choices=("finder", "finder-further", "outliner", "classifier"),
+        default=(),
     )
     parser.add_argument("--out", type=Path, default=Path("models/general"))
     args = parser.parse_args()
@@ -55,12 +62,15 @@ def main() -> None:
         if "outliner" in args.train:
             network = fit(runs.outliner_run(clutter(), args.checkpoints), cluster)[-1]
             bundle = graphs.with_graphs(bundle, graphs.of_outliner(network))
-        if "finder" in args.train:
-            things = Things.cached(args.checkpoints / "things.pickle", args.scans, tiles)
-            frames = Frames(clutter(), things, [*clutter().scenes, *_scenes(args.simulated)])
-            network = fit(runs.finder_run(frames, args.checkpoints), cluster)[-1]
-            finder_graphs = graphs.of_finder(network, _usual_frames(args.data))
-            bundle = graphs.with_graphs(bundle, finder_graphs)
+        if {"finder", "finder-further"} & {*args.train}:
+            frames, graph = _frames(args, clutter(), tiles), bundle.files[graph_file("finder")]
+            if "finder" in args.train:
+                network = fit(runs.finder_run(frames, args.checkpoints), cluster)[-1]
+                graph = graphs.of_first_finder(network)
+            network = fit(runs.further_run(graph, frames, args.checkpoints), cluster)[-1]
+            assert isinstance(network, FinderNetwork)
+            files = network.files(_usual_frames(args.data))
+            bundle = graphs.with_graphs(bundle, graphs.Graphs("finder", files))
         if not cluster.leads:
             return
     if "classifier" in args.train:
@@ -73,12 +83,23 @@ def main() -> None:
     print(summary(bundle.manifest.calibration))
 
 
+def _frames(args: argparse.Namespace, clutter: Clutter, tiles: list[Image]) -> Frames:
+    things = Things.cached(args.checkpoints / "things.pickle", args.scans, tiles)
+
+    def from_above(rng: Rng) -> Sprite:
+        rendered = things.from_above[rng.integers(len(things.from_above))]
+        return clutter.any_sprite(rng) if rng.random() < _CUT_OUT_SHARE else rendered
+
+    photos = [*clutter.scenes, *_scenes(args.simulated)]
+    return Frames(clutter.surfaces, from_above, things.aslant, things.limbs, photos)
+
+
 def _usual_frames(data: Path) -> Iterator[Image]:
     """They set the ranges of the finder's INT8 graph."""
-    yield from synthetic_images(6, finder.WIDTH, finder.HEIGHT)
+    yield from synthetic_images(6, finder.SPEC.width, finder.SPEC.height)
     for name in ("stations", "workbench"):
         for _, image in readable(load_dataset(data / name).splits["train"][::16]):
-            yield letterbox(image, finder.WIDTH, finder.HEIGHT)[0]
+            yield letterbox(image, finder.SPEC.width, finder.SPEC.height)[0]
 
 
 def _scenes(folder: Path) -> list[OutlinedScene]:

@@ -14,7 +14,6 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from tools.general.outlined import OutlinedScene
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import resample
@@ -22,6 +21,7 @@ from uq_perception.io.datasets.dataset import readable
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.datasets.yolo_labels import label_path
 from uq_perception.io.text import read_text
+from uq_perception.synthesis.scenes import OutlinedScene
 
 SAM = "facebook/sam2.1-hiera-tiny"
 SIDE = 512  # half of what SAM was trained on, which the zoom on the objects makes up for

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from tools.general.outlined import OutlinedScene
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.catalogue import OFFICIAL, clutter
 from uq_perception.sim.episode import arranged
 from uq_perception.sim.world import World
+from uq_perception.synthesis.scenes import OutlinedScene
 
 _TABLES, _SEED = 70, 5000
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from tools.general.invented_tools import extruded, invented_tool
-from tools.general.outlined import OutlinedScene
-from tools.general.surfaces import Surfaces, uneven_light
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.resampling import PADDING
 from uq_perception.model.croppers.outline import filled, outliner_window
 from uq_perception.synthesis import decoys
 from uq_perception.synthesis.camera import vary_exposure
+from uq_perception.synthesis.finishes import recoloured
+from uq_perception.synthesis.invented_tools import extruded, invented_tool
+from uq_perception.synthesis.scenes import OutlinedScene
 from uq_perception.synthesis.sprites import Sprite, blend, transformed
-from uq_perception.synthesis.textures import to_uint8
+from uq_perception.synthesis.surfaces import Surfaces, uneven_light
 
 _INVENTED = 900  # of solids, and of tools
 _REAL_SPRITE_SHARE = 0.7
@@ -82,34 +82,17 @@ class Clutter:
         return photographed(scene.image, rng), Box.around(*_MIDDLE, *sprite.shape[1::-1])
 
     def bare(self, width: int, height: int, rng: Rng) -> OutlinedScene:
-        table = self.surfaces.table(width, height, rng)
-        return OutlinedScene(table, np.zeros((height, width), np.uint8))
+        return OutlinedScene.bare(self.surfaces.table(width, height, rng))
 
     def _around_real_object(self, canvas: int, rng: Rng) -> tuple[OutlinedScene, int]:
         index = int(rng.integers(len(self.scenes)))
         number = int(rng.choice(list(self._boxes[index])))
         box = self._boxes[index][number]
-        zoom, size = 0.62 * canvas / box.diagonal, (canvas, canvas)
-        angle = rng.uniform(0, 360)
-        return self.shown(self.scenes[index], np.array(box.centre), angle, zoom, size, rng), number
-
-    def shown(
-        self,
-        source: OutlinedScene,
-        centre: Array,
-        angle: float,
-        zoom: float,
-        size: tuple[int, int],
-        rng: Rng,
-    ) -> OutlinedScene:
-        """Another view of `source`, with some table where it ends."""
-        scene = self.bare(*size, rng)
-        linear = cv2.getRotationMatrix2D((0, 0), angle, zoom)[:, :2] * [rng.choice([-1, 1]), 1]
-        matrix = np.c_[linear, np.array(size) / 2 - linear @ centre]
-        image = cv2.blur(source.image, (3, 3)) if zoom < 0.6 else source.image
-        cv2.warpAffine(image, matrix, size, scene.image, borderMode=cv2.BORDER_TRANSPARENT)
-        cv2.warpAffine(source.owners, matrix, size, scene.owners, cv2.INTER_NEAREST)
-        return scene
+        zoom, table = 0.62 * canvas / box.diagonal, self.surfaces.table(canvas, canvas, rng)
+        scene = self.scenes[index].viewed(
+            np.array(box.centre), rng.uniform(0, 360), zoom, table, rng
+        )
+        return scene, number
 
     def any_sprite(self, rng: Rng) -> Sprite:
         if self._real and rng.random() < _REAL_SPRITE_SHARE:
@@ -186,16 +169,6 @@ def _footprint(
     seen = box.intersection(Box.of(scene.owners))
     part = Box(seen.x - box.x, seen.y - box.y, seen.width, seen.height)
     return scene.owners[seen.slices], sprite[part.slices][..., 3] > 110
-
-
-def recoloured(sprite: Sprite, rng: Rng) -> Sprite:
-    """The few real tools are mostly red and black."""
-    mixing = np.eye(4, 5, dtype=np.float32)
-    if rng.random() < 0.6:
-        mixing[:3] = mixing[rng.permutation(3)]
-    mixing[:3] *= np.exp(rng.uniform(-0.55, 0.25) + rng.normal(0, 0.04, (3, 1)))
-    mixing[:3, 4] = to_uint8(rng.normal(0, 45, 3) * (rng.random() < 0.2) + rng.normal(0, 10))
-    return cv2.transform(sprite[:, :: rng.choice([-1, 1])], mixing)
 
 
 def _loosened(box: Box, widely: bool, rng: Rng) -> Box:

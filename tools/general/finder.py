@@ -6,10 +6,11 @@ from torch import Tensor, nn
 
 from tools.general.pyramid import IMAGENET, conv, doubled
 from uq_perception.geometry.ellipses import CODE_LENGTH
+from uq_perception.model.manifest import FinderSpec
 from uq_perception.training.views import Normaliser, channels_first
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-WIDTH, HEIGHT = 512, 384
+SPEC = FinderSpec(width=512, height=384, min_score=0.78, maps="regions")
 MASKS = 3  # of objects, of contacts between them, and of places where one is covered
 
 

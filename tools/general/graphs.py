@@ -1,6 +1,5 @@
 """From `general`'s three networks to the files of its graphs, and their reference outputs."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +7,12 @@ import onnx
 from torch import nn
 
 from tools.general import eight_bits, features, finder, outliner
-from uq_perception.arrays import Array, Image
+from uq_perception.arrays import Array
 from uq_perception.geometry.box import Box
 from uq_perception.model.croppers.outline import Outline
-from uq_perception.model.manifest import FinderSpec, Manifest, OutlinerSpec
+from uq_perception.model.manifest import Manifest, OutlinerSpec
 from uq_perception.model.store import REFERENCE, SHARED_WEIGHTS, Bundle, graph_file
 from uq_perception.training import export
-from uq_perception.training.quantise import quantise
-
-_MIN_SCORE = 0.78
 
 
 class Graphs(NamedTuple):
@@ -52,21 +48,12 @@ def of_classifier(network: features.GeneralFeatures, usual_crops: Array) -> Grap
     return Graphs("classifier", files | {SHARED_WEIGHTS: shared.SerializeToString()})
 
 
-def of_finder(network: nn.Module, usual_frames: Iterable[Image]) -> Graphs:
+def of_first_finder(network: nn.Module) -> bytes:
+    """Its graph, which is then trained further."""
     assert isinstance(network, finder.RegionFinder)
     network.take_raw_pixels()
-    inputs = {"images": export.synthetic_images(1, finder.WIDTH, finder.HEIGHT)}
-    plain = export.to_onnx(network, inputs, ["masks", "codes"], True)
-    rounded = quantise(plain, ({"images": frame[None]} for frame in usual_frames), _is_rounded)
-    eight_bits.with_byte_convolutions(network)
-    files = export.graph_files({"finder": network}, {"finder": inputs}, {})
-    return Graphs("finder", files | {graph_file("finder", "int8"): rounded})
-
-
-def _is_rounded(node: onnx.NodeProto) -> bool:
-    """Not the finder's first and last layers: a faint edge is lost there, for little time."""
-    is_outer = any(part in node.name for part in ("/to_4", "/from_pixels", "/masks", "_codes"))
-    return node.op_type in ("Conv", "Relu", "Add", "Resize") and not is_outer
+    inputs = {"images": export.synthetic_images(1, finder.SPEC.width, finder.SPEC.height)}
+    return export.to_onnx(network, inputs, ["masks", "codes"], True).SerializeToString()
 
 
 def of_outliner(network: nn.Module) -> Graphs:
@@ -91,9 +78,7 @@ def with_graphs(base: Bundle, *news: Graphs) -> Bundle:
         passes_per_view=features.PASSES_PER_VIEW,
         outputs=("features",),
         crop=features.CROP,
-        finder=FinderSpec(
-            width=finder.WIDTH, height=finder.HEIGHT, min_score=_MIN_SCORE, maps="regions"
-        ),
+        finder=finder.SPEC,
         outliner=OutlinerSpec(size=outliner.SIDE),
         tolerances=export.TOLERANCES,
         training={},

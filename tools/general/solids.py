@@ -9,9 +9,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from tools.general.invented_tools import tool_parts
 from tools.general.meshes import Mesh, Solid, lathed, raised, tube
 from uq_perception.arrays import Array, Rng
+from uq_perception.synthesis.invented_tools import tool_parts
 
 _AROUND = 48
 _ANGLES = np.arange(_AROUND) * 2 * np.pi / _AROUND

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from uq_perception.arrays import Array, Image
+from uq_perception.arrays import Array, Image, Rng
 from uq_perception.geometry.box import Box
 from uq_perception.io.files import atomic_file
 from uq_perception.synthesis.sprites import Sprite, trimmed
@@ -32,6 +32,10 @@ class OutlinedScene:
         return cls(image, owners, tuple(labels))
 
     @classmethod
+    def bare(cls, table: Image) -> "OutlinedScene":
+        return cls(table, np.zeros(table.shape[:2], np.uint8))
+
+    @classmethod
     def load(cls, path: Path) -> "OutlinedScene":
         with np.load(path) as stored:
             return cls(stored["image"], stored["owners"], tuple(stored["labels"].tolist()))
@@ -39,6 +43,18 @@ class OutlinedScene:
     def save(self, path: Path) -> None:
         with atomic_file(path) as scratch, scratch.open("wb") as file:
             np.savez_compressed(file, image=self.image, owners=self.owners, labels=self.labels)
+
+    def viewed(
+        self, centre: Array, angle: float, zoom: float, table: Image, rng: Rng
+    ) -> "OutlinedScene":
+        """Another view of it, perhaps mirrored. It is drawn into `table`, which shows around it."""
+        scene, size = OutlinedScene.bare(table), table.shape[1::-1]
+        linear = cv2.getRotationMatrix2D((0, 0), angle, zoom)[:, :2] * [rng.choice([-1, 1]), 1]
+        matrix = np.c_[linear, np.array(size) / 2 - linear @ centre]
+        image = cv2.blur(self.image, (3, 3)) if zoom < 0.6 else self.image
+        cv2.warpAffine(image, matrix, size, scene.image, borderMode=cv2.BORDER_TRANSPARENT)
+        cv2.warpAffine(self.owners, matrix, size, scene.owners, cv2.INTER_NEAREST)
+        return scene
 
     def boxes(self) -> dict[int, Box]:
         """By the object's number, for those that show."""

@@ -1,16 +1,17 @@
 """What the finder should give for a scene, and its loss."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tools.general.finder import HEIGHT, WIDTH
-from tools.general.frames import Frames
-from tools.general.outlined import OutlinedScene
 from uq_perception.arrays import Array, Rng
 from uq_perception.geometry.ellipses import CODE_LENGTH, codes, moments_of
 from uq_perception.model.croppers.outline import filled
+from uq_perception.model.manifest import FinderSpec
+from uq_perception.synthesis.scenes import OutlinedScene
 from uq_perception.training.examples import Batch
 
 _PART_SIDE = 256
@@ -19,23 +20,27 @@ _USUAL_AREA = 4000  # pixels; a smaller object's pixels count for more
 _AROUND = np.ones((3, 3), np.uint8)
 
 
+Draw = Callable[[int, int, Rng], OutlinedScene]
+"""A scene of this width and height."""
+
+
 class FinderExamples:
     slow, count = True, 0
 
-    def __init__(self, frames: Frames) -> None:
-        self._frames = frames
+    def __init__(self, draw: Draw, spec: FinderSpec) -> None:
+        self._draw, self._frame = draw, (spec.width, spec.height)
 
     def draw(self, size: int, rng: Rng) -> Batch:
         is_whole = rng.random() < _WHOLE_FRAME_SHARE
-        shape, count = ((WIDTH, HEIGHT), size // 3) if is_whole else ((_PART_SIDE,) * 2, size)
+        shape, count = (self._frame, size // 3) if is_whole else ((_PART_SIDE,) * 2, size)
         examples = [example(self._any_way_up(*shape, rng)) for _ in range(max(count, 1))]
         return tuple(torch.from_numpy(np.stack(column)) for column in zip(*examples, strict=True))
 
     def _any_way_up(self, width: int, height: int, rng: Rng) -> OutlinedScene:
         """An upright frame is laid on its side before the finder sees it."""
         if rng.random() < 0.85:
-            return self._frames.draw(width, height, rng)
-        scene = self._frames.draw(height, width, rng)
+            return self._draw(width, height, rng)
+        scene = self._draw(height, width, rng)
         covered = None if scene.covered is None else cv2.transpose(scene.covered)
         return OutlinedScene(cv2.transpose(scene.image), cv2.transpose(scene.owners), (), covered)
 
@@ -69,8 +74,8 @@ def example(scene: OutlinedScene) -> tuple[Array, ...]:
 
 def finder_loss(network: nn.Module, batch: Batch) -> Tensor:
     images, masks, mask_weights, wanted, code_weights = batch
-    output = network(images)
-    logits = output["masks"].float()
+    output = {name: maps.float() for name, maps in network(images).items()}
+    logits = output["masks"]
     errors = nn.functional.binary_cross_entropy_with_logits(logits, masks, reduction="none")
     on_objects, on_contacts, on_covered = (errors * mask_weights).mean(dim=(0, 2, 3))
     found, objects, weights = logits[:, 0].sigmoid(), masks[:, 0], mask_weights[:, 0]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tools.general.outlined import OutlinedScene
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.geometry.box import Box
+from uq_perception.synthesis.scenes import OutlinedScene
 from uq_perception.synthesis.sprites import Sprite, blend
 
 _MOST_OBJECTS = 250
@@ -98,9 +98,9 @@ class Arrangement:
                 solid = (sprite[..., 3] > _SOLID).view(np.uint8)
                 lengths.append(min(solid.sum() / box.diagonal * rng.uniform(0.4, 1.4), 45))
                 _cast(cast, solid, box, slant * lengths[-1], is_aslant)
-            softness = 0.5 + np.median(lengths) * np.exp(rng.uniform(-3.2 if lamp else -2.2, -0.7))
+            softness = 0.5 + np.median(lengths) * np.exp(rng.uniform(-3.8 if lamp else -2.2, -0.7))
             shadow = cv2.stackBlur(cast, (2 * round(2 * softness) + 1,) * 2)
-            light *= 1 - shadow * np.float32(rng.uniform(0, 0.65) / 255)
+            light *= 1 - shadow * np.float32(rng.uniform(0, 0.72) / 255)
         tint = (128 * np.exp(rng.normal(0, 0.08, 3))).tolist()
         return cv2.merge([cv2.convertScaleAbs(light, None, gain, 128 - gain) for gain in tint])
 

@@ -10,13 +10,19 @@ from uq_perception.synthesis import textures
 from uq_perception.synthesis.textures import fractal, random_colour, to_uint8
 
 _SIDE = 256
-_GENERATED = 260
 
 
 class Surfaces:
-    def __init__(self, tiles: Sequence[Image], rng: Rng, generated: int = _GENERATED) -> None:
+    def __init__(self, tiles: Sequence[Image], rng: Rng, generated: int) -> None:
         """`tiles` are photographs of materials that repeat without a seam."""
-        kinds = (textures.random_texture, textures.plain, _studded, textures.ruled)
+        kinds = (
+            textures.random_texture,
+            textures.plain,
+            _studded,
+            textures.ruled,
+            _linked,
+            _patterned,
+        )
         self._tiles = tiles
         self._generated = [kinds[i % len(kinds)](rng, _SIDE) for i in range(generated)]
 
@@ -34,6 +40,8 @@ class Surfaces:
             _draw_seams(image, rng)
         if rng.random() < 0.3:
             _draw_stains(image, rng)
+        if rng.random() < 0.12:
+            _draw_sheen(image, rng)
         return image
 
     def _material(self, width: int, height: int, rng: Rng) -> Image:
@@ -71,6 +79,32 @@ def _studded(rng: Rng, size: int) -> Image:
     return to_uint8(random_colour(rng, 0.8) * shade[..., None] + shine[..., None])
 
 
+def _linked(rng: Rng, size: int) -> Image:
+    """A belt of moulded links, a brick wall or a parquet floor."""
+    pitch = size / rng.uniform(2.5, 9), size / rng.uniform(3, 14)
+    rows, columns = np.indices((size, size), np.float32) / np.array(pitch)[:, None, None]
+    rows += np.floor(columns) * rng.choice([0, 0.5, rng.random()])
+    columns += (rows % 1 < 0.5) * rng.choice([0, rng.uniform(0.1, 0.4)])
+    is_joint = (rows % 1 < 1.5 / pitch[0]) | (columns % 1 < rng.uniform(1, 3) / pitch[1])
+    relief: Array = cv2.GaussianBlur(is_joint.astype(np.float32), (0, 0), rng.uniform(0.5, 1.5))
+    shine = cv2.Sobel(relief, cv2.CV_32F, 1, 0) * rng.uniform(0, 18)
+    shade = 1 - relief * rng.uniform(0.1, 0.8) * (1 + fractal(rng, size) / 3)
+    return to_uint8(random_colour(rng, 0.4) * shade[..., None] + shine[..., None])
+
+
+def _patterned(rng: Rng, size: int) -> Image:
+    """Printed cloth, with folds."""
+    pattern = textures.heaped(rng, size // 2) if rng.random() < 0.4 else None
+    cells = int(rng.integers(25, 80))
+    blots = cv2.resize(rng.standard_normal((cells, cells), np.float32), (size, size), None, 0, 0, 2)
+    first, second = random_colour(rng), random_colour(rng)
+    cloth = np.where(blots[..., None] > rng.uniform(0, 1), (first + second) / 2, first)
+    if pattern is not None:
+        cloth = (cloth + np.tile(pattern, (2, 2, 1))) / 2
+    folds = np.abs(cv2.resize(rng.standard_normal((7, 3), np.float32), (size, size), None, 0, 0, 2))
+    return to_uint8(cloth * (1 - rng.uniform(0.1, 0.7) * np.exp(-4 * folds))[..., None])
+
+
 def _draw_seams(image: Image, rng: Rng) -> None:
     """Joints run from one side of the frame to the other, which no tool does."""
     side = max(image.shape)
@@ -82,6 +116,19 @@ def _draw_seams(image: Image, rng: Rng) -> None:
         point = rng.uniform(0, 1, 2) * image.shape[1::-1]
         ends = [(point + sign * reach).astype(int).tolist() for sign in (-1, 1)]
         cv2.line(image, *ends, colour, int(width), cv2.LINE_AA)
+
+
+def _draw_sheen(image: Image, rng: Rng) -> None:
+    """A lamp's reflection in a glossy table: bright, soft and streaked."""
+    sheen = np.zeros((48, 48), np.float32)
+    for _ in range(rng.integers(1, 4)):
+        axes = rng.integers(1, (30, 6)).tolist()
+        cv2.ellipse(
+            sheen, rng.integers(48, size=2).tolist(), axes, rng.uniform(0, 180), 0, 360, 1, -1
+        )
+    sheen = cv2.resize(cv2.GaussianBlur(sheen, (0, 0), rng.uniform(1.5, 5)), image.shape[1::-1])
+    streaks = 1 + rng.uniform(0, 0.2) * rng.standard_normal(image.shape[1], np.float32)
+    cv2.add(image, cv2.merge([to_uint8(sheen * streaks * rng.uniform(80, 350))] * 3), image)
 
 
 def _draw_stains(image: Image, rng: Rng) -> None:

@@ -1,0 +1,1 @@
+"""Trains the finder further, from a bundle's own graph."""
