@@ -15,10 +15,10 @@ import cv2
 import flag_sets
 import numpy as np
 import shifts
+from teaching import taught
 
 from uq_perception.evaluation.rate import Rate
 from uq_perception.evaluation.trial import ImageSet, Trial, run_trial
-from uq_perception.fitting.teach import teach
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import Annotation, Dataset, Sample
 from uq_perception.io.datasets.loading import load_dataset
@@ -56,9 +56,7 @@ class Trials:
         return run_trial(self._perception.with_bundle(bundle), ImageSet("", samples, scenes))
 
     def taught(self, dataset: Dataset | None = None, forget: Sequence[str] = ()) -> Bundle:
-        return teach(
-            self.general, [dataset] if dataset else [], self._perception.settings, forget
-        ).bundle
+        return taught(self._perception, dataset, forget).bundle
 
     def other_camera(self) -> Iterator[Row]:
         dataset, by_class = load_dataset(self.data / "other_camera"), defaultdict(list)
@@ -140,7 +138,7 @@ class Trials:
                 # Their labels are loose, and a wrong accept counts however well its box fits.
                 taken += [any(a.box(image).iou(b) > 0.3 for b in boxes) for a in scene.annotations]
             passed = Rate.of(np.array(taken))
-            yield f"BEARING forgotten, {name}", "", f"{passed} of bearings"
+            yield f"BEARING forgotten, {name}, on the bearings", "", passed
 
     def margins(self) -> Iterator[Row]:
         for name, is_square in (("cut tight", False), ("in a square a quarter larger", True)):

@@ -13,12 +13,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from teaching import lessons_in
 
 from uq_perception.arrays import Array, Image
 from uq_perception.evaluation.rate import Rate
-from uq_perception.fitting.learning import Taught, taught
-from uq_perception.fitting.reading import PhotoReader
-from uq_perception.fitting.sizes import without_odd_sizes
+from uq_perception.fitting.learning import Taught, learn
 from uq_perception.flag.checks import ALL_CHECKS, Check, near_miss, novelty
 from uq_perception.flag.limits import CAUTION_STEPS
 from uq_perception.flag.passes import PassOutputs
@@ -77,16 +76,17 @@ class Fold:
     def without_cue(self, cue: str) -> Counter[str]:
         bundle = self.lesson.bundle
         assert bundle.manifest.likeness
-        likeness = {
-            name: limits.model_copy(update={"weights": limits.weights | {cue: 1e-9}})
-            for name, limits in bundle.manifest.likeness.items()
+        boundaries = {
+            name: one.model_copy(update={"weights": one.weights | {cue: 1e-9}})
+            for name, one in bundle.manifest.likeness.boundaries.items()
         }
+        likeness = bundle.manifest.likeness.model_copy(update={"boundaries": boundaries})
         return self.counts(bundle.changed(likeness=likeness))
 
 
 def folds(general: Perception, dataset: Dataset, given_boxes: bool) -> Iterator[Fold]:
-    reader = PhotoReader(general.bundle, general.settings, general.engine)
-    lessons = without_odd_sizes(Examples.joined(reader.read(dataset.splits["train"], True)))
+    train = replace(dataset, splits={"train": dataset.splits["train"]})
+    lessons = Examples.joined(lessons_in(general, train))
     names, scenes = sorted(set(lessons.label.tolist()) - {REFUSED}), dataset.splits["test"]
     boxes = {}
     for scene in scenes:
@@ -100,7 +100,7 @@ def folds(general: Perception, dataset: Dataset, given_boxes: bool) -> Iterator[
     for fold in range(FOLDS):
         # Names that lie six apart, as black and white chess pieces do, go into different folds.
         kept = [name for row, name in enumerate(names) if (row + row // 6) % FOLDS != fold]
-        lesson = taught(general.bundle, [lessons[np.isin(lessons.label, kept)]], general.classes)
+        lesson = learn(general.bundle, [lessons[np.isin(lessons.label, kept)]], general.classes)
         finder = labelled if given_boxes else general.with_bundle(lesson.bundle).finder
         seen = observe(scenes, lesson.bundle.manifest, finder, general.engine.outline)
         for crop in seen.crops:  # the lessons have a say in a few of them

@@ -13,6 +13,7 @@
     score: calibrated        # or entropy, mutual_information or variance
     threshold: 0.3           # the largest score that the threshold rule accepts
     adaptive: true           # stop once a decision is clear; false runs every pass
+    # region: [0.1, 0.1, 0.9, 0.1, 0.9, 0.9, 0.1, 0.9]  # accept only within these corners
     lessons: ""              # a folder to follow; empty for the one that the page gave, or none
     autostart: true          # false leaves the lifecycle to your manager
     transport: auto          # raw or compressed; auto takes raw if both are offered

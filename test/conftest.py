@@ -36,6 +36,7 @@ else:
             "slimming",
             "tensorrt",
             "training",
+            "tuning",
             "flag",
         )
     ]

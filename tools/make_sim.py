@@ -6,12 +6,16 @@ import tempfile
 from pathlib import Path
 
 from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.features import packed
+from uq_perception.fitting.learning import learn
+from uq_perception.fitting.lessons.offers import examples_in, of_scenes
+from uq_perception.fitting.reading import PhotoReader
 from uq_perception.fitting.summary import summary
-from uq_perception.fitting.teach import teach
-from uq_perception.io.datasets.dataset import Dataset
+from uq_perception.io.datasets.dataset import REFUSED, Dataset
 from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.manifest import CalibrationGoal
-from uq_perception.model.store import MANIFEST, as_yaml, check_replaceable, load_bundle
+from uq_perception.model.store import MANIFEST, MEMORY, as_yaml, check_replaceable, load_bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.sim.dataset import render_dataset
 from uq_perception.sim.episode import demo_episode
@@ -38,12 +42,20 @@ def main() -> None:
             _rendered(Path(folder, "anywhere"), _LESSON_TABLES, _LESSON_SEED),
             _rendered(Path(folder, "venue"), _DEMO_TABLES, _DEMO_SEED, demo_episode().look),
         ]
-        as_it_runs = Settings(backend="cpu", finder="depth")
-        bundle = teach(general, lessons, as_it_runs, general.manifest.classes).bundle
+        as_it_runs = PhotoReader(general, Settings(backend="cpu", finder="depth"))
+        scenes = [
+            x for dataset in lessons for split in ("train", "val") for x in dataset.splits[split]
+        ]
+        parts = (x for x in of_scenes(scenes, as_it_runs, None, None) if x.label != REFUSED)
+        examples = Examples.joined(examples_in(parts, as_it_runs))
+        # These are the league's parts, so they keep what `general` states of them.
+        classes = tuple(dict.fromkeys(examples.label.tolist()))
+        memory = {MEMORY: packed(examples.packed(classes))}
+        bundle = learn(general.changed(memory, classes=classes, calibration=None)).bundle
         proof = _rendered(Path(folder, "simulator"), _PROOF_TABLES, _PROOF_SEED)
         tables = {"val": [*proof.splits["train"], *proof.splits["val"]]}
         proof = Dataset(proof.name, proof.classes, proof.has_scenes, tables)
-        bundle = calibrate(bundle, proof, CalibrationGoal(), finder="depth")
+        bundle = calibrate(bundle, proof, CalibrationGoal(), finder="depth", may_widen=False)
     bundle.save(out)
     for name, checksum in bundle.checksums.items():
         if checksum == general.checksums.get(name):

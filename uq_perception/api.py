@@ -68,6 +68,7 @@ def teach(
     fresh: bool = False,
     replace: bool = False,
     frame_width_mm: float | None = None,
+    tune: bool = False,
     backend: str = "auto",
     threads: int = 0,
 ) -> Path:
@@ -75,17 +76,28 @@ def teach(
 
     `data` is one dataset's folder, or several. It starts from `model`; without that, from `out`
     if it is a bundle, or else from `general`; with `fresh`, it starts with no classes, and it
-    needs `replace` wherever `out` would lose lessons. What the photos say of each class is logged.
+    needs `replace` wherever `out` would lose lessons. `tune` also trains the finder on `data`,
+    and needs torch. What the photos say of each class is logged.
     """
-    from uq_perception.fitting.teach import teach_into
+    from uq_perception.fitting.teach import Request
+    from uq_perception.fitting.teach import teach as carry_out
 
+    tuner = None
+    if tune:
+        try:
+            from uq_perception.training.finder.tuning import tune as tune_finder
+
+            tuner = tune_finder
+        except ModuleNotFoundError as error:
+            raise UQError(f"tuning needs {error.name}; run: pip install torch onnx") from None
     folders = [*([data] if isinstance(data, str | Path) else data), *more]
     settings = validated(Settings, {"backend": backend, "threads": threads}, "teach()")
     names = [forget] if isinstance(forget, str) else list(forget)
-    report = teach_into(
-        Path(out), list(map(Path, folders)), model, names, frame_width_mm, settings, fresh, replace
+    paths, start = list(map(Path, folders)), str(model) if model else None
+    request = Request(
+        paths, None, Path(out), start, names, fresh, replace, frame_width_mm, tuner, settings
     )
-    logger.info("%s", report)
+    logger.info("%s", carry_out(request).report)
     return Path(out)
 
 

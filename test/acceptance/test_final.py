@@ -193,9 +193,9 @@ def test_show_looks_again_at_a_part_in_pieces_and_refuses_two_parts(
     objects, looks = show._objects, itertools.count()
 
     def split_at_first(shot, perception):
-        (one,) = objects(shot, perception)
+        (one,), everything = objects(shot, perception)
         other = one.model_copy(update={"box": one.box.moved(one.box.width + gap, 0)})
-        return [one] if next(looks) else [one, other]
+        return [one] if next(looks) else [one, other], everything
 
     monkeypatch.setattr(show, "_objects", split_at_first)
     table = Episode((Item(SOLIDS["Motor2"], 0.25, 0, 0.4),), 0, TABLE_TOP)

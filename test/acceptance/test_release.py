@@ -4,6 +4,7 @@ import importlib
 import io
 import re
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -12,9 +13,12 @@ import numpy as np
 import pytest
 import yaml
 from places import ROOT
+from safetensors.numpy import load_file
 
 import uq_perception
 from uq_perception.fitting.learning import examples_of
+from uq_perception.fitting.lessons.store import Lessons
+from uq_perception.io.images import write_image
 from uq_perception.model.store import load_bundle
 from uq_perception.ros.behaviour.node import BehaviourNode
 from uq_perception.ros.parameter_files import with_clean_files
@@ -27,6 +31,11 @@ MODEL_IDS = {
         "general": "mcd-tta-c209f52e4d7c",
         "stations": "mcd-tta-ce1fc937b55d",
         "sim": "mcd-tta-01a7b8055a8d",
+    },
+    "44a828a": {
+        "general": "mcd-tta-220f9f0f1519",
+        "stations": "mcd-tta-ce1fc937b55d",
+        "sim": "mcd-tta-ac7e400c8832",
     },
 }
 
@@ -47,6 +56,7 @@ def release(commit, tmp_path_factory):
         "models",
         "config",
         "docs",
+        "uq_perception",
         "uq_perception_msgs",
     ]
     done = subprocess.run(command, capture_output=True, timeout=60)
@@ -70,8 +80,11 @@ def test_its_bundles_open_whole_and_keep_their_ids(commit, release):
         changed = {
             file for file, digest in stored["files"].items() if copy.checksums[file] != digest
         }
-        is_taught = name == "general"  # and so gets limits of its own, and a new id
-        assert changed == ({"memory.safetensors"} if is_taught else set())
+        is_taught = copy.manifest.is_teachable  # and so gets limits of its own, and a new id
+        assert changed <= ({"memory.safetensors"} if is_taught else set())
+        if is_taught:
+            keys = load_file(folder / "memory.safetensors")["examples.key"]
+            assert np.array_equal(examples_of(copy).key, keys)
         assert (copy.model_id == model_id) != is_taught and not copy.manifest.is_edited
         assert list(copy.manifest.classes) == stored["classes"]
 
@@ -89,7 +102,42 @@ def test_a_taught_bundle_keeps_its_network_and_gains_colour_with_new_photos(cli,
     assert len(examples_of(model.bundle)) == 425 + 3
     red, green = (drawn.shot(drawn.pliers(colour), rng) for colour in (drawn.RED, drawn.GREEN))
     assert not model.predict(red.image, [red.box])[0].uncertain
-    assert "colour" in model.predict(green.image, [green.box])[0].explanation
+    assert model.predict(green.image, [green.box])[0].reasons == ("unknown",)
+
+
+WRITES_LESSONS = {
+    "d380276": """
+from uq_perception.ui.lessons import Lessons
+lessons = Lessons(Path("lessons"))
+for name in ("pliers", "_unknown"):
+    lessons.add(name, [Path(name, "a.png").read_bytes()])
+""",
+    "44a828a": """
+from uq_perception.fitting.lessons.store import Lessons
+lessons = Lessons(Path("lessons"))
+lessons.set_dropped(["M20"], True)
+for name in ("pliers", "_unknown"):
+    lessons.add({name: [Path(name, "a.png").read_bytes()]})
+""",
+}
+
+
+@pytest.mark.parametrize("commit", WRITES_LESSONS, indirect=True)
+def test_its_folder_of_lessons_opens_whole_and_can_be_undone(commit, release, cli):
+    rng = np.random.default_rng(0)
+    for name, sprite in (("pliers", drawn.pliers(drawn.RED)), ("_unknown", drawn.wrench())):
+        one = drawn.shot(sprite, rng)
+        write_image(Path(name, "a.png"), one.image[one.box.grown(1.1).slices])
+    program = f"import sys; sys.path.insert(0, '{release}')\nfrom pathlib import Path"
+    subprocess.run([sys.executable, "-c", program + WRITES_LESSONS[commit]], check=True, timeout=60)
+    assert not Path("lessons/index.json").exists()
+    (report,) = cli("teach", "--lessons", "lessons", "--out", "b", "--json").json
+    names = {one["name"] for one in report["classes"]}
+    assert "pliers" in names and report["unknown_examples"] == 1
+    assert ("M20" in names) == (commit == "d380276")
+    for _ in range(2 + (commit == "44a828a")):
+        assert "Undone" in cli("teach", "--lessons", "lessons", "--undo").out
+    assert Lessons(Path("lessons")).whole_content().is_empty
 
 
 def test_its_bundle_still_sorts_the_demos_table(release, rendered):

@@ -13,15 +13,14 @@ from pathlib import Path
 import drawn_parts
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from page_harness import Server, until
-from rclpy.parameter import Parameter
 from uq_perception_msgs.msg import PerceptionStatus
 
 import uq_perception
-from uq_perception.fitting.lessons.learner import revision_of
 from uq_perception.fitting.lessons.link import link_lessons
 from uq_perception.fitting.lessons.store import Lessons
 from uq_perception.io.datasets.dataset import label_for
@@ -82,7 +81,7 @@ def test_the_node_always_runs_what_the_store_says(ros, base):
         classes = {"lump"} - set(content.choices.dropped) | set(names.values())
         expected = classes - {"_unknown"} or {"_unknown"}
         return (status.lessons_revision, set(status.class_names)) == (
-            revision_of(content),
+            content.revision,
             expected,
         )
 
@@ -168,7 +167,7 @@ def test_the_node_always_runs_what_the_store_says(ros, base):
 
 
 def test_a_node_that_restarts_in_the_same_process_has_its_lessons(ros, base):
-    Lessons(Path("lessons")).add({"pliers": [write_photo(Path("a.png"), 0)]})
+    write_photo(Path("lessons/pliers/a.png"), 0)
     link_lessons("/uq_perception", Path("lessons").resolve())
     server, heard = Server("--threads", 1), []
     ros.node.create_subscription(PerceptionStatus, "/uq_perception/status", heard.append, LATCHED)
@@ -184,8 +183,8 @@ def test_a_node_that_restarts_in_the_same_process_has_its_lessons(ros, base):
             node.destroy_node()
             ros.pause(0.3)
     os.rename("lessons", "elsewhere")  # noqa: PTH104
-    with pytest.raises(uq_perception.UQError, match="are missing"):
-        PerceptionNode(parameter_overrides=[Parameter("model", value=base)])
+    ros.start(PerceptionNode, model=base, threads=1)
+    assert ros.diagnosed("that folder is gone").level == DiagnosticStatus.ERROR
 
 
 def test_two_commands_on_one_bundle_keep_both_lessons(base, cli):
@@ -220,7 +219,7 @@ def test_a_teammates_bundle_joins_the_lessons_as_one_change(base, cli):
     done = cli("teach", "their_bundle", "--lessons", "lessons", "--model", base, "--json")
     assert {one["name"] for one in done.json[0]["classes"]} == {"lump", "pliers"}
     assert Lessons(Path("lessons")).latest_change == (1, "teaching 1 photo as pliers")
-    assert json.loads(Path("lessons/.base.json").read_text())["name"] == base
+    assert json.loads(Path("lessons/base.json").read_text())["name"] == base
 
 
 def test_teaching_the_same_again_undoes_no_never_grasp(base, cli):
@@ -229,7 +228,7 @@ def test_teaching_the_same_again_undoes_no_never_grasp(base, cli):
     assert cli(*command).status == 0
     lessons = Lessons(Path("lessons"))
     lessons.rename([photo.id for photo in lessons.photos()], "never grasp")
-    assert "kept your own names" in cli(*command).err
+    assert "Not taught, since it is marked" in cli(*command).err
     assert [photo.label for photo in lessons.photos()] == ["_unknown"]
     refused = cli("teach", "photos", "--lessons", "lessons", "--model", "general")
     assert refused.status and "--replace" in refused.err and lessons.content().base.name == base

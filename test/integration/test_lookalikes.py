@@ -10,15 +10,15 @@ import pytest
 from drawn_parts import BLUE, CAMERA, GREEN, RED, WHITE, YELLOW, pliers, screwdriver, shot, wrench
 
 import uq_perception
-from uq_perception.fitting.learning import examples_of, taught
-from uq_perception.fitting.teach import teach
+from uq_perception.fitting.calibrate import calibrate
+from uq_perception.fitting.learning import examples_of, learn
+from uq_perception.fitting.teach import Request, teach
 from uq_perception.flag.measures import Measures
 from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import write_image
-from uq_perception.model.likeness.fit import fit
-from uq_perception.perception.settings import Settings
+from uq_perception.model.manifest import CalibrationGoal, Stated
 from uq_perception.perception.stream import Stream
 
 
@@ -28,9 +28,8 @@ def rng():
 
 
 def learnt(general, folder, **options):
-    result = teach(
-        general.bundle, [load_dataset(Path(folder))], Settings(), general.classes, **options
-    )
+    out = Path(f"{folder}.bundle")
+    result = teach(Request([Path(folder)], out=out, fresh=True, **options))
     return general.with_bundle(result.bundle), result.report
 
 
@@ -158,11 +157,11 @@ def test_an_odd_photo_is_named_and_does_not_widen_its_class(general, rng):
 
 def test_caution_moves_the_limit_on_novelty_and_ends_the_certificate(general, tools, rng):
     one, limits = shot(pliers(GREEN), rng), []
-    for caution in ("high", "normal", "low"):
+    for caution in ("high", "normal", "low", "lowest"):
         model = tools[0].with_bundle(tools[0].bundle, caution=caution)
         (found,) = model.predict(one.image, [one.box])
         limits += [failed.limit for failed in found.failed_tests if failed.test == "novelty"]
-    assert limits[0] < limits[1] < limits[2]
+    assert len(limits) >= 3 and limits == sorted(set(limits))
     assert (
         "`caution` is high"
         in general.with_bundle(general.bundle, caution="high").certificate_doubts[0]
@@ -174,7 +173,7 @@ def test_the_estimates_are_of_the_users_own_photos_alone(cli, rng):
         "mine", {"pliers": shots(pliers(RED), rng, 3), "wrench": shots(wrench(), rng, 2)}
     )
     (added,) = cli("teach", "mine", "--out", "bundle", "--json").json
-    assert [e["caution"] for e in added["estimates"]] == ["low", "normal", "high"]
+    assert [e["caution"] for e in added["estimates"]] == ["lowest", "low", "normal", "high"]
     assert {e["untaught"] for e in added["estimates"]} == {5} and len(added["classes"]) == 17
     assert "pliers, wrench, which would be lost" in cli("teach", "--fresh", "--out", "bundle").err
     done = cli("teach", "mine", "--fresh", "--replace", "--out", "bundle")
@@ -195,7 +194,7 @@ def test_a_bundles_cut_outs_teach_its_classes_again(tools, rng):
 def test_another_bundles_lessons_undo_no_correction(tools):
     examples = examples_of(tools[0].bundle)
     refused = replace(examples[examples.label == "blue pliers"], label=np.full(5, "_unknown"))
-    taught(tools[0].bundle, [refused]).bundle.save(Path("mine"))
+    learn(tools[0].bundle, [refused]).bundle.save(Path("mine"))
     tools[0].bundle.save(Path("theirs"))
     assert (
         "blue pliers" not in uq_perception.load(uq_perception.teach("theirs", out="mine")).classes
@@ -207,7 +206,7 @@ def test_sizes_hold_for_a_class_that_was_taught_at_another_resolution(general, r
     examples = examples_of(model.bundle)
     doubled = replace(examples, camera=2 * examples.camera)
     lesson = replace(examples_of(general.bundle)[np.arange(3)], camera=examples.camera)
-    both = general.with_bundle(taught(general.bundle, [doubled, lesson], general.classes).bundle)
+    both = general.with_bundle(learn(general.bundle, [doubled, lesson], general.classes).bundle)
     assert verdicts(both, [shot(wrench(), rng, mm) for mm in (180, 240)]) == [
         "wrench",
         "wrong_size",
@@ -246,27 +245,38 @@ def test_general_is_uncertified_on_a_camera_that_it_has_never_seen(general, rng)
 
 def test_the_checksum_covers_the_limits_of_a_class(general):
     manifest = general.bundle.manifest
-    wider = manifest.likeness["M20"].model_copy(update={"other_hue": 3.0})
-    assert general.bundle.changed(likeness=manifest.likeness | {"M20": wider}).manifest.is_edited
+    wider = manifest.likeness.model_copy(update={"most_novelty": {"M20": 0.5}})
+    higher = manifest.size.model_copy(update={"heights_mm": {"M20": 99.0}})
+    for edit in ({"likeness": wider}, {"size": higher}, {"stated": Stated()}):
+        assert general.bundle.changed(**edit).manifest.is_edited
 
 
-def test_few_photos_are_judged_by_those_from_other_tables(general):
+def test_calibrate_uses_all_scenes_and_widens_only_where_untaught_objects_stay_out(general, rng):
+    model, _ = learnt(general, drawn.write_scenes("few", {"pliers": shots(pliers(RED), rng)}))
+    known, goal = {"pliers": shots(pliers(RED), rng, 12)}, CalibrationGoal(max_risk=0.25)
+    limits = []
+    for name, more in (("known", {}), ("mixed", {"wrench": shots(wrench(), rng, 3)})):
+        scenes = load_dataset(Path(drawn.write_scenes(name, known | more)))
+        fitted = calibrate(model.bundle, scenes, goal).manifest.calibration.thresholds[0]
+        assert fitted.certificate.certified and fitted.certificate.images == 12 + 3 * len(more)
+        limits.append(fitted.novelty)
+    assert limits[0] == 0 < limits[1] == fitted.at("lowest").novelty
+
+
+def test_a_lesson_after_calibrate_keeps_a_tighter_limit_and_no_wider_one(general):
+    calibration = general.bundle.manifest.calibration
+    for fitted, kept in ((-0.07, -0.07), (0.1, 0)):
+        limits = tuple(one.model_copy(update={"novelty": fitted}) for one in calibration.thresholds)
+        bundle = general.bundle.calibrated(calibration.model_copy(update={"thresholds": limits}))
+        after = learn(bundle, dropped=["AXIS"]).bundle.manifest.calibration.thresholds
+        assert {(one.novelty, one.certificate.certified) for one in after} == {(kept, False)}
+
+
+def test_one_half_outline_does_not_cost_a_class_its_sizes(general):
     examples = examples_of(general.bundle)
-    nuts = examples[np.flatnonzero(examples.label == "M30")[::2]]
-    on_any_table = replace(nuts, backdrop=np.full_like(nuts.backdrop, np.nan))
-    on_one_table = replace(nuts, backdrop=np.zeros_like(nuts.backdrop))
-    apart, unknown, together = (
-        fit(some, ["M30"]).left_out.residuals[:, 0, 0, 0]
-        for some in (nuts, on_any_table, on_one_table)
-    )
-    assert np.median(apart / unknown) > 1 and together == pytest.approx(unknown)
-
-
-def test_the_worst_of_many_photos_vouch_no_more_widely_than_the_usual_one(general):
-    examples = examples_of(general.bundle)
-    nuts = examples[examples.label == "M20"]
-    fitted = fit(nuts, ["M20"]).examples
-    spreads = fitted.spread[~fitted.is_odd]
-    assert spreads.max() == pytest.approx(np.median(spreads), abs=0.01)
-    on_any_table = replace(nuts, backdrop=np.full_like(nuts.backdrop, np.nan))
-    assert fit(on_any_table, ["M20"]).examples.spread == pytest.approx(fitted.spread)
+    bolts = examples[np.flatnonzero(examples.label == "M20_100")[:12]]
+    halved = replace(bolts, millimetres=bolts.millimetres * np.r_[0.5, np.ones(11)])
+    low, high = learn(general.bundle, [halved], general.classes).bundle.manifest.size.ranges_mm[
+        "M20_100"
+    ]
+    assert 0.75 * high < low < np.median(bolts.millimetres) < high

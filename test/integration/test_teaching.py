@@ -10,9 +10,10 @@ import pytest
 from places import ROOT
 
 import uq_perception
-from uq_perception.errors import UQError
-from uq_perception.fitting.learning import examples_of, taught
+from uq_perception.fitting.learning import examples_of, learn
+from uq_perception.fitting.lessons.offers import examples_in, of_photos, of_scenes
 from uq_perception.fitting.reading import PhotoReader
+from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import REFUSED, Annotation, Sample
 from uq_perception.io.datasets.loading import load_dataset
@@ -22,7 +23,7 @@ from uq_perception.io.depth_files import write_depth
 from uq_perception.io.images import write_image
 from uq_perception.model.likeness.examples import NEAR_COPY, Examples
 from uq_perception.model.store import load_bundle
-from uq_perception.perception.object_notes import cut_out, read_note
+from uq_perception.perception.object_notes import ObjectNote, read_note
 from uq_perception.perception.settings import Settings
 from uq_perception.sim.flaws import CAMERA
 
@@ -38,7 +39,8 @@ def carrot(reader, rendered, carrot_box):
 
 
 def lesson(reader, image, name):
-    return reader.of_photo(Sample(name, image, (Annotation(name),)), image)
+    photos = of_photos([Sample(name, image, (Annotation(name),))], reader, None)
+    return Examples.joined(examples_in(photos, reader))
 
 
 def named(examples, name):
@@ -55,7 +57,7 @@ def test_one_tight_crop_teaches_a_class_that_is_then_known_turned(
     general, rendered, carrot, carrot_box
 ):
     assert verdict(general, general.bundle, rendered.image, carrot_box) == "unknown"
-    result = taught(general.bundle, [carrot])
+    result = learn(general.bundle, [carrot])
     assert result.bundle.manifest.classes == (*general.classes, "carrot")
     assert verdict(general, result.bundle, rendered.image, carrot_box) == "carrot"
     turned = np.rot90(rendered.image[carrot_box.grown(1.2).slices])
@@ -65,10 +67,10 @@ def test_one_tight_crop_teaches_a_class_that_is_then_known_turned(
 
 
 def test_a_later_lesson_corrects_an_earlier_one(general, rendered, carrot, carrot_box):
-    wrong = taught(general.bundle, [named(carrot, "AXIS")]).bundle
+    wrong = learn(general.bundle, [named(carrot, "AXIS")]).bundle
     assert verdict(general, wrong, rendered.image, carrot_box) == "AXIS"
     for name, expected in (("carrot", "carrot"), (REFUSED, "unknown")):
-        corrected = taught(wrong, [named(carrot, name)])
+        corrected = learn(wrong, [named(carrot, name)])
         assert verdict(general, corrected.bundle, rendered.image, carrot_box) == expected
         assert corrected.report.replaced == 1 and REFUSED not in corrected.bundle.manifest.classes
 
@@ -76,33 +78,34 @@ def test_a_later_lesson_corrects_an_earlier_one(general, rendered, carrot, carro
 def test_one_picture_under_two_names_is_reported_and_flagged(
     general, rendered, carrot, carrot_box, warnings_logged
 ):
-    both = taught(general.bundle, [Examples.joined([carrot, named(carrot, "parsnip")])]).bundle
+    both = learn(general.bundle, [Examples.joined([carrot, named(carrot, "parsnip")])]).bundle
     assert "carrot, parsnip" in warnings_logged[0]
     assert verdict(general, both, rendered.image, carrot_box) == "ambiguous"
 
 
 def test_teaching_a_photo_again_changes_nothing(general, carrot):
-    once = taught(general.bundle, [carrot]).bundle
-    assert taught(once, [carrot]).bundle.model_id == once.model_id
+    once = learn(general.bundle, [carrot]).bundle
+    assert learn(once, [carrot]).bundle.model_id == once.model_id
 
 
 def test_forgetting_keeps_no_example_of_the_class_and_all_others(general):
-    before, bundle = examples_of(general.bundle), taught(general.bundle, forget=["M30"]).bundle
+    before, bundle = examples_of(general.bundle), learn(general.bundle, dropped=["M30"]).bundle
     assert np.array_equal(examples_of(bundle).features, before.features[before.label != "M30"])
     assert "M30" not in bundle.manifest.classes and not bundle.manifest.size.same_shape
-    again = taught(bundle, [before[before.label == "M30"]]).bundle
-    assert again.manifest.size.same_shape == (("M20", "M30"),)
-    with pytest.raises(UQError, match="did you mean 'BEARING'"):
-        taught(general.bundle, forget=["bearing"])
+    again = learn(bundle, [before[before.label == "MOTOR"]], ["MOTOR"]).bundle
+    assert "MOTOR" in again.manifest.classes and "MOTOR" in bundle.manifest.size.heights_mm
+    assert "MOTOR" not in again.manifest.size.heights_mm  # it may be another part of that name
+    ranges = learn(bundle, [before[before.label == "M30"]]).bundle.manifest.size.ranges_mm
+    assert ranges["M20"][1] < ranges["M30"][0]
 
 
 def test_with_all_forgotten_everything_is_refused_until_it_is_taught(
     general, rendered, carrot, carrot_box
 ):
-    taught(general.bundle, forget=general.classes).bundle.save(Path("empty"))
+    learn(general.bundle, dropped=general.classes).bundle.save(Path("empty"))
     empty = load_bundle("empty")
     assert verdict(general, empty, rendered.image, carrot_box) == "unknown"
-    one = taught(empty, [carrot]).bundle
+    one = learn(empty, [carrot]).bundle
     found = general.with_bundle(one).predict(rendered.image)
     assert one.manifest.classes == ("carrot",) and len(found) > 1
     assert [d.box.iou(carrot_box) > 0.5 for d in found if not d.uncertain] == [True]
@@ -112,7 +115,7 @@ def test_confusable_classes_are_named(general):
     examples = examples_of(general.bundle)
     half = np.flatnonzero(examples.label == "MOTOR")[::2]
     files = dict.fromkeys(examples.key[half].tolist(), "engine.png")
-    report = taught(general.bundle, [named(examples[half], "ENGINE")], files=files).report
+    report = learn(general.bundle, [named(examples[half], "ENGINE")], files=files).report
     confused = {one.name: one.confused_with for one in report.classes}
     assert "MOTOR" in confused["ENGINE"] and "ENGINE" in confused["MOTOR"]
     assert "is confused with MOTOR" in str(report) and not confused["CONTAINER_BOX_RED"]
@@ -122,7 +125,7 @@ def test_a_small_object_in_a_photo_is_found(general, reader, rendered, carrot_bo
     photo = np.full((700, 900, 3), np.median(rendered.image, axis=(0, 1)), np.uint8)
     part = rendered.image[carrot_box.slices]
     photo[80 : 80 + part.shape[0], 600 : 600 + part.shape[1]] = part
-    bundle = taught(general.bundle, [lesson(reader, photo, "carrot")]).bundle
+    bundle = learn(general.bundle, [lesson(reader, photo, "carrot")]).bundle
     assert verdict(general, bundle, rendered.image, carrot_box) == "carrot"
 
 
@@ -131,10 +134,15 @@ def test_a_cut_out_teaches_what_its_frame_would(reader, rendered, carrot_box):
     scene = Sample(
         "", rendered.image, (Annotation("carrot", Box(*carrot_box / np.tile([640, 480], 2))),)
     )
-    (shown,) = reader.objects_of(scene, rendered.image, True, 400)
-    path.write_bytes(cut_out(rendered.image, shown.note))
-    (expected,) = reader.read([scene], True, 400)
-    (found,) = reader.read([Sample("", path, (Annotation("carrot"),))], False)
+    (offer,) = of_scenes([scene], reader, None, 400)
+    path.write_bytes(offer.picture)
+    (found,) = examples_in(
+        of_photos([Sample("", path, (Annotation("carrot"),))], reader, None), reader
+    )
+    (box,) = reader.finder.refined(rendered.image, [carrot_box])
+    (shape,) = reader.outlines(rendered.image, [box])
+    note = ObjectNote.in_frame(rendered.image, box, shape.rim, NO_TABLE, 400)
+    expected = reader.example(rendered.image, note, "carrot")
     assert expected.distances_from(found.features[:, 0])[0, 0] < NEAR_COPY / 2
     assert found.millimetres == pytest.approx(expected.millimetres, rel=0.01)
     cv2.imwrite(str(path), cv2.imread(str(path))[5:])
@@ -169,6 +177,7 @@ def test_the_command_takes_several_kinds_at_once_and_learns_sizes_from_depth(
         (["--out", "b"], "nothing to teach"),
         (["nowhere", "--out", "b"], "does not exist"),
         (["empty", "--out", "b"], "one folder per class"),
+        (["--forget", "bearing", "--out", "b"], "did you mean 'BEARING'"),
         (["--forget", "M20", "--model", "stations", "--out", "b"], "cannot be taught"),
         (["--forget", "M20", "--out", ROOT / "models/general"], "shipped bundle"),
         (["--forget", "M20", "--out", "notes"], "not a bundle"),
@@ -204,7 +213,7 @@ def test_ten_tools_are_learnt_from_their_photos(data, general):
     import general as benchmark
 
     photos, scenes = (load_dataset(data / "hand_tools" / name) for name in ("photos", "scenes"))
-    bundle = benchmark.teach(general.bundle, [photos], Settings()).bundle
+    bundle = benchmark.taught(general, photos).bundle
     images = benchmark.ImageSet("", scenes.for_measuring(), scenes=True)
     coverage, wrong = benchmark.figures(benchmark.run_trial(general.with_bundle(bundle), images))
     assert coverage.share >= 0.7 and wrong.count <= 2

@@ -14,15 +14,14 @@ from uq_perception.arrays import Array, Image, Rng
 from uq_perception.engine.engine import Engine
 from uq_perception.fitting.calibrate import calibrate
 from uq_perception.fitting.features import packed
-from uq_perception.fitting.learning import taught
+from uq_perception.fitting.learning import learn
+from uq_perception.fitting.lessons.offers import examples_in, of_scenes
 from uq_perception.fitting.reading import PhotoReader
-from uq_perception.fitting.sizes import without_odd_sizes
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import Dataset, Sample, readable
-from uq_perception.io.datasets.fingerprints import pixel_digest
 from uq_perception.model.croppers.outline import outlines
-from uq_perception.model.likeness.examples import Examples
-from uq_perception.model.manifest import CalibrationGoal
+from uq_perception.model.likeness.examples import Examples, ragged
+from uq_perception.model.manifest import CalibrationGoal, Stated
 from uq_perception.model.store import MEMORY, Bundle
 from uq_perception.perception.settings import Settings
 from uq_perception.training import export
@@ -33,9 +32,9 @@ logger = logging.getLogger(__name__)
 Boxed = tuple[Image, Box]
 
 _INVENTED, _SPRITES_OF_EACH, _PORTRAITS = 50, 4, 3
-_SAME_SHAPE = [["M20", "M30"]]
+_NUTS = ("M20", "M30")
 # By the league's rulebook, for each part as it lies lowest. The containers are far higher.
-_HEIGHTS_MM = {
+_HEIGHTS_MM: dict[str, float] = {
     "F20_20_B": 20,
     "F20_20_G": 20,
     "S40_40_B": 40,
@@ -52,6 +51,7 @@ _HEIGHTS_MM = {
     "CONTAINER_BOX_RED": 40,
     "CONTAINER_BOX_BLUE": 40,
 }
+STATED = Stated(same_shape=(_NUTS,), heights_mm=_HEIGHTS_MM)
 
 
 def fitted_classifier(base: Bundle, clutter: Clutter, known: Dataset) -> Graphs:
@@ -71,30 +71,33 @@ def assemble(graphs: Bundle, known: Dataset, frame_width_mm: float) -> Bundle:
     rng, bundle = np.random.default_rng(0), export.verified(graphs)
     logger.info("teaching %s", known.name)
     reader, scenes = PhotoReader(bundle, Settings(backend="cpu")), known.splits["train"]
-    clean = without_odd_sizes(Examples.joined(reader.read(scenes, True, frame_width_mm)))
-    examples = Examples.joined([clean, *_spoilt_copies(reader, scenes, rng)])
-    facts = {
-        "data": known.name,
-        "backbone": BACKBONE,
-        "same_shape": _SAME_SHAPE,
-        "heights_mm": _HEIGHTS_MM,
-    }
-    memory = {MEMORY: packed(examples.packed(known.classes))}
-    bundle = bundle.changed(memory, classes=known.classes, training=facts)
+    examples = Examples.joined(examples_in(of_scenes(scenes, reader, None, frame_width_mm), reader))
+    examples = _with_spoilt_views(examples, reader, scenes, rng)
+    bundle = bundle.changed(
+        {MEMORY: packed(examples.packed(known.classes))},
+        classes=known.classes,
+        stated=STATED,
+        training={"data": known.name, "backbone": BACKBONE},
+    )
     validation = replace(known, splits={"val": known.splits["val"]})
-    return calibrate(taught(bundle).bundle, validation, CalibrationGoal())
+    return calibrate(learn(bundle).bundle, validation, CalibrationGoal(), may_widen=False)
 
 
-def _spoilt_copies(reader: PhotoReader, scenes: Sequence[Sample], rng: Rng) -> Iterator[Examples]:
-    """Each scene again, smeared or overexposed in turn, as the same photo and with no measures."""
-    for number, (scene, image) in enumerate(readable(scenes)):
-        spoil = (_smeared, _overexposed)[number % 2]
-        for copies in reader.read([replace(scene, source=spoil(image, rng))], are_scenes=True):
-            lacking = np.full(len(copies), np.nan)
-            measures = dict.fromkeys(("millimetres", "frame_widths", "glare", "blur"), lacking)
-            photo = np.full(len(copies), pixel_digest(image), np.uint64)
-            # A blurred nut is any metal ring, and would let those pass.
-            yield replace(copies, photo=photo, **measures)[~np.isin(copies.label, _SAME_SHAPE)]
+def _with_spoilt_views(
+    examples: Examples, reader: PhotoReader, scenes: Sequence[Sample], rng: Rng
+) -> Examples:
+    """Each scene again, smeared or overexposed in turn, gives its objects more views."""
+    spoilt = [
+        replace(scene, source=(_smeared, _overexposed)[number % 2](image, rng))
+        for number, (scene, image) in enumerate(readable(scenes))
+    ]
+    copies = examples_in(of_scenes(spoilt, reader, None, None), reader)
+    views = [
+        # A blurred nut is any metal ring, and would let those pass.
+        own if copy.label[0] in _NUTS else np.concatenate([own, copy.features[0]])
+        for own, copy in zip(examples.more_views, copies, strict=True)
+    ]
+    return replace(examples, more_views=ragged(views))
 
 
 def _smeared(image: Image, rng: Rng) -> Image:

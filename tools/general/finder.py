@@ -6,11 +6,11 @@ from torch import Tensor, nn
 
 from tools.general.pyramid import IMAGENET, conv, doubled
 from uq_perception.geometry.ellipses import CODE_LENGTH
-from uq_perception.model.manifest import FinderSpec
+from uq_perception.model.manifest import LEAST_REGION, FinderSpec
 from uq_perception.training.views import Normaliser, channels_first
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-SPEC = FinderSpec(width=512, height=384, min_score=0.78, maps="regions")
+SPEC = FinderSpec(width=512, height=384, min_score=LEAST_REGION, maps="regions")
 MASKS = 3  # of objects, of contacts between them, and of places where one is covered
 
 

@@ -17,6 +17,7 @@ from uq_perception.io.recordings.bag_files import is_bag
 from uq_perception.io.recordings.paths import open_frames
 from uq_perception.io.recordings.video import VIDEO_SUFFIXES
 from uq_perception.model.store import Bundle, load_bundle
+from uq_perception.perception.certificate import cure_for_drift
 from uq_perception.perception.pipeline import Perception
 
 logger = logging.getLogger(__name__)
@@ -121,7 +122,8 @@ def run(options: Namespace) -> int:
     seen = count_seen(perception.bundle, dataset, known.samples)
     result = evaluate(perception, known, unknown, options.defect, seen)
     if result.figures["drift"]:
-        logger.warning("these images have drifted from the calibration; run `calibrate` on some")
+        cure = cure_for_drift(perception.bundle.manifest)
+        logger.warning("these images have drifted from what the bundle knows; %s", cure)
     comparison = None
     for rival, images in rivals:
         both = (rival, finder_for(rival, images)), (perception, finder_for(perception, known))

@@ -60,10 +60,16 @@ def add_settings(parser: ArgumentParser, default_model: str = "general") -> None
     for name, field in Settings.model_fields.items():
         if field.annotation is bool:
             kind: dict[str, Any] = {"action": BooleanOptionalAction}
+        elif name == "region":
+            kind = {"type": _numbers, "metavar": "X,Y,X,Y,X,Y"}
         else:
             choices = get_args(field.annotation)
             kind = {"choices": choices} if choices else {"type": field.annotation}
         parser.add_argument(f"--{name}", help=field.description, **kind)
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    return tuple(map(float, text.replace(",", " ").split()))
 
 
 def settings_of(options: Namespace, **defaults: object) -> Settings:

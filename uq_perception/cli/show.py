@@ -1,16 +1,18 @@
 import logging
+import tempfile
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
 from uq_perception.cli import arm_options
 from uq_perception.cli import options as shared
+from uq_perception.fitting.lessons.adding import add
+from uq_perception.fitting.lessons.learner import Learner
 from uq_perception.fitting.lessons.link import linked_lessons
 from uq_perception.fitting.lessons.store import Lessons, class_name
 from uq_perception.fitting.saving import check_out
-from uq_perception.fitting.teach import teach_into
+from uq_perception.fitting.teach import Request, teach
 from uq_perception.io.outputs import check_writable
-from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.robot.show import LOOKS, show
@@ -43,15 +45,21 @@ def run(options: Namespace) -> None:
     folder = options.lessons or linked_lessons(_NODE) or Path("lessons")
     lessons = Lessons(folder)
     check_writable(lessons.folder)
-    with (
-        closing(Perception(load_bundle("general"), Settings())) as perception,
-        arm_options.camera(options, settings) as photograph,
-    ):
-        pictures = show(photograph, perception, settings, kinematics, options.looks)
-    lessons.add({name: pictures})
-    if len(pictures) < options.looks:
-        logger.warning("only %d looks showed the object whole and alone", len(pictures))
-    print(f"Added {len(pictures)} photos to {folder / name}.")
+    noted = lessons.whole_content().base
+    with closing(Learner(noted.name if noted else "general", lessons, Settings())) as learner:
+        base = learner.base_for(lessons.content())[1]  # whose finder may have been tuned
+        with (
+            closing(Perception(base, Settings())) as perception,
+            arm_options.camera(options, settings) as photograph,
+            tempfile.TemporaryDirectory() as frames,
+        ):
+            sights = show(photograph, perception, settings, kinematics, options.looks)
+            said = add(learner, [sight.as_lesson(name, Path(frames)) for sight in sights])
+        report = learner.learn().report
+    if len(sights) < options.looks:
+        logger.warning("only %d looks showed the object whole and alone", len(sights))
+    print(f"{said} The lessons are in {folder}.")
     if options.out:
-        report = teach_into(options.out, [lessons.folder], None, (), None, Settings())
-        print(f"{report}\nWrote {options.out}.")
+        print(f"{teach(Request([lessons.folder], out=options.out)).report}\nWrote {options.out}.")
+    elif report and report.warnings:
+        print(*report.warnings, sep="\n")

@@ -1,15 +1,14 @@
 from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
+from contextlib import closing
 from pathlib import Path
 
 from uq_perception.cli import options as shared
 from uq_perception.engine.selection import BACKEND_CHOICES
 from uq_perception.errors import UQError
-from uq_perception.fitting.learning import taught
-from uq_perception.fitting.lessons.importing import teach_lessons
+from uq_perception.fitting.lessons.learner import Learner
 from uq_perception.fitting.lessons.store import Lessons
-from uq_perception.fitting.saving import check_nothing_lost, writing
-from uq_perception.fitting.teach import check_request, teach_into
+from uq_perception.fitting.teach import Request, teach
+from uq_perception.io.datasets.class_folders import SHEET
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,6 +36,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="drop it and all its examples first; may be repeated",
     )
     parser.add_argument("--fresh", action="store_true", help="start with no classes")
+    parser.add_argument("--tune", action="store_true", help="also train the finder on the lessons")
+    repair = parser.add_mutually_exclusive_group()
+    repair.add_argument(
+        "--undo", action="store_true", help="take back the last change to --lessons"
+    )
+    repair.add_argument(
+        "--forget-missing",
+        action="store_true",
+        help="give up the bans and photos that are gone from --lessons, or damaged",
+    )
     shared.add_replace(parser)
     parser.add_argument(
         "--frame-width-mm",
@@ -52,22 +61,53 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if not (options.out or options.lessons):
         raise UQError("give --out for a bundle, or --lessons for a robot's store of lessons")
-    request = options.data, options.model, options.forget, options.frame_width_mm
-    how = shared.settings_of(options), options.fresh, options.replace
-    if options.lessons:
-        check_request(options.data, options.forget, options.frame_width_mm, options.fresh)
-        with writing(options.out) if options.out else nullcontext():
-            learnt = teach_lessons(Lessons(options.lessons), *request, *how)
-            if options.out:
-                check_nothing_lost(options.out, learnt.bundle, options.replace)
-                learnt.bundle.save(options.out)
-        report = learnt.report or taught(learnt.bundle).report
-    else:
-        report = teach_into(options.out, *request, *how)
-    written = options.out or options.lessons
+    if options.undo or options.forget_missing:
+        said = _repaired(options)
+        if options.json:
+            shared.print_json({"said": said})
+        else:
+            print(said)
+        return
+    tuner = None
+    if options.tune:
+        from uq_perception.training.finder.tuning import tune  # only this needs torch
+
+        tuner = tune
+    request = Request(
+        options.data,
+        options.lessons,
+        options.out,
+        options.model,
+        options.forget,
+        options.fresh,
+        options.replace,
+        options.frame_width_mm,
+        tuner,
+        shared.settings_of(options),
+    )
+    report, written = teach(request).report, options.out or options.lessons
+    assert report
     if options.json:
         shared.print_json(
             {"bundle" if options.out else "lessons": str(written), **report.as_dict()}
         )
     else:
-        print(f"{report}\nWrote {written}.")
+        print(f"{report}\nWrote {written}. See what it learnt in {written / SHEET}.")
+
+
+def _repaired(options: Namespace) -> str:
+    others = options.data, options.out, options.model, options.forget, options.fresh, options.tune
+    if not options.lessons or any(others):
+        raise UQError("--undo and --forget-missing go with --lessons alone")
+    lessons = Lessons(options.lessons)
+    if options.forget_missing:
+        return lessons.forget_missing()
+    if not (latest := lessons.latest_change):
+        raise UQError(f"{options.lessons} has no change to undo")
+    said = lessons.undo(latest[0])
+    base = lessons.content().base
+    with closing(
+        Learner(base.name if base else "general", lessons, shared.settings_of(options))
+    ) as learner:
+        learner.learn()
+    return said

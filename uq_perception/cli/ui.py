@@ -22,6 +22,7 @@ from uq_perception.ui.page import Page
 from uq_perception.ui.recording import Recording
 from uq_perception.ui.review import ReviewQueue
 from uq_perception.ui.source import Source
+from uq_perception.ui.tuning import Tuning
 
 _Opened = tuple[Source, LessonFollower, Callable[[], None]]  # the last is called over and over
 _USUAL_FOLDER = Path("lessons")
@@ -69,7 +70,9 @@ def run(options: Namespace) -> None:
         source, follower, wait = (_recording if options.path else _node)(options, settings, stack)
         stack.enter_context(closing(follower))
         queue = ReviewQueue(follower, lambda: options.crop_folder or source.crop_folder)
-        page, actions = Page(source, follower, queue), Actions(source, follower, queue)
+        tuning = stack.enter_context(closing(Tuning(follower.lessons.folder)))
+        parts = source, follower, queue, tuning
+        page, actions = Page(*parts), Actions(*parts)
         link = stack.enter_context(serving(page, actions, listener))
         print(
             f"Open {link}\nLessons are kept in {follower.lessons.folder}. Ctrl-C ends.", flush=True

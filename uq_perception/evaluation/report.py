@@ -93,7 +93,7 @@ def recommend(results: Sequence[Result]) -> tuple[Result, str]:
     if best.seen_images:
         advice += f" It has seen {best.seen_images} of these images before, which flatters it."
     if best.figures["drift"]:
-        advice += " These images have drifted from its calibration: run `calibrate` on some."
+        advice += " These images have drifted from what it knows: teach or train it on some."
     return best, advice
 
 

@@ -51,7 +51,13 @@ def finder_for(perception: Perception, images: ImageSet) -> Finder:
 
 def run_trial(perception: Perception, images: ImageSet) -> Trial:
     finder = finder_for(perception, images) if images.scenes or images.finds_objects else None
-    seen = observe(images.samples, perception.bundle.manifest, finder, perception.engine.outline)
+    seen = observe(
+        images.samples,
+        perception.bundle.manifest,
+        finder,
+        perception.engine.outline,
+        perception.settings.region,
+    )
     if not seen.images:
         raise UQError(f"none of the images in {images.name} can be read")
     scores = perception.scorer.scores(seen.crops, seen.measures)

@@ -4,10 +4,22 @@ from collections import Counter
 from collections.abc import Iterable
 
 from uq_perception.errors import listed
+from uq_perception.evaluation.losses import (
+    BAD_OUTLINE,
+    NOT_FOUND,
+    WRONG_NAME,
+    is_badly_outlined,
+    losses,
+    won_at_lowest_caution,
+)
 from uq_perception.evaluation.result import Result
 
-_HIGH_COVERAGE = 0.9
+_HIGH_COVERAGE = 0.95
+_TUNE = "tune the finder on this table with `uq-perception teach --tune`"
 _CURES = {
+    NOT_FOUND: "give it depth, a plainer table or a nearer view, since it misses {}",
+    BAD_OUTLINE: "give it depth, or lay them further apart, since it outlines {} badly",
+    WRONG_NAME: "teach more photos of {}, which it takes for other parts",
     "unknown": "teach more photos of {}, as they look in these images",
     "ambiguous": "teach more photos of {}, and of what they resemble",
     "wrong_size": "teach {} with this camera and with depth, so that their sizes are known",
@@ -32,6 +44,8 @@ def sentences(result: Result) -> list[str]:
         f"Of the {coverage.total} objects that it should take, it skips {len(skipped)} and does "
         f"not find {len(missed)}, so it takes {coverage.share or 0:.0%}."
     )
+    if causes := [f"{one.cause.replace('_', ' ')} {len(one.labels)}" for one in losses(result)]:
+        second += f" By cause: {', '.join(causes)}."
     return [first, second, f"Next, {_next_step(result)}."]
 
 
@@ -46,27 +60,33 @@ def broken_limits(result: Result, min_coverage: float | None, max_wrong: float |
 
 
 def _next_step(result: Result) -> str:
-    skipped, missed = result.skipped(), result.known.seen.missed
     if not result.figures["coverage"].total:
         return "measure on labels that name its classes, spelt alike, since none of these does"
     if result.seen_images:
         return f"measure on new images, since it has seen {result.seen_images} of these before"
-    if mistakes := result.mistakes():
+    if mistakes := [one for one in result.mistakes() if not is_badly_outlined(one, result)]:
         names = _commonest(mistake.said for mistake in mistakes)
         how = "teach" if result.is_teachable else "train it on"
         return f"{how} what it wrongly took for {names}, under its right name or as _unknown"
-    if (result.figures["coverage"].share or 0) < _HIGH_COVERAGE and (skipped or missed):
-        if len(missed) > len(skipped):
-            names = _commonest(one.label for one in missed)
-            return f"give it depth, a plainer table or a nearer view, since it misses {names}"
-        reason = Counter(one.reason for one in skipped).most_common(1)[0][0]
-        cure = _CURES[reason].format(
-            _commonest(one.actual for one in skipped if one.reason == reason)
-        )
-        return cure if result.is_teachable else cure.replace("teach", "train on")
+    if (result.figures["coverage"].share or 0) < _HIGH_COVERAGE and losses(result):
+        return _best_cure(result)
     if result.certificate_doubts:
         return "run `uq-perception calibrate` on other labelled images, to bound its mistakes"
     return "deploy it"
+
+
+def _best_cure(result: Result) -> str:
+    lost = losses(result)
+    cause, labels = lost[0]
+    if not result.is_teachable:
+        return _CURES[cause].format(_commonest(labels)).replace("teach", "train on")
+    by_finder = [x for one in lost if one.cause in (NOT_FOUND, BAD_OUTLINE) for x in one.labels]
+    if len(by_finder) >= len(labels):
+        return f"{_TUNE}, since it misses or badly outlines {_commonest(by_finder)}"
+    cure = _CURES[cause].format(_commonest(labels))
+    if 2 * (won := won_at_lowest_caution(result)) >= len(labels):
+        cure += f"; or, if it was taught every part here, take {won} more with `--caution lowest`"
+    return cure
 
 
 def _commonest(names: Iterable[str]) -> str:

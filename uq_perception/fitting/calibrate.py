@@ -17,6 +17,7 @@ from uq_perception.engine.selection import choose_backend, precisions_of
 from uq_perception.errors import BackendUnavailableError, UQError, suggest
 from uq_perception.fitting.conditions import with_scale, with_usual_quality
 from uq_perception.fitting.image_record import VENUE, ImageRecord
+from uq_perception.fitting.novelty_limit import certified_novelty
 from uq_perception.fitting.recalibrate import fit_recalibration
 from uq_perception.fitting.selection import clean_parts, untaught_parts
 from uq_perception.fitting.thresholds import (
@@ -24,7 +25,6 @@ from uq_perception.fitting.thresholds import (
     Proposal,
     certified,
     fit_thresholds,
-    standing,
 )
 from uq_perception.fitting.venue import with_venue
 from uq_perception.flag.passes import PassOutputs, PassSummary, early_stops
@@ -39,6 +39,7 @@ from uq_perception.model.manifest import (
     Conditions,
     Manifest,
     Precision,
+    Thresholds,
 )
 from uq_perception.model.store import IMAGE_RECORD, MEMORY, Bundle
 from uq_perception.perception.certificate import thresholds_for
@@ -87,17 +88,20 @@ def calibrate(
     backend: str = "cpu",
     finder: str | None = None,
     add: bool = False,
+    may_widen: bool = True,
 ) -> Bundle:
     """Thresholds for each precision of the CPU and of `backend`, with and without early stops.
 
     Held-out images fix every limit but the score's, and validation images then certify that one.
+    A taught bundle has its limits already, so there all images certify the one on novelty.
     """
     check_request(bundle, dataset, goal, finder)
     record, is_taught = ImageRecord.of(bundle, dataset), bundle.manifest.is_teachable
     record = record if add or is_taught else record.without_venue()
-    parts = (untaught_parts if is_taught else clean_parts)(dataset, record)
-    engines, finder = engines_for(bundle, backend), finder or _default_finder(bundle, dataset)
     decoys = [*dataset.decoys, *decoys]
+    refits = bool(decoys) or not _keeps_its_limits(bundle.manifest, goal)
+    parts = untaught_parts(dataset, record, refits) if is_taught else clean_parts(dataset, record)
+    engines, finder = engines_for(bundle, backend), finder or _default_finder(bundle, dataset)
     decoy_crops = testing = observe(decoys, bundle.manifest, None, engines["fp32"].outline).crops
     if not is_taught:  # half of the decoys are remembered, and the others test the threshold
         new, testing = [s for s in parts.fit if not record.part_of(s)], decoy_crops[1::2]
@@ -114,18 +118,23 @@ def calibrate(
     summary = PassSummary(SizeEvidence(manifest.size, manifest.classes))
     conditions = _conditions(manifest, dataset, first.val.seen)
     held_out_objects = int(first.held_out.seen.known.sum())
-    if not is_taught or held_out_objects >= _ENOUGH_HELD_OUT:
+    refits = not is_taught or held_out_objects >= _ENOUGH_HELD_OUT
+    if refits:
         conditions = with_usual_quality(conditions, first.held_out.seen)
         summary = _recalibrated(summary, first.held_out, goal)
-        propose = partial(_fitted, bundle, summary, goal)
     else:
         summary = _kept(manifest, goal, summary, len(decoy_crops))
-        propose = partial(_standing, manifest)
+    deployed = manifest.model_copy(update={"conditions": conditions})
+
+    def tested(run: _Run, schedule: tuple[int, ...]) -> Thresholds:
+        trial = run.val, summary, goal, deployed
+        if refits:
+            return certified(_fitted(bundle, summary, goal, run, schedule), *trial)
+        return certified_novelty(_standing(manifest, run, schedule), *trial, may_widen)
+
     schedules = early_stops(manifest.passes, manifest.passes_per_view), (manifest.passes,)
     thresholds = tuple(
-        certified(
-            propose(run, schedule), run.val, summary, goal, conditions, manifest.classes
-        ).model_copy(update={"emulated": run.is_emulated})
+        tested(run, schedule).model_copy(update={"emulated": run.is_emulated})
         for run in runs
         for schedule in dict.fromkeys(schedules)
     )
@@ -208,13 +217,20 @@ def _fitted(
     )
 
 
+def _keeps_its_limits(manifest: Manifest, goal: CalibrationGoal) -> bool:
+    bound, earlier = (
+        goal.model_dump(include={"max_risk", "confidence", "caution"}),
+        manifest.calibration,
+    )
+    return earlier is not None and goal == earlier.goal.model_copy(update=bound)
+
+
 def _kept(
     manifest: Manifest, goal: CalibrationGoal, summary: PassSummary, decoys: int
 ) -> PassSummary:
     """What a taught bundle already has, where there are too few held-out objects to do better."""
     assert manifest.calibration
-    bound = goal.model_dump(include={"max_risk", "confidence", "caution"})
-    if goal != manifest.calibration.goal.model_copy(update=bound):
+    if not _keeps_its_limits(manifest, goal):
         raise UQError(
             f"fewer than {_ENOUGH_HELD_OUT} untaught objects lie outside the val split, so only "
             "--max-risk, --confidence and --caution can be changed; add images"
@@ -224,9 +240,9 @@ def _kept(
     return PassSummary(summary.size, manifest.calibration.recalibration)
 
 
-def _standing(manifest: Manifest, run: _Run, schedule: tuple[int, ...]) -> Proposal:
+def _standing(manifest: Manifest, run: _Run, schedule: tuple[int, ...]) -> Thresholds:
     fitted = thresholds_for(manifest, Settings(adaptive=len(schedule) > 1), run.precision)
-    return standing(fitted.model_copy(update={"precision": run.precision}))
+    return fitted.model_copy(update={"precision": run.precision})
 
 
 def _default_finder(bundle: Bundle, dataset: Dataset) -> str:

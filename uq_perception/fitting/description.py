@@ -1,5 +1,6 @@
 """A bundle in words: its classes, examples, limits and certificate, and where each came from."""
 
+import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from uq_perception.fitting.learning import examples_of, is_built_in
 from uq_perception.fitting.summary import summary
 from uq_perception.io.datasets.dataset import REFUSED
+from uq_perception.model.likeness.cues import CUES
 from uq_perception.model.manifest import Calibration, Precision
 from uq_perception.model.store import Bundle
 from uq_perception.perception.certificate import doubts_about_setup
@@ -20,7 +22,7 @@ class ClassDescription:
     source: str  # built in, taught, both, or trained
     examples: int | None = None
     photos: int | None = None
-    spread: float | None = None  # how far its examples usually lie from each other
+    spread: float | None = None  # how far from its examples an object's features may lie
     diagonal_mm: tuple[float, float] | None = None
 
     def __str__(self) -> str:
@@ -95,7 +97,9 @@ def _classes(bundle: Bundle) -> list[ClassDescription]:
     for name in dict.fromkeys([*manifest.classes, REFUSED]):
         if len(own := examples[examples.label == name]):
             kinds = {"built in" if is_ours else "taught" for is_ours in is_built_in(own)}
-            spread = None if name == REFUSED else round(float(np.median(own.spread)), 2)
+            boundary = manifest.likeness.boundaries.get(name) if manifest.likeness else None
+            reach = boundary and CUES["features"].usual * math.exp(boundary.reach["features"])
+            spread = round(reach, 2) if reach and name != REFUSED else None
             counts = len(own), len(np.unique(own.photo))
             source = " and ".join(sorted(kinds))
             described.append(ClassDescription(name, source, *counts, spread, sizes.get(name)))

@@ -51,6 +51,11 @@ def check_nothing_lost(out: Path, successor: Bundle | None, may_replace: bool) -
     except UQError as error:
         raise UQError(f"{error}; or write over it with --replace") from None
     if not bundle.manifest.is_teachable:
+        if successor and successor.manifest.is_teachable:
+            raise UQError(
+                f"{out} was trained, and its weights would be lost; choose another folder, or "
+                "allow it with --replace"
+            )
         return
     examples = examples_of(bundle)
     is_lost = ~is_built_in(examples)

@@ -17,9 +17,14 @@ def clean_parts(dataset: Dataset, record: ImageRecord) -> Partition:
     return replace(parts, val=unseen_validation(parts, record, dataset))
 
 
-def untaught_parts(dataset: Dataset, record: ImageRecord) -> Partition:
-    """Only `teach` adds examples, so whatever is not for validation is held out."""
-    if "val" in dataset.splits:
+def untaught_parts(dataset: Dataset, record: ImageRecord, holds_out: bool) -> Partition:
+    """Only `teach` adds examples. So all that it has not seen is held out, or for validation."""
+    if not holds_out:
+        train, val = dataset.splits.get("train", []), dataset.splits.get("val", [])
+        taught = [sample for sample in train if record.part_of(sample) == "fit"]
+        rest = [sample for sample in train if record.part_of(sample) != "fit"]
+        parts = Partition(taught, [], [*val, *rest])
+    elif "val" in dataset.splits:
         parts = Partition(dataset.splits.get("train", []), [], dataset.splits["val"])
     else:
         parts = partition(dataset)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -19,13 +18,18 @@ from uq_perception.flag.size import (
 )
 from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.model.likeness.examples import Examples
+from uq_perception.model.likeness.naming import USUAL_WEIGHTS, apart
 
-_ODD = 0.08  # of a class's sizes in one lesson, at each end
+_ODD = 0.08  # of a class's sizes, at each end
 _STRAY, _MOST_STRAYS = math.log(1.25), 1 / 6  # from a class's median size; and of its sizes
-_SLACK = 0.02  # in log size
+_SLACK, _SLACK_OF_ONE = 0.02, 0.06  # in log size; the second falls with the number of photos
+_STEADY, _MOSTLY = 0.11, 0.8  # so many pairs of sizes of one class must lie within so much
+_FEWEST_TO_SHOW = 4  # repeats of a class, which show that its camera is fixed
+_ALIKE = 0.1  # by how much further a twin lies than the class itself, in log distance
 _ONE_HEIGHT = 0.04  # by how much a camera's scale may vary, in log size, if it does not move
 _FEWEST_MEASURED, _RELIABLE = 4, 0.85  # examples; and the share of them that must agree
 _TOLERANCE_MM, _THINNEST_MM = 3.5, 15.0  # depth often finds no height on a thinner thing
+_LEAST_APART = -0.28  # however alike photos are, light and outline vary this much
 _WIDEST = math.log(1.6)  # wider, and either the camera moves or the class has no one size
 
 
@@ -36,14 +40,8 @@ def cameras_of(examples: Examples) -> Array:
     )
 
 
-def without_odd_sizes(lesson: Examples) -> Examples:
-    columns = {"millimetres": lesson.millimetres, "frame_widths": lesson.frame_widths}
-    kept = {name: np.where(are_odd(lesson.label, x), np.nan, x) for name, x in columns.items()}
-    return replace(lesson, **kept)
-
-
 def are_odd(labels: Array, sizes: Array) -> Array:
-    """Among many examples a few have bad outlines. A lone correction is always believed."""
+    """Among many examples a few have bad outlines."""
     is_odd = np.zeros(len(labels), bool)
     for name in set(labels.tolist()):
         rows = np.flatnonzero((labels == name) & np.isfinite(sizes))
@@ -56,12 +54,17 @@ def are_odd(labels: Array, sizes: Array) -> Array:
 
 
 def told_by_size_alone(
-    examples: Examples, classes: Sequence[str], alike: Array, stated: Sequence[Sequence[str]]
+    examples: Examples, classes: Sequence[str], sights: Array, stated: Sequence[Sequence[str]]
 ) -> list[tuple[str, ...]]:
-    """The stated groups, and classes that look `alike` and lie well apart in millimetres."""
-    ranges = _ranges(examples.label, examples.millimetres, ())
-    low, high = np.array([ranges.get(name, (np.nan, np.nan)) for name in classes]).T
-    are_twins = alike & (OUTLINE_ROOM * high[:, None] < low)
+    """The stated groups, and classes that look alike and lie well apart in size."""
+    members, usual = examples.groups(classes), np.zeros((len(classes),) * 2)
+    for group in set(members.tolist()) - {len(classes)}:
+        usual[group] = np.median(apart(sights[members == group], USUAL_WEIGHTS)[:, :-1], axis=0)
+    alike = usual <= np.clip(usual.diagonal(), _LEAST_APART, 0)[:, None] + _ALIKE
+    are_twins, model = np.zeros_like(alike), fit_sizes(examples, (), {})
+    for ranges in (model.ranges_mm, *model.by_camera.values()):
+        low, high = np.array([ranges.get(name, (np.nan, np.nan)) for name in classes]).T
+        are_twins |= alike & alike.T & (OUTLINE_ROOM * high[:, None] < low)
     for group in stated:
         are_twins |= np.outer(*[np.isin(classes, group)] * 2)
     count, numbers = connected_components(are_twins, directed=False)
@@ -80,12 +83,29 @@ def fit_sizes(
         by_camera={
             name: _ranges(known.label, _in_frame_widths(known, cameras == name), same_shape)
             for name in sorted(set(cameras.tolist()) - {""})
+            if _is_fixed(known[np.isin(cameras, (name, "x".join(name.split("x")[::-1])))])
         },
         same_shape=tuple(same_shape),
         dimensions_mm=_dimensions(known),
         tolerance_mm=_TOLERANCE_MM,
         heights_mm={n: mm for n, mm in heights_mm.items() if n in known.label} | _heights(known),
         least_room=OUTLINE_ROOM,
+    )
+
+
+def _is_fixed(seen: Examples) -> bool:
+    """Whether one camera's frames always span one length: by its scale, or by its parts' sizes."""
+    spans = np.log(seen.millimetres / seen.frame_widths)
+    if len({*cameras_of(seen).tolist()}) > 1:  # it was held both ways up
+        return False
+    if np.isfinite(spans).all():
+        return bool(np.ptp(spans) <= _ONE_HEIGHT)
+    sizes = [np.log(seen.frame_widths[seen.label == name]) for name in set(seen.label.tolist())]
+    sizes = [own[np.isfinite(own)] for own in sizes]
+    errors = [np.abs(own[:, None] - own)[np.triu_indices(len(own), 1)] for own in sizes]
+    repeats = sum(max(len(own) - 1, 0) for own in sizes)
+    return bool(
+        repeats >= _FEWEST_TO_SHOW and np.quantile(np.concatenate(errors), _MOSTLY) <= _STEADY
     )
 
 
@@ -132,12 +152,12 @@ def _dimensions(known: Examples) -> Dimensions:
 
 
 def _ranges(labels: Array, sizes: Array, same_shape: Sequence[Sequence[str]]) -> Ranges:
-    ranges, is_measured = {}, np.isfinite(sizes)
+    ranges, is_measured = {}, np.isfinite(sizes) & ~are_odd(labels, sizes)
     for name in sorted(set(labels[is_measured].tolist())):
         own = np.log(sizes[is_measured & (labels == name)])
-        low, high = own.min(), own.max()
+        low, high, slack = own.min(), own.max(), _SLACK + _SLACK_OF_ONE / len(own)
         if high - low <= _WIDEST:
-            ranges[name] = round(math.exp(low - _SLACK), 5), round(math.exp(high + _SLACK), 5)
+            ranges[name] = round(math.exp(low - slack), 5), round(math.exp(high + slack), 5)
     # A class without a range would take every size that others of its shape lack.
     lone = {name for group in same_shape if not ranges.keys() >= set(group) for name in group}
     return {name: span for name, span in ranges.items() if name not in lone}

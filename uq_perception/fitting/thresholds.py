@@ -1,7 +1,6 @@
 """Fits the flag's settings on held-out objects, then certifies one threshold on validation ones."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from uq_perception.model.manifest import (
     UNPROVEN,
     CalibrationGoal,
     Certificate,
-    Conditions,
+    Manifest,
     Precision,
     Thresholds,
 )
@@ -30,7 +29,6 @@ _TAIL_START, _ENOUGH_IN_TAIL = 0.8, 10
 _MARGIN_QUANTILE = 0.8
 _MOST_DECOYS_PASSED = 0.02
 _LEAST_KNOWN_KEPT = 0.9
-_STRICTEST = 0.5  # of a cross-validated threshold: where the search begins
 
 
 @dataclass(frozen=True)
@@ -83,20 +81,12 @@ def fit_thresholds(
     return Proposal(thresholds, candidates)
 
 
-def standing(thresholds: Thresholds) -> Proposal:
-    """Too few images prove nothing, and are no reason to refuse more than `teach` would."""
-    expected = thresholds.expected_score
-    unproven = thresholds.model_copy(update={"score": expected})
-    return Proposal(unproven, rising_limits(_STRICTEST * expected, expected))
-
-
 def certified(
     proposal: Proposal,
     val: LabelledOutputs,
     summary: PassSummary,
     goal: CalibrationGoal,
-    conditions: Conditions,
-    classes: Sequence[str],
+    manifest: Manifest,
 ) -> Thresholds:
     """With the highest candidate that these objects prove, and with what they showed.
 
@@ -105,7 +95,7 @@ def certified(
     (fitted, candidates), seen = proposal, val.seen
     deployed = fitted.at(goal.caution)
     scores = val.scores(summary, deployed.stop_rule(goal.score))
-    wrong, flag = scores.predicted != seen.truth, deployed.flag(goal.score, conditions, classes)
+    wrong, flag = scores.predicted != seen.truth, deployed.flag(goal.score, manifest)
 
     def accepted_at(limit: float) -> Array:
         return replace(flag, score_limit=limit).accepts(scores)
@@ -113,21 +103,31 @@ def certified(
     proven = risk.certify(accepted_at, wrong, candidates, goal.max_risk, goal.confidence)
     unproven = float(candidates[0]) if wrong[accepted_at(fitted.score)].any() else fitted.score
     limit = unproven if proven is None else proven
-    counts = int(wrong[accepted_at(limit)].sum()), int(accepted_at(limit).sum())
-    growth = risk.growth_needed(*counts, goal.max_risk, goal.confidence) if proven is None else None
+    fitted = fitted.model_copy(update={"score": limit})
+    return with_certificate(fitted, scores, accepted_at(limit), seen, goal, proven is not None)
+
+
+def with_certificate(
+    fitted: Thresholds,
+    scores: Scores,
+    accepted: Array,
+    seen: Observations,
+    goal: CalibrationGoal,
+    is_proven: bool,
+) -> Thresholds:
+    counts = int((scores.predicted != seen.truth)[accepted].sum()), int(accepted.sum())
+    growth = None if is_proven else risk.growth_needed(*counts, goal.max_risk, goal.confidence)
     certificate = Certificate(
-        certified=proven is not None,
+        certified=is_proven,
         images=seen.images,
         wrong=counts[0],
         accepted=counts[1],
         more_images=math.ceil(seen.images * (growth - 1)) if growth else None,
         untaught=int((seen.truth == FOREIGN).sum()),
-        untaught_accepted=int((seen.truth == FOREIGN)[accepted_at(limit)].sum()),
+        untaught_accepted=int((seen.truth == FOREIGN)[accepted].sum()),
     )
     ranges = _ranges(scores[seen.known]) if seen.known.any() else fitted.score_ranges
-    return fitted.model_copy(
-        update={"score": limit, "certificate": certificate, "score_ranges": ranges}
-    )
+    return fitted.model_copy(update={"certificate": certificate, "score_ranges": ranges})
 
 
 def _ranges(scores: Scores) -> dict[ScoreName, tuple[float, float]]:

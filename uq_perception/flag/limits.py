@@ -9,8 +9,9 @@ import numpy as np
 from uq_perception.arrays import Array
 from uq_perception.flag.scores import ScoreName, Scores
 
-Caution = Literal["low", "normal", "high"]
-CAUTION_STEPS: dict[Caution, int] = {"low": 1, "normal": 0, "high": -1}  # of the limit on novelty
+Caution = Literal["lowest", "low", "normal", "high"]
+# By how many steps each moves the limit on novelty.
+CAUTION_STEPS: dict[Caution, int] = {"lowest": 3, "low": 1, "normal": 0, "high": -1}
 
 _STRICTER = 0.25
 
@@ -25,6 +26,7 @@ class Limits:
     usual_blur: Array | float = math.inf
     near_miss: float = 0.0  # by how much novelty may pass its limit and prove nothing
     is_refusal: Array | bool = False  # of each class: whether its name means "never grasp"
+    is_like_a_ban: Array | bool = False  # of each class
 
     def is_near_miss(self, scores: Scores) -> Array:
         excess = scores.novelty - self.novelty_limit

@@ -24,9 +24,9 @@ class PassOutputs(Rows):
 
     probabilities: Array
     novelty: Array
-    other_hue: Array  # over the class's limit; NaN where it has none
     aleatoric: Array
-    refusal: Array
+    veto: Array  # over 0 where the bans forbid that class; NaN for a head that has none
+    from_bans: Array  # its distance from them, as the logarithm of a usual one
 
     @classmethod
     def empty(cls, passes: int, classes: int) -> "PassOutputs":
@@ -38,7 +38,7 @@ class PassOutputs(Rows):
     ) -> "PassOutputs":
         """For a head whose scores, objects x passes, are the same for every class."""
         lacking = np.full_like(novelty, np.nan)
-        scores = novelty, lacking, lacking if aleatoric is None else aleatoric, lacking
+        scores = novelty, lacking if aleatoric is None else aleatoric, lacking, lacking
         shape = probabilities.shape
         return cls(probabilities, *(np.broadcast_to(values[..., None], shape) for values in scores))
 
@@ -84,6 +84,7 @@ class StopRule:
         novelty = scores.novelty - self.novelty_limit
         score = np.sqrt(scores.named(self.score)) - math.sqrt(self.score_limit)
         novelty_margin, score_margin = self.novelty_margins[stage], self.score_margins[stage]
+        novelty = np.fmax(novelty, scores.veto)
         accepted = (novelty < -novelty_margin) & (score < -score_margin)
         refused = (novelty > novelty_margin) | (score > score_margin)
         return np.asarray(~(accepted | refused))
@@ -107,9 +108,9 @@ class PassSummary:
             mutual_information=formulas.mutual_information(by_pass) if passes > 1 else lacking,
             variance=formulas.variance(by_pass) if passes > 1 else lacking,
             novelty=_mean_for(labels, outputs.novelty),
-            other_hue=_mean_for(labels, outputs.other_hue),
             aleatoric=_mean_for(labels, outputs.aleatoric),
-            refusal=_mean_for(labels, outputs.refusal),
+            veto=_mean_for(labels, outputs.veto),
+            from_bans=_mean_for(labels, outputs.from_bans),
             passes=np.full(count, passes),
             size_error=self.size.size_error(labels, measures),
             size_room=self.size.room(labels, measures),
@@ -118,6 +119,7 @@ class PassSummary:
             scale_offset=lacking,
             scale_error=measures.scale_error,
             cut_off=measures.cut_off,
+            is_outside=measures.is_outside,
             glare=measures.glare,
             blur=measures.blur,
         )

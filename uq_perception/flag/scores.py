@@ -49,9 +49,9 @@ class Scores(Rows):
     mutual_information: Array
     variance: Array
     novelty: Array
-    other_hue: Array  # over its class's limit; NaN where the class has none
     aleatoric: Array
-    refusal: Array  # over 0 where it resembles an example of what to refuse; NaN with none
+    veto: Array
+    from_bans: Array
     passes: Array
     size_error: Array  # outside its label's range, in log size
     size_room: Array  # how much of that its label allows
@@ -61,6 +61,7 @@ class Scores(Rows):
     # These are its measures.
     scale_error: Array
     cut_off: Array
+    is_outside: Array
     glare: Array
     blur: Array
 

@@ -127,7 +127,9 @@ class SizeEvidence:
             nearest = np.abs(offsets[:, group]).argmin(axis=1)
             offsets[:, group] = offsets[:, group][rows, nearest, None]
         named = by_shape.argmax(axis=1)
-        is_clear = (by_shape[rows, named] > _CLEAR_SHAPE) & self._has_range[_table(measures), named]
+        is_clear = (by_shape[rows, named] > _CLEAR_SHAPE) & self._has_range[
+            self._tables(measures)[rows, named], named
+        ]
         return np.where(is_clear & measures.assumed_scale, offsets[rows, named], np.nan)
 
     def shares_shape(self, labels: Array) -> Array:
@@ -136,22 +138,20 @@ class SizeEvidence:
     def with_scale_checked(self, measures: Measures, offsets: Array) -> Measures:
         """A frame's scale is in doubt where half of its objects seem too large, or too small.
 
-        One such object may itself be wrong, and stays `wrong_size`. Two agree, so the scale is.
+        They stay `wrong_size`, and size then vouches for none of the others.
         """
-        errors, diagonals = measures.scale_error.copy(), measures.diagonal.copy()
+        errors = measures.scale_error.copy()
         for frame in np.unique(measures.frame[np.abs(offsets) > SCALE_TOLERANCE]):
             rows = measures.frame == frame
             said = offsets[rows & np.isfinite(offsets)]
             against = max(said[said > SCALE_TOLERANCE], said[said < -SCALE_TOLERANCE], key=len)
             if 2 * len(against) >= len(said):
                 errors[rows] = np.median(against)
-                diagonals[rows] = np.nan if len(against) > 1 else diagonals[rows]
-        return replace(measures, scale_error=errors, diagonal=diagonals)
+        return replace(measures, scale_error=errors)
 
     def weigh(self, probabilities: Array, measures: Measures) -> Array:
         """Objects x passes x classes, given the sizes."""
-        trusted = np.where(measures.scale_error == 0, measures.diagonal, np.nan)
-        offsets = np.nan_to_num(self._offsets(replace(measures, diagonal=trusted)))
+        offsets = np.nan_to_num(self._offsets(measures)) * (measures.scale_error == 0)[:, None]
         penalty = np.minimum(0.5 * (offsets / _SPREAD) ** 2, _MAX_PENALTY)
         weighed = probabilities.astype(np.float64)
         for group in self._same_shape:  # whatever the network prefers among them, it is not shape
@@ -167,7 +167,9 @@ class SizeEvidence:
 
     def room(self, labels: Array, measures: Measures) -> Array:
         """How much `size_error` each may have: a class whose sizes vary gets half its range."""
-        return np.asarray(self._room[_table(measures), labels])
+        return np.asarray(
+            self._room[self._tables(measures)[np.arange(len(labels)), labels], labels]
+        )
 
     def is_too_flat(self, labels: Array, measures: Measures) -> Array:
         return np.asarray(self._heights[labels] > _PLAIN_HEIGHT * measures.level_within)
@@ -185,12 +187,16 @@ class SizeEvidence:
 
     def _offsets(self, measures: Measures) -> Array:
         """Objects x classes: above (+) or below (-) the class's range, in log size."""
-        sizes, table = np.log(measures.diagonal)[:, None], _table(measures)
-        return np.asarray(sizes - np.clip(sizes, self._low[table], self._high[table]))
+        tables, columns = self._tables(measures), np.arange(self._low.shape[1])
+        in_frames = np.where(measures.assumed_scale, measures.diagonal, measures.frame_widths)
+        sizes = np.log(np.where(tables > 0, in_frames[:, None], measures.diagonal[:, None]))
+        low, high = self._low[tables, columns], self._high[tables, columns]
+        return np.asarray(sizes - np.clip(sizes, low, high))
 
-
-def _table(measures: Measures) -> Array:
-    return np.where(measures.assumed_scale, 1 + measures.camera, 0)
+    def _tables(self, measures: Measures) -> Array:
+        """Objects x classes. A class that was taught without depth keeps its camera's range."""
+        is_assumed = measures.assumed_scale[:, None] | ~self._has_range[0]
+        return np.where(is_assumed, 1 + measures.camera[:, None], 0)
 
 
 class ScaleMonitor:

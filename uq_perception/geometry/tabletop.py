@@ -52,6 +52,7 @@ class Tabletop:
 
     def __init__(self, camera: Camera, plane: Plane, points: Array | None = None) -> None:
         self.camera, self.plane, self._points = camera, plane, points
+        self.depth: Array | None = None  # as it came, for a lesson to keep
         if points is not None:
             self._factor = camera.width / points.shape[1]
             self._heights = plane.height_of(points)
@@ -65,7 +66,11 @@ class Tabletop:
         points = ray_grid(lens, step) * depth[::step, ::step, None]
         points[np.isnan(points[..., 0])] = np.nan
         plane = fit_plane(points[::3, ::3].reshape(-1, 3))
-        return cls(camera, plane, points) if plane else None
+        if not plane:
+            return None
+        table = cls(camera, plane, points)
+        table.depth = depth
+        return table
 
     @property
     def has_depth(self) -> bool:

@@ -27,7 +27,7 @@ IMAGE_SUFFIXES = frozenset(
 )
 _FEWEST_DEEP_BITS = 10
 _FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "HEIF", "AVIF")
-_NOTE_SUFFIXES = {
+NOTE_SUFFIXES = {
     ".txt",
     ".json",
     ".xml",
@@ -143,6 +143,13 @@ def write_image(path: Path, image: Image) -> None:
     PIL.Image.fromarray(image).save(path, quality=95)
 
 
+def png_of(image: Image, longest: int = 1280) -> bytes:
+    picture, file = PIL.Image.fromarray(image), io.BytesIO()
+    picture.thumbnail((longest, longest))
+    picture.save(file, "PNG", compress_level=1)
+    return file.getvalue()
+
+
 def is_junk(name: str) -> bool:
     """What file managers, archivers and notebooks leave behind."""
     return name.startswith(".") or name.lower() in {"__macosx", "thumbs.db", "desktop.ini"}
@@ -178,6 +185,6 @@ def list_images(folder: Path) -> list[Path]:
 
 def images_among(files: Sequence[Path]) -> list[Path]:
     """What is neither an image nor a label or note is named."""
-    if others := [p for p in files if p.suffix.lower() not in IMAGE_SUFFIXES | _NOTE_SUFFIXES]:
+    if others := [p for p in files if p.suffix.lower() not in IMAGE_SUFFIXES | NOTE_SUFFIXES]:
         logger.warning("skipped what is not a %s image: %s", "/".join(_FORMATS), listed(others, 50))
     return [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES]

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Collection
 from typing import Any, Literal
 
 import numpy as np
 import pydantic_core
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from uq_perception.flag.flag import Flag
 from uq_perception.flag.limits import CAUTION_STEPS, Caution
@@ -21,8 +22,10 @@ from uq_perception.model.croppers.window import CropSpec
 from uq_perception.model.finders import MapsName
 from uq_perception.model.likeness.judge import Likeness
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 USUAL_GLARE, USUAL_BLUR = 0.1, 1.0  # until calibration has seen how much there is
+
+LEAST_REGION = 0.78  # the `min_score` of a finder that outlines
 
 HeadName = Literal["examples", "kernel", "network"]
 Precision = Literal["fp32", "fp16", "int8"]
@@ -36,6 +39,7 @@ class FinderSpec(Schema):
     height: int = Field(gt=0)
     min_score: float = Field(default=0.3, gt=0, lt=1)
     maps: MapsName = "centres"
+    is_tuned: bool = False  # on its owner's lessons
 
 
 class OutlinerSpec(Schema):
@@ -92,8 +96,14 @@ class Thresholds(Schema):
         return self
 
     def at(self, caution: Caution) -> "Thresholds":
+        """Nothing shows that a trained class still refuses foreign things beyond one step."""
+        steps = CAUTION_STEPS[caution] if self.caution_step else min(CAUTION_STEPS[caution], 1)
         step = self.caution_step or max(self.novelty - self.familiar_novelty, 0) / 2
-        return self.model_copy(update={"novelty": self.novelty + step * CAUTION_STEPS[caution]})
+        # What `calibrate` has widened already does not add to the widest of the levels.
+        widest = (
+            max(self.novelty, CAUTION_STEPS["lowest"] * step) if self.caution_step else math.inf
+        )
+        return self.model_copy(update={"novelty": min(self.novelty + step * steps, widest)})
 
     def stop_rule(self, score: ScoreName) -> StopRule:
         return StopRule(
@@ -105,7 +115,8 @@ class Thresholds(Schema):
             self.novelty_margins,
         )
 
-    def flag(self, score: ScoreName, conditions: "Conditions", classes: Sequence[str]) -> Flag:
+    def flag(self, score: ScoreName, manifest: "Manifest") -> Flag:
+        conditions, classes = manifest.conditions, manifest.classes
         own = [conditions.by_class.get(name, (0, 0)) for name in classes]
         glare, blur = np.maximum(
             own, [conditions.glare or USUAL_GLARE, conditions.blur or USUAL_BLUR]
@@ -113,7 +124,8 @@ class Thresholds(Schema):
         limits = self.score, self.novelty, self.familiar_novelty
         is_refusal = np.array([name != label_for(name) == REFUSED for name in classes])
         near_miss = _NEAR_MISS_STEPS * (self.caution_step or 0.0)
-        return Flag(score, *limits, glare, blur, near_miss, is_refusal)
+        like_bans = manifest.likeness.refused_with_bans if manifest.likeness else []
+        return Flag(score, *limits, glare, blur, near_miss, is_refusal, np.isin(classes, like_bans))
 
 
 class Conditions(Schema):
@@ -125,7 +137,22 @@ class Conditions(Schema):
     glare: float | None = None  # nearly all known objects had less
     blur: float | None = None
     by_class: dict[str, tuple[float, float]] = {}  # noqa: RUF012  (the same two, in its lessons)
+    table_colour: tuple[float, float, float] | None = None  # in Lab, if its lessons show one table
     cameras: tuple[str, ...] = ()  # by resolution; empty where the images were no camera's frames
+
+
+class Stated(Schema):
+    """What is known of some classes beside their lessons. It ends when the class is dropped."""
+
+    same_shape: tuple[tuple[str, ...], ...] = ()
+    heights_mm: dict[str, PositiveFloat] = {}  # noqa: RUF012
+
+    def of(self, classes: Collection[str]) -> "Stated":
+        groups = (tuple(name for name in group if name in classes) for group in self.same_shape)
+        return Stated(
+            same_shape=tuple(group for group in groups if len(group) > 1),
+            heights_mm={name: mm for name, mm in self.heights_mm.items() if name in classes},
+        )
 
 
 class Calibration(Schema):
@@ -153,6 +180,7 @@ class Manifest(Schema):
     outliner: OutlinerSpec | None = None
     likeness: Likeness | None = None
     size: SizeModel = SizeModel()
+    stated: Stated = Stated()
     conditions: Conditions = Conditions()
     calibration: Calibration | None = None  # None only between export and calibration
     tolerances: dict[Precision, float]
@@ -169,7 +197,7 @@ class Manifest(Schema):
             raise ValueError(f"the head `{self.head}` does not go with these `outputs`")
         if unknown_names := sorted(self.size.names - set(self.classes)):
             raise ValueError(f"`size` names {unknown_names[0]}, which is not in `classes`")
-        if self.likeness and self.likeness.keys() != set(self.classes):
+        if self.likeness and self.likeness.boundaries.keys() != set(self.classes):
             raise ValueError("`likeness` and `classes` name other classes; restore the manifest")
         return self
 

@@ -17,7 +17,14 @@ from uq_perception.io.files import atomic_file, shipped
 from uq_perception.io.images import is_junk
 from uq_perception.io.outputs import check_writable
 from uq_perception.io.text import read_text, read_yaml
-from uq_perception.model.manifest import Calibration, Manifest, Precision, model_id_of
+from uq_perception.model.manifest import (
+    LEAST_REGION,
+    Calibration,
+    FinderSpec,
+    Manifest,
+    Precision,
+    model_id_of,
+)
 from uq_perception.model.migrate import migrated_examples, migrated_manifest
 
 GRAPHS = ("classifier", "finder", "outliner")
@@ -101,6 +108,22 @@ class Bundle:
             _move_in(folder)
 
 
+def with_finder(bundle: Bundle, files: Mapping[str, bytes]) -> Bundle:
+    """`files` are a tuned finder's graphs and reference outputs. With none, it keeps its own."""
+    if not files:
+        return bundle
+    own = {name: x for name, x in bundle.files.items() if not name.startswith("finder.")}
+    reference = {k: v for k, v in bundle.arrays(REFERENCE).items() if not k.startswith("finder.")}
+    reference |= safetensors.numpy.load(files[REFERENCE])
+    graphs = {k: v for k, v in files.items() if bundle.has_int8 or k == graph_file("finder")}
+    height, width = reference["finder.images"].shape[1:3]
+    spec = FinderSpec(
+        width=width, height=height, min_score=LEAST_REGION, maps="regions", is_tuned=True
+    )
+    news = own | graphs | {REFERENCE: safetensors.numpy.save(reference)}
+    return Bundle(bundle.changed(finder=spec).manifest, news)
+
+
 def as_yaml(manifest: Manifest) -> str:
     stored = manifest.model_dump(mode="json")
     return yaml.safe_dump(stored, sort_keys=False, allow_unicode=True, default_flow_style=None)
@@ -167,7 +190,14 @@ def load_bundle(name_or_path: str | Path | None = None) -> Bundle:
     needed |= {graph_file(graph) for graph in ("finder", "outliner") if getattr(manifest, graph)}
     if manifest.network_of:
         lender = shipped(f"models/{manifest.network_of}")
-        elsewhere |= {file: lender / file for file in needed if not path_of(file).exists()}
+        borrowed = {file for file in needed if not path_of(file).exists()}
+        elsewhere |= {file: lender / file for file in borrowed}
+        # Its examples rest on that very classifier, but a later finder will do.
+        newer = {file for file in borrowed if not file.startswith("classifier")}
+        theirs = yaml.load(read_text(lender / MANIFEST), yaml.CSafeLoader)["files"]
+        manifest = manifest.model_copy(
+            update={"files": manifest.files | {x: theirs[x] for x in newer}}
+        )
     for file in sorted(needed):
         if Path(file).name != file or not path_of(file).is_file():
             raise UQError(f"{folder / file} is missing; copy the whole bundle again")

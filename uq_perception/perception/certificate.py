@@ -90,3 +90,9 @@ def doubts_about_frames(
         (has_drifted, "the objects no longer look as they did at calibration"),
     )
     return [doubt for applies, doubt in checks if applies]
+
+
+def cure_for_drift(manifest: Manifest) -> str:
+    """`calibrate` adds no examples to a taught bundle, so it would only silence the warning."""
+    command = "teach" if manifest.is_teachable else "calibrate"
+    return f"label some of these frames with `uq-perception capture`, and run `{command}` on them"

@@ -9,11 +9,11 @@ from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError, UQError
 from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import MIN_SIDE, Box, WholePicture, match
-from uq_perception.model.croppers.outline import Outlined
+from uq_perception.model.croppers.outline import Outlined, outlines
 from uq_perception.model.finders import BOX_DECODERS
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.box_finder import find_boxes
-from uq_perception.perception.outline_finder import Findings, find_outlines
+from uq_perception.perception.outline_finder import find_outlines
 from uq_perception.perception.settings import Settings
 
 Finder = Callable[[Image, TableReading], list[Box]]
@@ -21,6 +21,7 @@ Finder = Callable[[Image, TableReading], list[Box]]
 _LEAST_PHOTO = 240  # pixels along its shorter side; a smaller picture is a crop
 _SMALL = 0.55  # of a photo's width and height
 _SAME_BOX_IOU, _BOX_ERROR = 0.55, 1.15
+_SURELY_WHOLE, _LONGER = 0.92, 1.05  # an overlap of boxes; and a factor on a diagonal
 
 
 class LearnedFinder:
@@ -36,13 +37,12 @@ class LearnedFinder:
         self.engine, self._spec = engine, engine.bundle.manifest.finder
         engine.load("finder")
 
-    def __call__(self, image: Image, reading: TableReading) -> list[Box]:
-        return self.findings(image, reading).objects
-
-    def findings(self, image: Image, reading: TableReading) -> Findings:
+    def __call__(
+        self, image: Image, reading: TableReading, doubts_pieces: bool = True
+    ) -> list[Box]:
         if self._spec.maps in BOX_DECODERS:
-            return Findings(_within(image, find_boxes(self.engine, self._spec, image)))
-        return find_outlines(self.engine, self._spec, image, reading)
+            return _within(image, find_boxes(self.engine, self._spec, image))
+        return find_outlines(self.engine.find, self._spec, image, reading, doubts_pieces)
 
     def refined(
         self, image: Image, given: Sequence[Box], reading: TableReading = NO_TABLE
@@ -51,14 +51,31 @@ class LearnedFinder:
         if all(isinstance(box, Outlined | WholePicture) for box in given):
             return list(given)
         try:
-            own = self(image, reading)
+            own = self(image, reading, doubts_pieces=False)  # a given box says what is one object
         except FrameError:  # a crowd, in which the caller knows what it wants
             return list(given)
         pairs = match(given, own, _SAME_BOX_IOU)
         return [
-            _better(theirs, own[pairs[row]], image) if row in pairs else theirs
+            self._better(theirs, own[pairs[row]], image) if row in pairs else theirs
             for row, theirs in enumerate(given)
         ]
+
+    def _better(self, theirs: Box, ours: Box, image: Image) -> Box:
+        """Ours may stop short of an edge that cuts the object, or lack an end that is hard to see.
+
+        A box cannot tell that from its own looseness, so the outliner is asked.
+        """
+        is_cut = theirs.is_cut_off(image) and ours.grown(_BOX_ERROR).is_cut_off(image)
+        if is_cut or isinstance(theirs, Outlined):
+            return theirs
+        outliner = self.engine.bundle.manifest.outliner
+        if not (outliner and isinstance(ours, Outlined)) or ours.iou(theirs) >= _SURELY_WHOLE:
+            return ours
+        (other,) = outlines(image, [theirs], self.engine.outline, outliner.size)
+        is_longer = other.diagonal > _LONGER * ours.outline.diagonal
+        fits_better = other.is_found and other.box.iou(theirs) > ours.iou(theirs)
+        is_spilt = ours.intersection(theirs.grown(_LONGER)).area * _BOX_ERROR < ours.area
+        return Outlined.by(other, image) if fits_better and (is_longer or is_spilt) else ours
 
 
 def objects_in_photo(finder: Finder, image: Image) -> list[Box]:
@@ -75,12 +92,6 @@ def objects_in_photo(finder: Finder, image: Image) -> list[Box]:
     if large and (large[0].is_cut_off(image) or not isinstance(large[0], Outlined)):
         return [whole]
     return [box for box in found if not box.is_cut_off(image)] or [whole]
-
-
-def _better(theirs: Box, ours: Box, image: Image) -> Box:
-    """Ours may stop a little short of an edge that cuts the object."""
-    is_cut = theirs.is_cut_off(image) and ours.grown(_BOX_ERROR).is_cut_off(image)
-    return theirs if is_cut or isinstance(theirs, Outlined) else ours
 
 
 def find_by_depth(image: Image, reading: TableReading) -> list[Box]:

@@ -10,6 +10,7 @@ from uq_perception.flag.measures import Measures
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.footprints import Footprint
+from uq_perception.geometry.region import reaches_outside
 from uq_perception.geometry.tabletop import Placement
 from uq_perception.model.croppers.outline import Outlined, Outliner, outlines
 from uq_perception.model.croppers.window import crop
@@ -59,6 +60,7 @@ def measure(
     reading: TableReading,
     manifest: Manifest,
     looks: Sequence[Look],
+    region: tuple[float, ...] = (),
     frame: int = 0,
 ) -> Measured:
     scale, table = scale_of(image, reading, manifest), reading.table
@@ -73,12 +75,15 @@ def measure(
     for row, ((box, one), place) in enumerate(zip(pairs, placements, strict=True)):
         if isinstance(box, WholePicture):  # it lies on no table, and in no camera's frame
             continue
+        shares = (box.corners if one.rim is None else one.rim) / image.shape[1::-1]
+        measures.is_outside[row] = reaches_outside(shares, region)
         measures.camera[row], measures.assumed_scale[row] = scale.camera, scale.kind == "assumed"
         is_partial = isinstance(box, Outlined) and not box.is_whole
         is_covered = place.is_covered if place else bool(table)  # or it lies on no table
         measures.cut_off[row] = box.is_cut_off(image) or is_partial or is_covered
         if not measures.cut_off[row]:
             measures.diagonal[row] = scale.size_of(box, one.rim, one.diagonal)
+            measures.frame_widths[row] = one.diagonal / scale.frame_width
         if table and one.rim is not None and table.is_flat(one.rim):
             measures.level_within[row] = table.least_height
         if place and reading.has_depth:

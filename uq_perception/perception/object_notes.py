@@ -33,6 +33,12 @@ class ObjectNote(Schema):
     camera: tuple[PositiveInt, PositiveInt] | None = None  # the width and height of the whole frame
     sides_mm: tuple[PositiveFloat, PositiveFloat, NonNegativeFloat] | None = None  # by depth
     outline: tuple[tuple[float, float], ...] = ()
+    photo: int | None = None  # the digest of the frame that it was cut from
+    origin: tuple[float, float] = (0, 0)  # of the picture, in that frame
+    key: int | None = None  # of its example
+    zoom: PositiveFloat | None = None  # of a bundle's cut-out: its pixels for one of the frame's
+    webp: str = ""  # that cut-out in base 64, since each new encoding would lose a little
+    doubt: str = ""  # why it may be of the wrong thing
 
     @classmethod
     def in_frame(
@@ -70,12 +76,14 @@ def cut_out(image: Image, note: ObjectNote, window: Box | None = None) -> bytes:
     """A PNG with the note. Without `window`, it has all that the outliner looks at."""
     window = (window or outliner_window(note.box)).rounded().intersection(Box.of(image))
     outline = tuple((round(x - window.x, 2), round(y - window.y, 2)) for x, y in note.outline)
-    moved = note.model_copy(
-        update={"box": note.box.moved(-window.x, -window.y), "outline": outline}
-    )
+    box, origin = note.box.moved(-window.x, -window.y), (float(window.x), float(window.y))
+    moved = note.model_copy(update={"box": box, "outline": outline, "origin": origin})
     chunks, file = PngInfo(), io.BytesIO()
-    chunks.add_text(_KEY, f"{int(window.width)}x{int(window.height)} {moved.model_dump_json()}")
-    PIL.Image.fromarray(image[window.slices]).save(file, "PNG", pnginfo=chunks)
+    chunks.add_text(
+        _KEY,
+        f"{int(window.width)}x{int(window.height)} {moved.model_dump_json(exclude_defaults=True)}",
+    )
+    PIL.Image.fromarray(image[window.slices]).save(file, "PNG", pnginfo=chunks, compress_level=3)
     return file.getvalue()
 
 

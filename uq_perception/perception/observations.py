@@ -67,6 +67,7 @@ def observe(
     manifest: Manifest,
     finder: Finder | None,
     outliner: Outliner | None = None,
+    region: tuple[float, ...] = (),
 ) -> Observations:
     """With no finder the labelled boxes are used, or the whole image where there are none."""
     index_of = {name: index for index, name in enumerate(manifest.classes)}
@@ -91,7 +92,7 @@ def observe(
             if label >= 0 and row not in pairs.values()
         ]
         measured = measure(
-            image, boxes, reading, manifest, look(image, boxes, manifest, outliner), frame
+            image, boxes, reading, manifest, look(image, boxes, manifest, outliner), region, frame
         )
         crops.append(measured.crops)
         measures.append(measured.measures)

@@ -1,13 +1,11 @@
 """Runs the finder that outlines objects, with what depth has to add."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from uq_perception.arrays import Array, Image
-from uq_perception.engine.engine import Engine
 from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
@@ -27,26 +25,18 @@ _MOST_BEYOND = 0.3  # of an object's cells; more, and it is furniture or floor
 _AROUND = np.ones((3, 3), np.uint8)
 
 
-class Rereading(NamedTuple):
-    """Other objects that the same pixels may be."""
-
-    replaces: tuple[int, ...]  # by their places in the list
-    objects: tuple[Outlined, ...]
-
-
-class Findings(NamedTuple):
-    objects: list[Box]
-    rereadings: Sequence[Rereading] = ()
-
-
 def find_outlines(
-    engine: Engine, spec: FinderSpec, image: Image, reading: TableReading
-) -> Findings:
+    run: Callable[[Image], tuple[Array, Array]],
+    spec: FinderSpec,
+    image: Image,
+    reading: TableReading,
+    doubts_pieces: bool = True,
+) -> list[Box]:
     """The largest comes first. An upright frame is laid on its side, where it fits better."""
     is_upright = image.shape[0] > image.shape[1]
     lying = cv2.transpose(image) if is_upright else image
     small, factor = letterbox(lying, spec.width, spec.height, shrink_quickly)
-    masks, codes = (maps.swapaxes(1, 2) if is_upright else maps for maps in engine.find(small))
+    masks, codes = (maps.swapaxes(1, 2) if is_upright else maps for maps in run(small))
     cell = STRIDE / factor
     rows, columns = (max(1, round(side / cell)) for side in image.shape[:2])
     masks = masks[:, :rows, :columns].copy()
@@ -70,25 +60,18 @@ def find_outlines(
             area >= _FEWEST_CELLS and regions.score(group) >= spec.min_score and is_on_table
         )
 
-    def outlined(groups: Sequence[Group]) -> tuple[Outlined, ...]:
-        return tuple(
-            Outlined.by(
-                _outline(*regions.field(group), cell),
-                image,
-                is_whole=regions.covered_cells(group) < _COVERED_CELLS,
-            )
-            for group in groups
+    groups, nearly_joined = regions.objects()
+    pieces = {
+        one for pair in nearly_joined if doubts_pieces and all(map(is_object, pair)) for one in pair
+    }
+    return [
+        Outlined.by(
+            _outline(*regions.field(group), cell),
+            image,
+            is_whole=group not in pieces and regions.covered_cells(group) < _COVERED_CELLS,
         )
-
-    groups, seconds = regions.objects()
-    groups = sorted(filter(is_object, groups), key=regions.area, reverse=True)
-    rereadings = [
-        Rereading(tuple(map(groups.index, replaced)), outlined(second.groups))
-        for second in seconds
-        if (replaced := list(filter(is_object, second.replaces)))
-        and all(map(is_object, second.groups))
+        for group in sorted(filter(is_object, groups), key=regions.area, reverse=True)
     ]
-    return Findings(list(outlined(groups)), rereadings)
 
 
 def _add_depth(masks: Array, relief: Relief) -> None:

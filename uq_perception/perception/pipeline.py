@@ -18,6 +18,7 @@ from uq_perception.geometry.agreement import NO_TABLE, TableReading, about_sizes
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.io.images import as_rgb
 from uq_perception.model.croppers.outline import Outlined
+from uq_perception.model.likeness.backdrops import about_cast
 from uq_perception.model.store import Bundle
 from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.crowds import check_count
@@ -26,7 +27,6 @@ from uq_perception.perception.finders import Finder, LearnedFinder, make_finder
 from uq_perception.perception.inputs import given_boxes, given_reading
 from uq_perception.perception.measuring import Look, Measured, look, measure
 from uq_perception.perception.scorer import ObjectScorer
-from uq_perception.perception.second_readings import best_reading
 from uq_perception.perception.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -47,6 +47,7 @@ class Perception:
         self.scorer = ObjectScorer(self.engine, settings)
         self.stage_ms: dict[str, float] = {}  # of the last image
         self.suspect = ""  # likewise: why its sizes may all be wrong
+        self.colour_cast = ""  # and why its colours may be
         self.certificate_doubts = doubts_about_setup(
             bundle.manifest, settings, self.engine.precision
         )
@@ -59,25 +60,8 @@ class Perception:
         return self.bundle.manifest.classes
 
     @cached_property
-    def _first_finder(self) -> Finder:
+    def finder(self) -> Finder:
         return make_finder(self.settings, self.engine)
-
-    def finder(self, image: Image, reading: TableReading) -> list[Box]:
-        """The objects in the image, as the finder and the lessons together read it."""
-        first = self._first_finder
-        if not (isinstance(first, LearnedFinder) and self.bundle.manifest.is_teachable):
-            return first(image, reading)
-
-        def accepts(boxes: Sequence[Box], is_cautious: bool) -> list[bool]:
-            measured = measure(image, boxes, reading, self.bundle.manifest, self.look(image, boxes))
-            if is_cautious and measured.measures.cut_off.any():  # a hand needs no passes
-                return [False] * len(boxes)
-            flag = self.scorer.cautious_flag if is_cautious else self.scorer.flag
-            return list(flag.accepts(self.scorer.scores(measured.crops, measured.measures)))
-
-        findings = first.findings(image, reading)
-        check_count(len(findings.objects))
-        return best_reading(findings, accepts)
 
     def predict(
         self,
@@ -109,13 +93,13 @@ class Perception:
 
     def ready(self) -> "Perception":
         """With its finder loaded, so that the first frame is not slow."""
-        self._first_finder  # noqa: B018
+        self.finder  # noqa: B018
         return self
 
     def close(self) -> None:
         """Free the GPU's buffers."""
         self.engine.close()
-        if isinstance(finder := self.__dict__.get("_first_finder"), LearnedFinder):
+        if isinstance(finder := self.__dict__.get("finder"), LearnedFinder):
             finder.engine.close()
 
     def detect(
@@ -155,11 +139,14 @@ class Perception:
             return []
         with self._stage("crop"):
             looks = looks or self.look(image, boxes)
-            measured = measure(image, boxes, reading, self.bundle.manifest, looks)
+            measured = measure(
+                image, boxes, reading, self.bundle.manifest, looks, self.settings.region
+            )
         with self._stage("classify"):
             scores = (score or self.scorer.scores)(measured.crops, measured.measures)
         with self._stage("report"):
             self._check_sizes(scores, reading)
+            self._check_colours(image, boxes, scores)
             return self._detections(boxes, looks, measured, scores)
 
     def _detections(
@@ -195,6 +182,15 @@ class Perception:
         if suspect and not self.suspect:
             logger.warning("%s", suspect)
         self.suspect = suspect
+
+    def _check_colours(self, image: Image, boxes: Sequence[Box], scores: Scores) -> None:
+        """Only where nothing looks known, since another table alone does no harm."""
+        is_all_novel = (scores.novelty > self.scorer.thresholds.novelty).all()
+        usual = self.bundle.manifest.conditions.table_colour
+        cast = about_cast(image, boxes, usual) if usual and is_all_novel else ""
+        if cast and not self.colour_cast:
+            logger.warning("%s", cast)
+        self.colour_cast = cast
 
     def _notice_grey(self, image: Image) -> None:
         sample = image[::16, ::16]

@@ -1,7 +1,8 @@
 """What is known of a frame's scale: it is measured, assumed or unknown.
 
 It is measured where the table's distance is known. Otherwise it is assumed to be that of the
-bundle's examples, if they came from such a camera and no depth is missing that should be there.
+bundle's examples, if they show that such a camera is fixed. A trained bundle's examples do not, so
+it assumes nothing once depth is lost.
 """
 
 import math
@@ -23,7 +24,7 @@ class Scale:
     kind: Literal["measured", "assumed", "unknown"]
     camera: int = -1  # its place among the bundle's cameras
     table: Tabletop | None = None  # if measured
-    frame_width: float = math.nan  # if assumed: the pixels that the examples' frame would span
+    frame_width: float = math.nan  # the pixels that the examples' frame would span
     problem: str = ""  # why it is unknown, where the bundle counts on it
 
     def size_of(self, box: Box, rim: Array | None, pixels: float) -> float:
@@ -39,13 +40,15 @@ NO_SCALE = Scale("unknown")
 def scale_of(image: Image, reading: TableReading, manifest: Manifest) -> Scale:
     size, camera = manifest.size, _camera_of(image, manifest)
     assumes_one_camera = ANY_CAMERA in size.by_camera
+    width = image.shape[1] * manifest.conditions.venue_factor if camera >= 0 else math.nan
     if size.ranges_mm or not assumes_one_camera:
         if reading.table:
-            return Scale("measured", camera, table=reading.table)
-        if reading.expects_depth:
+            return Scale(
+                "measured", camera, reading.table, math.nan if assumes_one_camera else width
+            )
+        if reading.expects_depth and (assumes_one_camera or camera < 0):
             return Scale("unknown", camera, problem="there is no depth to measure by")
     if camera >= 0:
-        width = image.shape[1] * manifest.conditions.venue_factor
         return Scale("assumed", camera, frame_width=width)
     if assumes_one_camera:
         return Scale("unknown", problem="the frame has another shape than at calibration")

@@ -85,7 +85,7 @@ class ObjectScorer:
 
 def _flag(manifest: Manifest, thresholds: Thresholds, settings: Settings) -> Flag:
     assert manifest.calibration
-    calibrated, conditions = manifest.calibration.goal.score, manifest.conditions
+    calibrated = manifest.calibration.goal.score
     score = calibrated if settings.score == "calibrated" else settings.score
     if score not in thresholds.score_ranges:
         raise UQError(f"a method with one pass has no {score}; use entropy")
@@ -94,7 +94,7 @@ def _flag(manifest: Manifest, thresholds: Thresholds, settings: Settings) -> Fla
     if settings.rule == "none":
         logger.warning("the rule is `none`: everything is accepted, decoys too")
         return Flag(score, math.inf, checks=SCORE_ALONE)
-    flag = thresholds.flag(score, conditions, manifest.classes)
+    flag = thresholds.flag(score, manifest)
     if settings.rule == "threshold":
         return replace(flag, score_limit=settings.threshold)
     if score != calibrated:

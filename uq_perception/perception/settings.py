@@ -6,6 +6,7 @@ from pydantic import Field
 
 from uq_perception.flag.flag import RuleName
 from uq_perception.flag.limits import Caution
+from uq_perception.geometry.region import Region
 from uq_perception.io.text import Schema
 
 FinderName = Literal["learned", "depth", "whole-frame", "external"]
@@ -34,4 +35,8 @@ class Settings(Schema):
     )
     adaptive: bool = Field(
         default=True, description="Stop once a decision is clear; false runs every pass."
+    )
+    region: Region = Field(
+        default=(),
+        description="Accept only within this polygon: x, y of each corner, in shares of the frame.",
     )

@@ -107,7 +107,8 @@ class Stream:
                 tracks[row].passes[stage] = outputs[np.array([index])]
             return PassOutputs.joined([tracks[row].passes[stage] for row in rows])
 
-        measures = replace(measures, diagonal=sizes, scale_error=doubt)
+        in_frames = (measures.frame_widths * sizes / measures.diagonal).round(6)
+        measures = replace(measures, diagonal=sizes, frame_widths=in_frames, scale_error=doubt)
         evidence = list(tracks), [column.tobytes() for column in vars(measures).values()]
         if self._last and self._last[0] == evidence and all(track.passes for track in tracks):
             scores = self._last[1]

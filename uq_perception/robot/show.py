@@ -1,10 +1,15 @@
 """Photos of an object that is shown to the robot: its arm looks at it from a few poses."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
 import numpy as np
 
 from uq_perception.errors import UQError
+from uq_perception.fitting.lessons.offers import Offer, Shown, in_frame
 from uq_perception.geometry.box import Box
-from uq_perception.perception.object_notes import ObjectNote, cut_out
+from uq_perception.perception.object_notes import ObjectNote
 from uq_perception.perception.pipeline import Perception
 from uq_perception.robot.kinematics import Kinematics
 from uq_perception.robot.settings import BehaviourSettings
@@ -16,16 +21,27 @@ _NEAR = 1.1  # of a box
 _USUAL_DISTANCE = 0.28  # metres to the table, where there is no depth
 
 
+class Sight(NamedTuple):
+    shot: Shot
+    note: ObjectNote
+    everything: Sequence[Box]
+
+    def as_lesson(self, name: str, keep_in: Path | None = None) -> Offer:
+        """Its frame is written in `keep_in`."""
+        shown, shot = Shown(name, self.note.box, self.note), self.shot
+        return in_frame(shot.image, [shown], self.everything, shot.reading, keep_in)[0]
+
+
 def show(
     photograph: Photograph,
     perception: Perception,
     settings: BehaviourSettings,
     kinematics: Kinematics,
     looks: int = LOOKS,
-) -> list[bytes]:
-    """A cut-out from each look that shows the object whole and alone."""
+) -> list[Sight]:
+    """Each look that shows the object whole and alone."""
     first = photograph(settings.looks[0])
-    found = _objects(first, perception)
+    found, everything = _objects(first, perception)
     if not _may_be_one(found):
         raise UQError(
             f"the first look pose shows {len(found)} whole objects; lay one alone in the middle of "
@@ -33,17 +49,17 @@ def show(
         )
     ray, table = first.camera.rays(np.array([found[0].box.centre])), first.reading.table
     spot = (table.plane.meet(ray) if table else _USUAL_DISTANCE * ray)[0]
-    pictures = [cut_out(first.image, found[0])] if len(found) == 1 else []
+    sights = [Sight(first, found[0], everything)] if len(found) == 1 else []
     for pose in poses_around(spot, first.joints, settings, kinematics):
-        if len(pictures) == looks:
+        if len(sights) == looks:
             break
         shot = photograph(pose)
-        found = _objects(shot, perception)
+        found, everything = _objects(shot, perception)
         if len(found) == 1:  # a guess could teach the wrong thing under this name
-            pictures.append(cut_out(shot.image, found[0]))
-    if not pictures:
+            sights.append(Sight(shot, found[0], everything))
+    if not sights:
         raise UQError("every look shows the object in pieces; lay it on a plainer surface")
-    return pictures
+    return sights
 
 
 def _may_be_one(found: list[ObjectNote]) -> bool:
@@ -52,15 +68,16 @@ def _may_be_one(found: list[ObjectNote]) -> bool:
     return bool(boxes) and all(boxes[0].intersection(box).area for box in boxes)
 
 
-def _objects(shot: Shot, perception: Perception) -> list[ObjectNote]:
-    """Those in the middle of the view. Where there is depth, the arm's shadow is none of them."""
+def _objects(shot: Shot, perception: Perception) -> tuple[list[ObjectNote], Sequence[Box]]:
+    """Those in the middle of the view, which the arm's shadow is not; and all that was found."""
     image, reading, middle = shot.image, shot.reading, Box.of(shot.image).grown(_MIDDLE)
+    everything = perception.find(image, reading)
     boxes = [
         box
-        for box in perception.find(image, reading)
+        for box in everything
         if middle.intersection(box.grown(0.01)).area and not box.is_cut_off(image)
     ]
     found = list(zip(boxes, (look.rim for look in perception.look(image, boxes)), strict=True))
     if len(found) > 1 and (table := reading.table):
         found = [(box, rim) for box, rim in found if rim is None or not table.is_flat(rim)]
-    return [ObjectNote.in_frame(image, box, rim, reading) for box, rim in found]
+    return [ObjectNote.in_frame(image, box, rim, reading) for box, rim in found], everything

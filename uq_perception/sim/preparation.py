@@ -1,25 +1,24 @@
 """What a team does before the final: measure the camera's mount, and show the robot each part."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from uq_perception.arrays import Array, Rng
 from uq_perception.errors import UQError
-from uq_perception.fitting.teach import teach
+from uq_perception.fitting.learning import learn
+from uq_perception.fitting.lessons.offers import examples_in
+from uq_perception.fitting.reading import PhotoReader
 from uq_perception.geometry.agreement import TableReading
-from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.ros_images import in_metres
 from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.robot import hand_eye
 from uq_perception.robot.settings import BehaviourSettings
-from uq_perception.robot.show import LOOKS, show
+from uq_perception.robot.show import LOOKS, Sight, show
 from uq_perception.robot.tour import Photograph, Shot
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim import final
@@ -59,22 +58,20 @@ def taught_bundle(seed: int, behaviour: BehaviourSettings, settings: Settings) -
     """`general`, with its own classes forgotten: it knows nothing but these looks."""
     general, rng = load_bundle("general"), np.random.default_rng([seed, 3])
     finding = settings.model_copy(update={"finder": "learned", "rule": "risk-bound"})
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(Perception(general, finding)) as perception,
-    ):
-        for solid in tqdm(CURRENT, "showing the parts", disable=None):
-            Path(folder, solid.name).mkdir()
-            for number, picture in enumerate(looks_at(solid, seed, rng, perception, behaviour)):
-                Path(folder, solid.name, f"{number}.png").write_bytes(picture)
-        lesson = load_dataset(Path(folder))
-        return teach(general, [lesson], settings, forget=general.manifest.classes).bundle
+    with closing(Perception(general, finding)) as perception:
+        looks = [
+            sight.as_lesson(solid.name)
+            for solid in tqdm(CURRENT, "showing the parts", disable=None)
+            for sight in looks_at(solid, seed, rng, perception, behaviour)
+        ]
+        lessons = examples_in(looks, PhotoReader(general, settings, perception.engine))
+    return learn(general, lessons, dropped=general.manifest.classes).bundle
 
 
 def looks_at(
     solid: Solid, seed: int, rng: Rng, perception: Perception, behaviour: BehaviourSettings
-) -> list[bytes]:
-    pictures: list[bytes] = []
+) -> list[Sight]:
+    pictures: list[Sight] = []
     for _ in range(_MAX_TABLES):
         item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
         top = FLOOR + final.TABLE_HEIGHTS[min(len(pictures) // LOOKS, _PLACEMENTS - 1)]

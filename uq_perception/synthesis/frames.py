@@ -99,7 +99,7 @@ class Frames:
 
         def any_sprite() -> Sprite:
             if is_aslant:
-                return refinished(self.aslant[rng.integers(len(self.aslant))], colour, rng)
+                return refinished(self.aslant[int(rng.integers(len(self.aslant)))], colour, rng)
             is_flat = rng.random() < _CARD_SHARE
             return card(rng) if is_flat else refinished(self.from_above(rng), colour, rng)
 
@@ -118,7 +118,7 @@ class Frames:
         return sprite
 
     def _reach_in(self, arrangement: Arrangement, size: Array, rng: Rng) -> None:
-        limb, angle = self.limbs[rng.integers(len(self.limbs))], rng.uniform(0, 7)
+        limb, angle = self.limbs[int(rng.integers(len(self.limbs)))], rng.uniform(0, 7)
         length = size.max() * rng.uniform(0.8, 1.5)
         heading = np.array([np.cos(angle), -np.sin(angle)])
         tip = size * rng.uniform(0.3, 0.7, 2)

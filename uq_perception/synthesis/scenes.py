@@ -1,7 +1,7 @@
 """Scenes in which each object's pixels are known, and the sprites that can be cut from them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -22,6 +22,7 @@ class OutlinedScene:
     owners: Array  # for each pixel, its object's number from 1 on, or 0 for the table
     labels: tuple[str, ...] = ()
     covered: Array | None = None  # 1 where an object is about to vanish under another, if known
+    trust: Array | None = None  # up to 255: how surely a pixel with no owner is table
 
     @classmethod
     def of(cls, image: Image, masks: Sequence[Array], labels: Sequence[str]) -> "OutlinedScene":
@@ -54,7 +55,13 @@ class OutlinedScene:
         image = cv2.blur(self.image, (3, 3)) if zoom < 0.6 else self.image
         cv2.warpAffine(image, matrix, size, scene.image, borderMode=cv2.BORDER_TRANSPARENT)
         cv2.warpAffine(self.owners, matrix, size, scene.owners, cv2.INTER_NEAREST)
-        return scene
+        if self.trust is None:
+            return scene
+        return replace(scene, trust=cv2.warpAffine(self.trust, matrix, size, borderValue=255))
+
+    def transposed(self) -> "OutlinedScene":
+        maps = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
+        return replace(self, **{name: cv2.transpose(x) for name, x in maps.items()})
 
     def boxes(self) -> dict[int, Box]:
         """By the object's number, for those that show."""
@@ -74,10 +81,10 @@ class OutlinedScene:
             owners = self.owners[around.slices]
             mask = (owners == number).view(np.uint8)
             if np.isin(owners[cv2.dilate(mask, _NEIGHBOURHOOD) > 0], (0, number)).all():
-                yield self.labels[number - 1], _without_halo(self.image[around.slices], mask)
+                yield self.labels[number - 1], without_halo(self.image[around.slices], mask)
 
 
-def _without_halo(image: Image, mask: Array) -> Sprite:
+def without_halo(image: Image, mask: Array) -> Sprite:
     """The rim takes its colour from within: a fringe of the old table would give it away."""
     core = cv2.erode(mask, _NEIGHBOURHOOD).astype(np.float32)
     weight = cv2.GaussianBlur(core + 1e-3 * mask, (0, 0), 1.2)[..., None]

@@ -22,7 +22,12 @@ def explain(perception: Perception, learnt: Learnt, shot: SeenFrame, box: Box) -
     manifest, scorer = perception.bundle.manifest, perception.scorer
     boxes = shot.objects_from(box)
     measured = measure(
-        shot.image, boxes, shot.reading, manifest, perception.look(shot.image, boxes)
+        shot.image,
+        boxes,
+        shot.reading,
+        manifest,
+        perception.look(shot.image, boxes),
+        perception.settings.region,
     )
     crops, measures = measured.crops[:1], measured.measures[np.array([0])]
     features = perception.engine.classify(crops, np.arange(manifest.passes))

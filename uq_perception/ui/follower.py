@@ -1,17 +1,20 @@
 """The page's own copy of what the lessons come to, kept up to date on a thread of its own."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import UQError, cause_of
-from uq_perception.fitting.lessons.draft import Photo
+from uq_perception.fitting.lessons.adding import add
+from uq_perception.fitting.lessons.content import Base
 from uq_perception.fitting.lessons.learner import Learner, full_name
-from uq_perception.fitting.lessons.store import Base, Lessons
+from uq_perception.fitting.lessons.offers import Offer
+from uq_perception.fitting.lessons.store import Lessons, MissingLessonsError
+from uq_perception.fitting.reading import PhotoReader
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 
-_PERIOD, _RETRY = 0.2, 3.0  # seconds
+_PERIOD, _RETRY = 0.2, 1.5  # seconds
 
 
 class LessonFollower:
@@ -23,9 +26,11 @@ class LessonFollower:
         self.node_model: Callable[[], str | None] = lambda: None
         self._chosen = chosen and full_name(chosen)
         self._learner = Learner(model, lessons, settings, insists=bool(chosen) and not is_live)
-        self.learnt, self._model = self._learner.learn(), self._learner.model
+        self.learnt, self._model = self._learner.without_lessons(), self._learner.model
+        self.lacks_lessons = False
         self._perception: Perception | None = None
         self._lock, self._closed = threading.RLock(), threading.Event()
+        self._try_to_catch_up()
         self._thread = threading.Thread(target=self._follow, daemon=True)
         self._thread.start()
 
@@ -63,14 +68,15 @@ class LessonFollower:
             assert self._perception
             return self._perception
 
-    def showing_the_same(self, picture: bytes, label: str) -> list[Photo]:
+    def add(
+        self, offered: Callable[[PhotoReader], Iterable[Offer]], reviewed: Sequence[str] = ()
+    ) -> str:
         with self._lock:
-            return self._learner.showing_the_same(picture, label)
+            return add(self._learner, list(offered(self._reader())), reviewed=reviewed)
 
     def features_of_crop(self, image: Image) -> Array:
         with self._lock:
-            _, base = self._learner.base_for(self.lessons.content())
-            return self._learner.reader_for(base).features_of_crop(image)
+            return self._reader().features_of_crop(image)
 
     def renew(self) -> None:
         """Reads the node's model again, whose folder may have been taught since."""
@@ -81,14 +87,21 @@ class LessonFollower:
         self._thread.join()
         self._learner.close()
 
+    def _reader(self) -> PhotoReader:
+        return self._learner.reader_for(self._learner.base_for(self.lessons.content())[1])
+
     def _follow(self) -> None:
         while not self._closed.wait(_RETRY if self.problem else _PERIOD):
-            try:
-                with self._lock:
-                    self._catch_up()
-                self.problem = ""
-            except Exception as error:  # the lessons are safe, and the next try may do
-                self.problem = cause_of(error)
+            self._try_to_catch_up()
+
+    def _try_to_catch_up(self) -> None:
+        try:
+            with self._lock:
+                self._catch_up()
+            self.problem, self.lacks_lessons = "", False
+        except Exception as error:  # the lessons are safe, and the next try may do
+            self.problem = cause_of(error)
+            self.lacks_lessons = isinstance(error, MissingLessonsError)
 
     def _catch_up(self) -> None:
         if (model := self.node_model()) and model != self._model:
@@ -97,6 +110,7 @@ class LessonFollower:
             except UQError as error:
                 raise UQError(f"the page cannot read the node's model: {error}") from None
             self._learner.close()
-            self._learner, self._model, self.learnt = learner, model, learner.learn()
-        elif self.is_behind:
+            self._learner, self._model = learner, model
+            self.learnt = learner.learn()
+        elif self.problem or self.is_behind:
             self.learnt = self._learner.learn()

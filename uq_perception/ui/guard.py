@@ -1,10 +1,11 @@
 """Who may use the page: no other site, and away from loopback only whoever has the token."""
 
+import json
 import secrets
 from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
 
 MAX_UPLOAD_MB = 20
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
@@ -34,7 +35,11 @@ class Guard:
     async def __call__(
         self, request: Request, answer: Callable[[Request], Awaitable[Response]]
     ) -> Response:
-        response = self._refusal(request) or self._welcome(request) or await answer(request)
+        response = self._refusal(request)
+        if response and not request.url.path.startswith("/api/"):  # a person reads it
+            cause = json.loads(bytes(response.body))["error"]
+            response = PlainTextResponse(f"To use this page, {cause}.", response.status_code)
+        response = response or self._welcome(request) or await answer(request)
         response.headers.update(_HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
@@ -43,12 +48,12 @@ class Guard:
         headers, is_reading = request.headers, request.method in ("GET", "HEAD")
         # A site can point a name of its own at this machine, and so pass for the same origin.
         if not self._token and request.url.hostname not in _LOOPBACK_NAMES:
-            return refusal(403, "open the page as localhost, or start `ui` with --host")
+            return refusal(403, "open it as localhost, or start `ui` with --host")
         is_foreign = headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
         is_foreign |= headers.get("origin", "").partition("://")[2] not in ("", request.url.netloc)
         is_foreign |= headers.get("origin") == "null"
         if is_foreign and not (is_reading and request.url.path == "/"):  # a link may lead here
-            return refusal(403, "another site may not use this page")
+            return refusal(403, "open it by its own link, and not from another site")
         given = request.query_params.get("token") or request.cookies.get(self._cookie, "")
         if self._token and not secrets.compare_digest(given.encode(), self._token.encode()):
             return refusal(401, "open the link that `ui` printed, with its token")

@@ -1,32 +1,40 @@
 """All that the page shows, apart from HTTP."""
 
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
+
 from uq_perception.errors import FrameError, UQError
-from uq_perception.fitting.lessons.store import Content
+from uq_perception.fitting.learning import examples_of
+from uq_perception.fitting.lessons.content import Content
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.images import read_image
+from uq_perception.model.likeness import cut_outs
 from uq_perception.perception.inputs import given_boxes
 from uq_perception.ui.explanation import explain
 from uq_perception.ui.follower import LessonFollower
-from uq_perception.ui.pictures import FRAME_SIDE, THUMBNAIL_SIDE, encoded
+from uq_perception.ui.pictures import FRAME_SIDE, THUMBNAIL_SIDE, encoded, thumbnail_of
 from uq_perception.ui.review import ReviewQueue
 from uq_perception.ui.source import Remark, Running, SeenFrame, ShownFrames, Source
+from uq_perception.ui.tuning import Tuning
 
 Json = dict[str, Any]
 
 
 class Page:
-    def __init__(self, source: Source, follower: LessonFollower, queue: ReviewQueue) -> None:
+    def __init__(
+        self, source: Source, follower: LessonFollower, queue: ReviewQueue, tuning: Tuning
+    ) -> None:
         self._source, self._follower, self._queue = source, follower, queue
         self._lessons, self._shown = follower.lessons, ShownFrames()
         self._run = uuid.uuid4().hex[:8]  # so that an open page notices a restart
-        self._node_model_id = ""
+        self._tuning, self._node_model_id = tuning, ""
 
     def state(self, index: int, held: int | None) -> Json:
         """`held` is the shot that a paused page still shows."""
@@ -36,8 +44,8 @@ class Page:
             self._source.running(),
         )
         shot = (held and self._shown.find(held)) or self._source.shot(index)
-        health += [Remark("warning", f"A lesson is not used: {why}.") for why in learnt.unreadable]
         content, change = self._lessons.content(), self._lessons.latest_change
+        shown = str(content), learnt.revision, self._follower.problem
         is_elsewhere = running and running.lessons != self._lessons.folder
         return {
             "run": self._run,
@@ -48,9 +56,12 @@ class Page:
             "may_hand_over": bool(
                 running and is_elsewhere and not (running.lessons or content.is_empty)
             ),
+            "may_give_up": self._follower.lacks_lessons,
             "caution": running and running.flagging["caution"],
+            "region": running and running.flagging["region"],
+            "tuning": {"is_running": self._tuning.is_running, "remark": self._tuning.remark},
             "undo": change and {"number": change[0], "description": change[1]},
-            "revision": f"{self._run} {hash(str(content))} {learnt.bundle.model_id}",
+            "revision": f"{self._run} {hash(shown)} {learnt.bundle.model_id}",
         }
 
     def library(self) -> Json:
@@ -58,12 +69,28 @@ class Page:
         photos = defaultdict(list)
         for photo in content.photos:
             photos[photo.label].append(photo.id)
-        advice = {one.name: one.advice for one in learnt.report.classes} if learnt.report else {}
+        reports = learnt.report.classes if learnt.report else ()
+        advice = {one.name: one.naming_files_as("marked under Classes").advice for one in reports}
+        marks = {file: "unlike the rest" for one in reports for file in one.odd_files}
+        marks |= {file: f"looks like {one.name}" for one in reports for file in one.like_bans}
+        marked = {x.id: marks[x.title] for x in content.photos if x.title in marks}
+        marked |= {photo.id: f"in doubt: {cause}" for photo, cause in learnt.doubts.items()}
+        marked |= {x.id: "damaged" for x in content.photos if str(x.path) in self._follower.problem}
         manifest, dropped = learnt.bundle.manifest, content.choices.dropped
         return {
             "folder": str(self._lessons.folder),
             "base": learnt.base,
             "is_teachable": manifest.is_teachable,
+            "is_tuned": bool(manifest.finder and manifest.finder.is_tuned),
+            "marks": marked,
+            "conflicts": [
+                {
+                    "name": one.name,
+                    "bans": [x.id for x in content.photos if x.title in one.like_bans],
+                }
+                for one in reports
+                if one.like_bans
+            ],
             "taught": [
                 {"name": name, "photos": photos[name], "advice": advice.get(name, [])}
                 for name in sorted(photos)
@@ -80,16 +107,25 @@ class Page:
         return {
             "waiting": len(self._queue.waiting()),
             "groups": [[crop.id for crop in group] for group in groups],
+            "marks": {
+                x.id: "damaged" for group in groups for x in group if self._queue.is_damaged(x)
+            },
         }
 
     def picture_of_shot(self, shot_id: int) -> bytes:
         return encoded(self._shown.get(shot_id).image, FRAME_SIDE)
 
     def picture_of_photo(self, photo_id: str) -> bytes:
-        return _thumbnail(self._lessons.chosen([photo_id])[0].path)
+        (photo,), learnt = self._lessons.chosen([photo_id]), self._follower.learnt
+        keys = [key for key, other in learnt.photos.items() if other == photo]
+        if keys and photo.path.suffix != ".png":  # it was copied in, and notes no outline
+            examples = examples_of(learnt.bundle)
+            for content in examples.cut_out[examples.key == np.uint64(keys[0])]:
+                return encoded(cut_outs.unpacked(content)[0], THUMBNAIL_SIDE)
+        return thumbnail_of(photo.path)
 
     def picture_of_crop(self, crop_id: str) -> bytes:
-        return _thumbnail(self._queue.chosen([crop_id])[0].path)
+        return encoded(read_image(self._queue.chosen([crop_id])[0].path), THUMBNAIL_SIDE)
 
     def selection(self, shot_id: int, box: Sequence[float]) -> tuple[SeenFrame, Box]:
         shot = self._shown.get(shot_id)
@@ -112,7 +148,7 @@ class Page:
             if not content.is_empty:
                 return Remark("warning", "The robot does not use these lessons.")
         if problem := running.problem or follower.problem:
-            return Remark("error", f"The lessons are saved, but not in use: {problem}.")
+            return Remark("error", f"The robot takes nothing: {problem}.")
         if follower.learnt.content != content:
             return Remark("note", "Learning…")
         if running.model_id != follower.learnt.bundle.model_id:
@@ -123,8 +159,6 @@ class Page:
                 cure = "set its `model` again, or restart it"
                 return Remark("warning", f"The robot's bundle has changed on disk; {cure}.")
             return Remark("note", "Learning…")
-        if follower.learnt.unreadable:
-            return Remark("warning", "Some lessons cannot be read.")
         return Remark("ok", "No lessons yet." if content.is_empty else "All lessons are in use.")
 
     def _described(self, shot: SeenFrame) -> Json:
@@ -137,10 +171,12 @@ class Page:
             "size": shot.image.shape[1::-1],
             "model": shot.model_id,
             "error": shot.error,
+            "age": shot.heard_at and time.monotonic() - shot.heard_at,
             "objects": [
                 {
                     "box": list(found.box),
                     "outline": found.outline,
+                    "colour": cv2.mean(shot.image[found.box.grown(0.5).slices])[:3],
                     "label": found.label,
                     "reasons": found.reasons,
                     "tests": [failed.test for failed in found.failed_tests],
@@ -148,7 +184,3 @@ class Page:
                 for found in shot.detections
             ],
         }
-
-
-def _thumbnail(path: Path) -> bytes:
-    return encoded(read_image(path), THUMBNAIL_SIDE)

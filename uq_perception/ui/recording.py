@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from uq_perception.errors import FrameError
+from uq_perception.fitting.lessons.content import Choices
 from uq_perception.io.recordings.seeking import SeekableFrames
 from uq_perception.perception.pipeline import Perception
 from uq_perception.ui.follower import LessonFollower
@@ -27,8 +28,8 @@ class Recording:
     def shot(self, index: int) -> SeenFrame | None:
         with self._lock:
             running = self.running()
-            has = self._perception.bundle.model_id, self._perception.settings.caution
-            if has != (running.model_id, running.flagging["caution"]):
+            has = self._perception.settings.model_dump(include=set(running.flagging))
+            if (self._perception.bundle.model_id, has) != (running.model_id, running.flagging):
                 self._perception = self._follower.perception(running.flagging)
             return (
                 self._shot(min(index, self.length - 1), self._perception) if self.length else None
@@ -36,8 +37,14 @@ class Recording:
 
     def running(self) -> Running:
         learnt, lessons = self._follower.learnt, self._follower.lessons
-        chosen = learnt.content and learnt.content.choices.caution
-        flagging: dict[str, object] = {"caution": chosen or self._follower.settings.caution}
+        chosen, given = (
+            learnt.content.choices if learnt.content else Choices(),
+            self._follower.settings,
+        )
+        flagging: dict[str, object] = {
+            "caution": chosen.caution or given.caution,
+            "region": chosen.region or given.region,
+        }
         return Running(learnt.base, learnt.bundle.model_id, lessons.folder, flagging)
 
     def follow(self, folder: Path) -> None:

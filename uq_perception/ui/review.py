@@ -1,7 +1,10 @@
 """The flagged crops that the node has saved, in groups that look alike."""
 
+import hashlib
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -40,8 +43,17 @@ class ReviewQueue:
             Photo(UNSORTED_FOLDER, path)
             for path in sorted(self._files(), key=lambda path: path.name, reverse=True)
             if path.suffix.lower() in IMAGE_SUFFIXES and not is_junk(path.name)
-            if path.name not in reviewed
+            if reviewed.isdisjoint((path.name, self.mark_of(Photo(UNSORTED_FOLDER, path))))
         ]
+
+    def mark_of(self, crop: Photo) -> str:
+        """By which the lessons remember it. Another folder may have other crops of these names."""
+        with suppress(OSError):
+            return _mark(crop.path, crop.path.stat().st_mtime_ns)
+        return crop.path.name
+
+    def is_damaged(self, crop: Photo) -> bool:
+        return self._features_of(crop.path) is None
 
     def chosen(self, ids: Sequence[str]) -> list[Photo]:
         by_id = {crop.id: crop for crop in self.waiting()}
@@ -72,6 +84,11 @@ class ReviewQueue:
                 except FrameError:
                     self._features[path] = None
             return self._features[path]
+
+
+@lru_cache(maxsize=2**16)
+def _mark(path: Path, version: int) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:24] + path.name[-100:]
 
 
 def _distance(first: Array, second: Array) -> float:

@@ -109,6 +109,18 @@ def make_app(page: Page, actions: Actions, guard: Guard) -> FastAPI:
     def caution(level: Name) -> str:
         return actions.set_caution(level)
 
+    @app.post("/api/region")
+    def region(corners: Corners) -> str:
+        return actions.set_region(corners)
+
+    @app.post("/api/tune")
+    def tune() -> str:
+        return actions.tune()
+
+    @app.post("/api/forget-missing")
+    def forget_missing() -> str:
+        return actions.forget_missing()
+
     @app.post("/api/use")
     def use() -> str:
         return actions.use_lessons()

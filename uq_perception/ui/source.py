@@ -52,6 +52,7 @@ class SeenFrame:
     model_id: str
     error: str = ""
     plane: Plane | None = None
+    heard_at: float | None = None  # by the monotonic clock, if it is live
     id: int = field(default_factory=lambda: next(_ids))
 
     @cached_property

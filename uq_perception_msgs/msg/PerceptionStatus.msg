@@ -9,21 +9,22 @@ uint8 level           # as in diagnostics
 string[] problems     # for a person; empty at LEVEL_OK
 float32 inference_ms  # of the last frame
 
-string model                 # the parameter: a shipped name, or a full path
+string model                 # the bundle that it runs, before any lessons: a shipped name, or a full path
 string model_id              # as in its results; empty while it has no model
 string[] class_names
 string[] uncertified_because # empty where the bound on wrong accepts holds
 
 string lessons           # the folder that it follows; empty for none
 string lessons_revision  # of those that `model_id` has; empty while there are none
-string lessons_problem   # why the newest are not in use; empty if they are, or soon will be
+string lessons_problem   # why they cannot be used, so that nothing is granted; usually empty
 bool is_learning
 
-string caution  # these five are the settings in use
+string caution  # these six are the settings in use
 string rule
 string score
 float64 threshold
 bool adaptive
+float64[] region
 
 string image_topic  # these are empty unless it is active
 string depth_topic

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from uq_perception.errors import UQError
-from uq_perception.fitting.lessons.store import Lessons
+from uq_perception.fitting.lessons.store import Lessons, class_name
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.files import locked_folder
 
@@ -19,6 +19,14 @@ from uq_perception.io.files import locked_folder
 def picture(seed, side=16):
     pixels = np.random.default_rng(seed).integers(256, size=(side, side, 3), dtype=np.uint8)
     return cv2.imencode(".png", pixels)[1].tobytes()
+
+
+def add(lessons, pictures, reviewed=()):
+    with lessons.change("teaching") as change:
+        lessons.review(change, reviewed)
+        for name, some in pictures.items():
+            for one in some:
+                change.write(change.free_name(class_name(name), ".png"), one)
 
 
 def content(lessons):
@@ -31,8 +39,8 @@ def ids(lessons, label):
 
 
 CHANGES = [
-    lambda lessons: lessons.add({"nut": [picture(1), picture(2)]}, reviewed=["a.png"]),
-    lambda lessons: lessons.add({"_unknown": [picture(3)]}),
+    lambda lessons: add(lessons, {"nut": [picture(1), picture(2)]}, reviewed=["a.png"]),
+    lambda lessons: add(lessons, {"_unknown": [picture(3)]}),
     lambda lessons: lessons.rename(ids(lessons, "nut"), "Mutter Ø8 <b>"),
     lambda lessons: lessons.set_dropped(["M20"], True),
     lambda lessons: lessons.set_caution("high"),
@@ -92,7 +100,7 @@ def test_a_full_disk_refuses_a_change_whole():
     resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
     try:
         with pytest.raises(OSError, match="too large"):
-            lessons.add({"nut": [picture(4), picture(5, side=64)]})
+            add(lessons, {"nut": [picture(4), picture(5, side=64)]})
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (content(lessons), lessons.latest_change) == before
@@ -108,26 +116,17 @@ def test_no_name_leads_out_of_the_folder_or_changes_its_layout(name):
     Path("lessons").mkdir()
     Path("lessons/away").symlink_to("../elsewhere")
     with pytest.raises(UQError):
-        lessons.add({name: [picture(1)]})
+        add(lessons, {name: [picture(1)]})
     assert not list(Path().rglob("*.png"))
 
 
-def test_the_same_picture_is_one_lesson_and_another_name_moves_it():
-    lessons = Lessons(Path("lessons"))
-    lessons.add({"nut": [picture(1)]})
-    assert lessons.add({"nut": [picture(1)]}) == "That was so already."
-    lessons.add({"Never grasp": [picture(1)]})
-    assert [photo.label for photo in lessons.photos()] == ["_unknown"]
-
-
-def test_a_correction_is_the_newest_word_and_keeps_a_files_own_name():
+def test_a_correction_keeps_a_files_own_name():
     lessons = Lessons(Path("lessons"))
     Path("lessons/bolt").mkdir(parents=True)
     Path("lessons/bolt/IMG_1.png").write_bytes(picture(1))
-    lessons.add({"bolt": [picture(2)]})
     lessons.rename([lessons.photos()[0].id], "never grasp")
-    newest = lessons.photos()[-1]
-    assert newest.label == "_unknown" and newest.path.name.endswith(" IMG_1.png")
+    (photo,) = lessons.photos()
+    assert photo.label == "_unknown" and photo.path.name.endswith(" IMG_1.png")
 
 
 def test_deleting_the_history_loses_only_undo():

@@ -5,6 +5,7 @@ import pytest
 import scipy.stats
 import torch
 from mapie.risk_control.methods import compute_hoeffding_bentkus_p_value
+from places import SUPPORT
 from pytorch_ood.detector import KNN
 
 from uq_perception.evaluation import metrics
@@ -20,6 +21,7 @@ from uq_perception.flag.size import SizeEvidence, SizeModel
 from uq_perception.model.heads import feature_bank
 from uq_perception.model.heads.feature_bank import FeatureBank
 from uq_perception.model.manifest import CalibrationGoal, Conditions
+from uq_perception.model.store import load_bundle
 from uq_perception.perception.observations import Observations
 
 SUMMARY = PassSummary(SizeEvidence(SizeModel(), ["a", "b"]))
@@ -69,15 +71,15 @@ def test_each_check_refuses_under_its_own_name_and_reason():
     clear = scores_of([[1.0]] * 4)
     scores = replace(
         clear,
-        other_hue=np.array([np.nan, 1.2, 0.9, 1.2]),
+        novelty=np.array([0, 1.2, 0.9, 1.2]),
         size_error=np.array([0, 0, 0.5, 0.5]),
     )
     verdicts = Flag("entropy", 0.3, 1.0).verdicts(scores)
     assert [(v.reasons, [failed.test for failed in v.failed]) for v in verdicts] == [
         ((), []),
-        (("unknown",), ["colour"]),
+        (("unknown",), ["novelty"]),
         (("wrong_size",), ["size factor"]),
-        (("unknown", "wrong_size"), ["colour", "size factor"]),
+        (("unknown", "wrong_size"), ["novelty", "size factor"]),
     ]
 
 
@@ -136,13 +138,15 @@ def test_the_bound_holds_as_often_as_promised():
         return LabelledOutputs(seen, outputs_of(passes, rng.random((count, 1))))
 
     world, risks = draw(40_000), []
+    manifest = load_bundle(SUPPORT / "stored/bundles/1").manifest
+    manifest = manifest.model_copy(update={"classes": ("a", "b"), "conditions": Conditions()})
     for _ in range(200):
         stages = {"precision": "fp32", "schedule": (2, 4), "val_objects": 400}
         proposal = fit_thresholds(draw(70), np.empty(0), SUMMARY, goal, **stages)
-        fitted = certified(proposal, draw(400), SUMMARY, goal, Conditions(), ["a", "b"])
+        fitted = certified(proposal, draw(400), SUMMARY, goal, manifest)
         if fitted.certificate.certified:
             scores = world.scores(SUMMARY, fitted.stop_rule("entropy"))
-            accepted = fitted.flag("entropy", Conditions(), ["a", "b"]).accepts(scores)
+            accepted = fitted.flag("entropy", manifest).accepts(scores)
             risks.append(world.seen.truth[accepted].mean())
     assert len(risks) > 150 and np.mean(risks) > 0.025  # so it is not met by refusing everything
     assert np.sum(np.array(risks) > goal.max_risk) / 200 <= 1 - goal.confidence

@@ -1,5 +1,6 @@
 """LabelMe's JSON, CVAT's XML, polygons in any form, and labels that we do not read."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 
 from uq_perception.errors import UQError
 from uq_perception.io.datasets.loading import load_dataset
-from uq_perception.io.images import write_image
+from uq_perception.io.images import png_of, write_image
 
 PICTURE = np.zeros((100, 200, 3), np.uint8)
 HEXAGON = [[20, 30], [30, 10], [50, 10], [60, 30], [50, 50], [30, 50]]
@@ -169,3 +170,33 @@ def test_images_beside_masks_are_no_classes():
         write_image(Path("data", folder, "a.png"), PICTURE)
     with pytest.raises(UQError, match="no labels that we read"):
         load_dataset(Path("data"))
+
+
+def test_a_cvat_frame_that_nobody_labelled_is_no_empty_table_unless_it_is_tagged():
+    cvat_images("data")
+    more = '<image name="b.jpg"/><image name="c.jpg"><tag label="_table"/></image></annotations>'
+    labels = Path("data/annotations.xml")
+    labels.write_text(labels.read_text().replace("</annotations>", more))
+    for stem in "bc":
+        write_image(Path(f"data/images/Train/{stem}.jpg"), PICTURE)
+    samples = load_dataset(Path("data")).splits["train"]
+    assert {Path(one.name).stem: len(one.annotations) for one in samples} == {"a": 3, "c": 0}
+
+
+def test_cvat_tracks_of_one_group_are_one_object():
+    write_image(Path("data/images/frame_000000.PNG"), PICTURE)
+    box = '<box frame="0" xtl="{}" ytl="60" xbr="{}" ybr="80"/>'
+    track = f'<track label="bar" group_id="1">{box}</track>'
+    cvat("data", track.format(100, 130) + track.format(150, 180))
+    (sample,) = load_dataset(Path("data")).splits["train"]
+    assert len(sample.annotations) == 1 and boxes_of(sample) == {"bar": BOXES["bar"]}
+
+
+def test_a_labelme_file_may_hold_its_image_and_shapes_to_ignore():
+    shapes = [{"label": name, "points": HEXAGON} for name in ("nut", "__ignore__")]
+    labelme("data", shapes=shapes, imageData=base64.b64encode(png_of(PICTURE + 7)).decode())
+    Path("data/a.jpg").unlink()
+    dataset = load_dataset(Path("data"))
+    (sample,) = dataset.splits["train"]
+    assert dataset.classes == ("nut",) and boxes_of(sample) == {"nut": BOXES["nut"]}
+    assert np.array_equal(sample.read(), PICTURE + 7)

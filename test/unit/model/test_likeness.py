@@ -23,9 +23,9 @@ def test_the_residual_is_the_least_that_any_blend_leaves(monkeypatch, values_at_
     monkeypatch.setattr(residual, "_VALUES_AT_ONCE", values_at_once)
     rng = np.random.default_rng(0)
     views, query = rng.normal(8, size=(7, 1, 5)), rng.normal(8, size=5)  # as long as an outline's
-    blends = residual.Blends(views, np.array([0, 0, 0, 0, 0, 2, 2]), 3)
+    blends = residual.Blends(views[:, 0], np.arange(7), np.array([0, 0, 0, 0, 0, 2, 2]), 3)
     is_left_out = np.arange(7) == 4
-    found = blends.of(query[None, None], is_left_out[None]).residuals[0, 0]
+    found = blends.residuals(query[None, None], is_left_out[None])[0, 0]
 
     def least(members):
         def cost(weights):
@@ -55,13 +55,17 @@ def test_another_lamp_is_no_change_of_hue_and_another_paint_is():
     assert changes[:4].max() < 0.1 and changes[4:].min() > 0.6
 
 
-def test_a_table_is_the_same_backdrop_in_the_arms_shadow_and_whatever_lies_on_it():
-    def behind(paint, table):
-        image = np.full((200, 200, 3), table, np.uint8)
-        image[80:120, 40:160] = paint
-        return backdrops.backdrop_of(image, Outline.around(Box(40, 80, 120, 40).corners))
+def test_a_drift_of_white_balance_is_named_and_a_shadow_or_another_table_is_not():
+    box, wood = Box(40, 80, 120, 40), np.array([186, 151, 108])
 
-    wood, red, blue = np.array([186, 151, 108]), (180, 40, 35), (35, 70, 200)
-    others = [behind(blue, wood), behind(red, 0.8 * wood), behind(red, 150), behind(red, blue)]
-    alike = backdrops.are_alike(behind(red, wood)[None], np.array(others))
-    assert alike.tolist() == [[True, True, False, False]]
+    def picture(table):
+        image = np.full((200, 200, 3), table, np.uint8)
+        image[box.slices] = 180, 40, 35
+        return image
+
+    usual = backdrops.one_table(
+        backdrops.backdrop_of(picture(wood), Outline.around(box.corners))[None]
+    )
+    assert "white balance" in backdrops.about_cast(picture(wood * [0.92, 1, 1.08]), [box], usual)
+    for table in (wood, 0.85 * wood, (35, 70, 200)):
+        assert not backdrops.about_cast(picture(table), [box], usual)

@@ -6,8 +6,6 @@ import numpy as np
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.ellipses import codes, moments_of
 from uq_perception.model.finders.regions import Regions
-from uq_perception.perception.outline_finder import Findings, Rereading
-from uq_perception.perception.second_readings import best_reading
 
 
 def maps_of(*boxes):
@@ -47,16 +45,3 @@ def test_a_false_contact_across_a_tool_is_mended():
 
 def test_an_empty_table_has_no_objects():
     assert Regions(*maps_of()).objects() == ([], [])
-
-
-def test_a_second_reading_needs_high_caution_and_replaces_only_what_was_refused():
-    head, shaft, hammer = Box(0, 0, 9, 9), Box(9, 0, 40, 9), Box(0, 0, 49, 9)
-    findings = Findings([head, shaft], [Rereading((0, 1), (hammer,))])
-
-    def reading(normal, high):
-        return best_reading(
-            findings, lambda some, strictly: [b in (high if strictly else normal) for b in some]
-        )
-
-    assert reading({hammer}, {hammer}) == [hammer]
-    assert reading({hammer}, set()) == reading({hammer, head}, {hammer}) == [head, shaft]

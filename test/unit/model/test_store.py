@@ -29,7 +29,7 @@ def edit(folder, old, new):
     [
         (lambda b: (b / "memory.safetensors").unlink(), "memory.safetensors is missing"),
         (lambda b: (b / "classifier.onnx").write_bytes(b"x"), "classifier.onnx was altered"),
-        (lambda b: edit(b, "format_version: 4", "format_version: 5"), "format_version 5"),
+        (lambda b: edit(b, "format_version: 5", "format_version: 6"), "format_version 6"),
         (lambda b: edit(b, "\nclasses:", "\nclases:"), "did you mean 'classes'"),
         (lambda b: (b / "manifest.yaml").unlink(), "not a bundle"),
     ],

@@ -78,8 +78,9 @@ def test_a_blocked_joint_is_stopped_once_it_is_commanded_a_radian_a_second(joint
         for _ in itertools.chain(arm.connect(robot.settings), arm.move([[goal]], 0.5)):
             robot.advance()
             arm.now = robot.now
-    gained_in_one_tick = STOCK_GAINS[joint] * 0.75 * TICK
-    assert 0.9 < robot.top_speed < 1 + gained_in_one_tick
+    # A reading is up to a tick old, and the move's start is known to within another.
+    gained_until_noticed = STOCK_GAINS[joint] * 0.75 * 2 * TICK
+    assert 0.9 < robot.top_speed < 1 + gained_until_noticed
 
 
 def test_fingers_that_the_driver_never_names_are_named_with_the_cure():

@@ -55,8 +55,14 @@ def test_a_hammer_is_taken_nearer_to_its_head():
 
 
 def test_the_fingers_slide_along_the_object_to_miss_a_neighbour():
-    pose, _ = grip_among(rectangle(0.29, 0.03, 0.03, 0.03))
+    pose, _ = grip_among(rectangle(0.29, 0.03, 0.03, 0.03, height=0.005))
     assert pose[0, 3] - SETTINGS.finger_width / 2 > 0.305 + 0.005
+
+
+def test_no_finger_comes_down_on_a_hole_in_the_depth():
+    pose, _ = grip_among(rectangle(0.29, 0.03, 0.03, 0.03))
+    assert pose[0, 3] - SETTINGS.finger_width / 2 > 0.305
+    assert grip_among(rectangle(0.3, 0.022, 0.2, 0.02)) is None
 
 
 def test_the_fingers_do_not_slide_onto_a_slope():

@@ -4,9 +4,10 @@ A change is written down before any file moves, and nothing is ever deleted. So 
 a change before it begins, and one that a kill interrupts is finished by whoever comes next.
 """
 
+import os
 import shutil
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -30,8 +31,9 @@ class Change(Schema):
 class Journal:
     """Everything happens within `locked`."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._history = folder, folder / HISTORY
+    def __init__(self, folder: Path, on_moved: Callable[[Sequence[Move]], None]) -> None:
+        """`on_moved` is part of each change, so after a kill it is called again."""
+        self._folder, self._history, self._on_moved = folder, folder / HISTORY, on_moved
         self._holder = threading.local()
 
     @contextmanager
@@ -95,18 +97,20 @@ class Journal:
             self._move(self._read(number, _DOING).moves)
             (self._history / str(number) / _DOING).rename(self._history / str(number) / _DONE)
         for number in self._numbers(_UNDOING):
-            self._move(move[::-1] for move in self._read(number, _UNDOING).moves[::-1])
+            self._move([move[::-1] for move in self._read(number, _UNDOING).moves[::-1]])
             (self._history / str(number) / _UNDOING).unlink()
 
-    def _move(self, moves: Iterable[Move]) -> None:
+    def _move(self, moves: Sequence[Move]) -> None:
         """A file that has moved already, or that a person has taken away, is passed over."""
         for move in moves:
             source, target = (self._folder / path for path in move)
-            if source.exists() and not target.exists():
+            if os.path.lexists(source) and not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 source.rename(target)
             with suppress(OSError):  # unless it is empty now
-                source.parent.rmdir()
+                if source.parent != self._folder:
+                    source.parent.rmdir()
+        self._on_moved(moves)
 
     def _numbers(self, record: str) -> list[int]:
         names = (path.parent.name for path in self._history.glob(f"*/{record}"))

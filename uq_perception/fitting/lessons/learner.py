@@ -1,30 +1,35 @@
-"""Makes the bundle that a model and a store of lessons come to.
+"""Keeps the bundle of a folder of lessons, and reads each picture only once.
 
-It is always made anew from the base and all lessons, so undoing is exact. The result lies beside
+The bundle is always made anew from the base and all lessons, so undoing is exact. It lies beside
 the lessons, where the node and the page both find it: whichever comes first does the work.
 """
 
 import hashlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from uq_perception.engine.engine import Engine
-from uq_perception.errors import FrameError, UQError
-from uq_perception.fitting.learning import examples_of, taught
+from uq_perception.errors import FrameError, UQError, listed
+from uq_perception.fitting.learning import examples_of, learn
+from uq_perception.fitting.lessons.content import Content
 from uq_perception.fitting.lessons.draft import Photo
-from uq_perception.fitting.lessons.store import BUNDLE, Content, Lessons
-from uq_perception.fitting.merging import are_copies
+from uq_perception.fitting.lessons.offers import Offer, note_of, of_photos
+from uq_perception.fitting.lessons.store import BUNDLE, Lessons
 from uq_perception.fitting.reading import PhotoReader
 from uq_perception.fitting.report import TeachingReport
-from uq_perception.io.datasets.dataset import Annotation, Sample
+from uq_perception.io.datasets.class_folders import samples_of
+from uq_perception.io.datasets.dataset import REFUSED, TABLE
 from uq_perception.io.files import atomic_file, locked_folder
+from uq_perception.io.images import IMAGE_SUFFIXES, decode_image
 from uq_perception.io.text import Schema
 from uq_perception.model.likeness.examples import Examples
-from uq_perception.model.store import SHIPPED_BUNDLES, Bundle, load_bundle
+from uq_perception.model.store import SHIPPED_BUNDLES, Bundle, load_bundle, with_finder
+from uq_perception.perception.object_notes import read_note
 from uq_perception.perception.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -33,14 +38,26 @@ _RECORD = ".learnt.json"
 _PATIENCE = 5.0  # seconds for another learner, which may be stalled
 
 
+class Read(NamedTuple):
+    """What one file teaches. A video has several examples, and a doubtful photo none."""
+
+    examples: list[Examples]
+    doubt: str = ""
+
+    def named(self, label: str) -> list[Examples]:
+        """A doubtful ban is still a ban: to refuse too much is the lesser harm."""
+        is_learnt = label == REFUSED or not (self.doubt or label == TABLE)
+        return [replace(one, label=np.array([label])) for one in self.examples if is_learnt]
+
+
 class _Record(Schema):
     """What the bundle beside the lessons was made of."""
 
     revision: str
     base_id: str
     model_id: str
-    keys: dict[str, int]  # of its examples, by `_version` of their photos
-    unreadable: tuple[str, ...]
+    read: dict[str, tuple[list[int], str]]  # the keys and the doubt of each `Read`
+    names: dict[str, str]  # of each photo's `Read`, by its digest
     report: TeachingReport
 
 
@@ -52,7 +69,7 @@ class Learnt:
     revision: str = ""
     report: TeachingReport | None = None  # None where no lesson has changed the model
     photos: dict[int, Photo] = field(default_factory=dict)  # by their examples' keys
-    unreadable: tuple[str, ...] = ()
+    doubts: dict[Photo, str] = field(default_factory=dict)
 
 
 def full_name(model: str) -> str:
@@ -75,8 +92,9 @@ class Learner:
             noted = lessons.content().base
             self.model = noted.name if noted else SHIPPED_BUNDLES[0]
         self._bundles = {self.model: load_bundle(self.model)}
+        self._start: tuple[object, Bundle] | None = None
         self._reader: tuple[Bundle, PhotoReader, bool] | None = None
-        self._read: dict[tuple[str, str], Examples] = {}
+        self._read: dict[str, Read] = {}
         self.lend_engine: Callable[[Bundle], Engine | None] = lambda _: None
 
     @property
@@ -88,24 +106,29 @@ class Learner:
         return learnt.content == (self.lessons.content() if self.lessons else None)
 
     def learn(self) -> Learnt:
-        content = self.lessons.content() if self.lessons else None
+        """It refuses lessons that are not whole, and then leaves the last good bundle alone."""
+        content = self.lessons.whole_content() if self.lessons else None
         if not (self.lessons and content) or content.is_empty:
             self._renew_stale_bundle()
             return Learnt(self.unchanged, content, self.model)
         name, base = self.base_for(content)
-        revision = revision_of(content)
         with locked_folder(self.lessons.folder / BUNDLE, _PATIENCE) as is_ours:
             record, bundle = self._stored(base)
-            if not (record and bundle and record.revision == revision) or record.unreadable:
-                record, bundle = self._made(content, base, revision)
+            if not (record and bundle and record.revision == content.revision):
+                record, bundle = self._made(content, base)
                 if is_ours:
                     self._save(bundle, record)
-        photos = {record.keys.get(_version(p, content), 0): p for p in content.photos}
-        photos.pop(0, None)
-        return Learnt(bundle, content, name, revision, record.report, photos, record.unreadable)
+        read = {photo: record.read[record.names[x]] for photo, x in content.photos.items()}
+        photos = {key: photo for photo, (keys, _) in read.items() for key in keys}
+        doubts = {photo: doubt for photo, (_, doubt) in read.items() if doubt}
+        return Learnt(bundle, content, name, content.revision, record.report, photos, doubts)
+
+    def without_lessons(self) -> Learnt:
+        """For as long as they cannot be learnt."""
+        return Learnt(self.unchanged, Content({}) if self.lessons else None, self.model)
 
     def base_for(self, content: Content) -> tuple[str, Bundle]:
-        """A trained model cannot be taught, so the lessons then build on another."""
+        """With the lessons' tuned finder. Another stands in for a model that was trained."""
         name, noted = self.model, content.base
         is_teachable = self.unchanged.manifest.is_teachable
         if noted and not self._insists and (noted.is_chosen or not is_teachable):
@@ -114,7 +137,10 @@ class Learner:
             name = SHIPPED_BUNDLES[0]
         if name not in self._bundles:
             self._bundles[name] = load_bundle(name)
-        return name, self._bundles[name]
+        if not self._start or self._start[0] != (name, content.finder):
+            files = {path.name: path.read_bytes() for path in content.finder}
+            self._start = (name, content.finder), with_finder(self._bundles[name], files)
+        return name, self._start[1]
 
     def reader_for(self, base: Bundle) -> PhotoReader:
         if not self._reader or self._reader[0] is not base:
@@ -123,28 +149,77 @@ class Learner:
             self._reader = base, PhotoReader(base, self._settings, lent), lent is None
         return self._reader[1]
 
-    def showing_the_same(self, picture: bytes, label: str) -> list[Photo]:
-        """The photos of the very object in this one, as it lies there, under whatever name."""
-        assert self.lessons
-        content = self.lessons.content()
-        if not content.photos:
-            return []
-        _, base = self.base_for(content)
+    def read_picture(self, picture: bytes, base: Bundle) -> Read:
+        """One with a note. A picture of the bare table may have none."""
+        name = _name_of(base, hashlib.sha256(picture).hexdigest())
+        if name not in self._read:
+            image, note = decode_image(picture), note_of(picture)
+            examples = [self.reader_for(base).example(image, note, "")] if note else []
+            self._read[name] = Read(examples, note.doubt if note else "")
+        return self._read[name]
+
+    def read_all(self, content: Content, base: Bundle) -> dict[Photo, Read]:
         self._stored(base)
-        known, _ = self._examples(content, base)
-        shown = self.reader_for(base).of_picture(picture, label)
-        examples, row = Examples.joined([*known.values(), shown]), np.array([len(known)])
-        copies = are_copies(examples, row, base.manifest.training["same_shape"])
-        is_sized = np.isfinite(examples.millimetres * shown.millimetres)
-        is_sized |= np.isfinite(examples.frame_widths * shown.frame_widths)
-        copies |= are_copies(examples, row, ()) & is_sized  # only size tells an M20 from an M30
-        return [photo for photo, is_copy in zip(known, copies[0], strict=False) if is_copy]
+        return {photo: self._read[name] for photo, name in self._read_all(content, base).items()}
 
     def close(self) -> None:
         """Frees an engine of its own. It loads one again when it needs one."""
         if self._reader and self._reader[2]:
             self._reader[1].engine.close()
         self._reader = None
+
+    def _read_all(self, content: Content, base: Bundle) -> dict[Photo, str]:
+        """Returns where in `_read` each is. Files that were copied in are read as one lot."""
+        assert self.lessons
+        names, copied_in, faults = {}, [], []
+        for photo, digest in content.photos.items():
+            try:
+                names[photo] = _name_of(base, digest)
+                if names[photo] in self._read and self._read[names[photo]].examples:
+                    continue
+                if photo.path.suffix.lower() in IMAGE_SUFFIXES and read_note(photo.path):
+                    self.read_picture(photo.path.read_bytes(), base)
+                else:
+                    copied_in.append(photo)
+            except FrameError as error:
+                faults.append(f"{photo.path}: {error}")
+        lot = sorted(f"{photo.label == TABLE} {content.photos[photo]}" for photo in copied_in)
+        for photo in copied_in:
+            names[photo] = _name_of(
+                base, f"{content.photos[photo]} {lot} {[*content.finder.values()]}"
+            )
+        if not faults and any(names[photo] not in self._read for photo in copied_in):
+            faults += self._read_lot({photo: names[photo] for photo in copied_in}, base)
+        if faults:
+            raise self.lessons.damaged(listed(faults, 2))
+        return names
+
+    def _read_lot(self, names: Mapping[Photo, str], base: Bundle) -> list[str]:
+        """Returns why any of them cannot be read."""
+        samples, faults = {}, []
+        for photo in names:
+            try:
+                samples[photo] = samples_of(photo.path, photo.label)
+                samples[photo][0].read()
+            except UQError as error:
+                faults.append(str(error))
+        if faults:
+            return faults
+        parts = [one for photo, some in samples.items() if photo.label != TABLE for one in some]
+        tables = (one.read() for photo in samples if photo.label == TABLE for one in samples[photo])
+        offers: dict[str, Offer] = {}
+        if parts:
+            offers = {
+                x.source: x for x in of_photos(parts, self.reader_for(base), None, None, tables)
+            }
+        for photo, some in samples.items():
+            read = [
+                self.read_picture(offers[x.name].picture, base) for x in some if x.name in offers
+            ]
+            sure = [one for one in read if not one.doubt] or read
+            examples = [example for one in sure for example in one.examples]
+            self._read[names[photo]] = Read(examples, sure[0].doubt if sure else "")
+        return []
 
     def _renew_stale_bundle(self) -> None:
         """Whoever runs the bundle beside the lessons must not keep those that were undone."""
@@ -164,26 +239,31 @@ class Learner:
         if (record.base_id, record.model_id) != (base.model_id, bundle.model_id):
             return None, None
         examples = examples_of(bundle)
-        for version, key in record.keys.items():
-            if len(rows := np.flatnonzero(examples.key == np.uint64(key))) == 1:
-                self._read.setdefault((base.model_id, version), examples[rows])
+        for name, (keys, doubt) in record.read.items():
+            rows = [np.flatnonzero(examples.key == np.uint64(key)) for key in keys]
+            if all(len(some) == 1 for some in rows):
+                self._read.setdefault(name, Read([examples[some] for some in rows], doubt))
         return record, bundle
 
-    def _made(self, content: Content, base: Bundle, revision: str) -> tuple[_Record, Bundle]:
-        parts, unreadable = self._examples(content, base)
-        keys = {photo: int(example.key[0]) for photo, example in parts.items()}
-        dropped = set(content.choices.dropped).intersection(examples_of(base).label.tolist())
-        files = {key: f"{photo.path.parent.name}/{photo.path.name}" for photo, key in keys.items()}
-        result = taught(base, list(parts.values()), sorted(dropped), files)
+    def _made(self, content: Content, base: Bundle) -> tuple[_Record, Bundle]:
+        names = self._read_all(content, base)
+        read = {photo: self._read[name] for photo, name in names.items()}
+        lessons = [(photo, x) for photo, one in read.items() for x in one.named(photo.label)]
+        files = {int(example.key[0]): photo.title for photo, example in lessons}
+        taught = learn(base, [x for _, x in lessons], content.choices.dropped, files)
+        doubts = {photo.title: one.doubt for photo, one in read.items() if one.doubt}
         record = _Record(
-            revision=revision,
+            revision=content.revision,
             base_id=base.model_id,
-            model_id=result.bundle.model_id,
-            keys={_version(photo, content): key for photo, key in keys.items()},
-            unreadable=unreadable,
-            report=result.report,
+            model_id=taught.bundle.model_id,
+            read={
+                names[photo]: ([int(x.key[0]) for x in one.examples], one.doubt)
+                for photo, one in read.items()
+            },
+            names={content.photos[photo]: name for photo, name in names.items()},
+            report=replace(taught.report, doubts=doubts),
         )
-        return record, result.bundle
+        return record, taught.bundle
 
     def _save(self, bundle: Bundle, record: _Record | None) -> None:
         assert self.lessons
@@ -196,29 +276,8 @@ class Learner:
         except (OSError, UQError) as error:  # a full disk must not keep lessons from the robot
             logger.warning("the lessons are in use, but will be learnt again next time: %s", error)
 
-    def _examples(
-        self, content: Content, base: Bundle
-    ) -> tuple[dict[Photo, Examples], tuple[str, ...]]:
-        """Of each photo that can be read; and why the others cannot."""
-        parts, unreadable = {}, []
-        for photo in content.photos:
-            version = base.model_id, _version(photo, content)
-            sample = Sample(str(photo.path), photo.path, (Annotation(photo.label),))
-            try:
-                if version not in self._read:
-                    self._read[version] = self.reader_for(base).of_photo(sample, sample.read())
-                parts[photo] = replace(self._read[version], label=np.array([photo.label]))
-            except FrameError as error:
-                unreadable.append(str(error))
-        return parts, tuple(unreadable)
 
-
-def _version(photo: Photo, content: Content) -> str:
-    return f"{photo.label}/{photo.path.name!a} {content.photos[photo]}"
-
-
-def revision_of(content: Content) -> str:
-    """Changes with whatever changes the bundle. It is empty while there are no lessons."""
-    versions = [_version(photo, content) for photo in content.photos]
-    text = ascii((versions, content.choices.dropped))
-    return "" if content.is_empty else hashlib.sha256(text.encode()).hexdigest()[:16]
+def _name_of(base: Bundle, content: str) -> str:
+    """The same picture gives the same example, with any bundle that has this classifier."""
+    classifier = sorted(x for name, x in base.checksums.items() if name.startswith("classifier"))
+    return hashlib.sha256(f"{classifier} {content}".encode()).hexdigest()[:24]

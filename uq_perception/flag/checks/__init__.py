@@ -6,16 +6,17 @@ from uq_perception.flag.checks import (
     ambiguity,
     blown_out,
     blur,
-    colour,
     dimensions,
     doubted_scale,
     flat,
     full_view,
     glare,
     height,
+    like_a_ban,
     near_miss,
     never_grasp,
     novelty,
+    region,
     size,
     valid,
 )
@@ -27,11 +28,12 @@ Check = Callable[[Scores, Limits], Comparison]
 # In the order in which they explain a refusal.
 ALL_CHECKS: tuple[Check, ...] = (
     valid.check,
+    region.check,
     full_view.check,
     blown_out.check,
     never_grasp.check,
     novelty.check,
-    colour.check,
+    like_a_ban.check,
     size.check,
     flat.check,
     dimensions.check,
@@ -42,4 +44,4 @@ ALL_CHECKS: tuple[Check, ...] = (
     height.check,
     doubted_scale.check,
 )
-SCORE_ALONE: tuple[Check, ...] = (valid.check, ambiguity.check)  # as the baselines test
+SCORE_ALONE: tuple[Check, ...] = (valid.check, region.check, ambiguity.check)  # as baselines test

@@ -11,7 +11,7 @@ import numpy as np
 
 from uq_perception.errors import UQError
 from uq_perception.geometry.box import Box
-from uq_perception.io.datasets.dataset import Dataset
+from uq_perception.io.datasets.dataset import TABLE, Dataset
 from uq_perception.io.datasets.exports import FileIndex, split_in, split_of, text_or_nothing
 from uq_perception.io.datasets.scenes import LabelledImage, Shape, ellipse, scene_dataset
 from uq_perception.io.text import read_text
@@ -38,8 +38,9 @@ def read_cvat(root: Path, files: Sequence[Path], images: Sequence[Path]) -> Data
                     missing.append(name)
                     continue
                 size = float(entry.get("width", 0)), float(entry.get("height", 0))
-                drawn = [one for one in entry if one.tag != "tag"]
-                shapes = list(map(_shape, drawn or entry))  # a tag alone is no empty table
+                shapes = [_shape(one) for one in entry if one.tag != "tag"]
+                if not shapes and all(tag.get("label") != TABLE for tag in entry):
+                    continue  # CVAT lists every frame, whether or not anyone has looked at it
                 split = split_in(subset, file.stem) or split_of(image, root)
                 labelled.append(LabelledImage(file, image, size, shapes, split))
         except KeyError as error:
@@ -61,7 +62,7 @@ def _frames_of_tracks(content: Element) -> Iterator[Element]:
     for track in content.findall("track"):
         for shape in track:
             if shape.get("outside") != "1":
-                shape.set("label", track.attrib["label"])
+                shape.attrib |= {k: v for k, v in track.items() if k in ("label", "group_id")}
                 frames[int(shape.attrib["frame"])].append(shape)
     size = {side: content.findtext(f".//original_size/{side}", "0") for side in ("width", "height")}
     for number, shapes in frames.items():

@@ -25,14 +25,18 @@ SPLIT_NAMES = {
     "test": ("test", "testing"),
 }
 REFUSED = "_unknown"  # a class folder or a YOLO class of this name holds decoys, and is no class
+TABLE = "_table"  # and one of this name holds pictures of the bare table
+_REFUSAL = re.compile("unknown|(never|donot|dont)(grasp|pick)")
 _WHOLE_IMAGE = Box(0, 0, 1, 1)
 
 
 def label_for(name: str) -> str:
-    """Whoever names a class "Unknown" or "never grasp" does not want it grasped."""
+    """Whoever names a class "Unknown copy" or "never grasp this" does not want it grasped."""
     if re.search("[\ud800-\udfff]", name):
         raise UQError(f"the name {name!a} is not valid UTF-8; rename it")
-    is_refusal = re.sub(r"[\W_]", "", name.casefold()) in ("unknown", "nevergrasp")
+    if name.casefold() == TABLE:
+        return TABLE
+    is_refusal = _REFUSAL.search(re.sub(r"[\W_]", "", name.casefold()))
     # macOS stores accents decomposed, so the same name would make two classes.
     return REFUSED if is_refusal else unicodedata.normalize("NFC", name)
 
@@ -91,6 +95,7 @@ class Dataset:
     splits: dict[str, list[Sample]]
     decoys: list[Sample] = field(default_factory=list)
     test_decoys: list[Sample] = field(default_factory=list)  # which only measure
+    tables: list[Sample] = field(default_factory=list)  # photos with nothing in them
 
     @property
     def has_depth(self) -> bool:

@@ -1,5 +1,6 @@
 """Datasets of LabelMe and X-AnyLabeling: a JSON file of shapes for each image."""
 
+import base64
 import json
 import math
 from collections.abc import Sequence
@@ -8,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from uq_perception.errors import UQError
+from uq_perception.errors import FrameError, UQError
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.dataset import Dataset
 from uq_perception.io.datasets.exports import FileIndex, split_of, text_or_nothing
 from uq_perception.io.datasets.scenes import LabelledImage, Shape, ellipse, scene_dataset
+from uq_perception.io.images import decode_image
 from uq_perception.io.text import read_text
 
 _MAX_BYTES = 128 << 20  # the image itself may be in the file
+_NO_OBJECTS = "__ignore__", "_background_"
 
 
 def is_labelme(file: Path) -> bool:
@@ -33,12 +36,16 @@ def read_labelme(root: Path, files: Sequence[Path], images: Sequence[Path]) -> D
             near = file.with_suffix(".png")  # one image's file is not named for a split
             image = index.find(str(file), near) or index.find(content["imagePath"], near)
             size = float(content.get("imageWidth") or 0), float(content.get("imageHeight") or 0)
-            shapes = list(map(_shape, content["shapes"]))
+            shapes = [x for x in map(_shape, content["shapes"]) if x.label not in _NO_OBJECTS]
+            inside = None if image else content.get("imageData")
+            pixels = decode_image(base64.b64decode(inside)) if inside else None
         except KeyError as error:
             raise UQError(f"{file}: {error} is missing; save it again in LabelMe") from None
-        except (ValueError, TypeError, AttributeError) as error:
+        except (ValueError, TypeError, AttributeError, FrameError) as error:
             raise UQError(f"{file}: not usable as LabelMe's JSON: {error}") from None
-        if image and ((own := image.with_suffix(file.suffix)) == file or own not in every_file):
+        if pixels is not None:
+            labelled.append(LabelledImage(file, file, size, shapes, split_of(near, root), pixels))
+        elif image and ((own := image.with_suffix(file.suffix)) == file or own not in every_file):
             labelled.append(LabelledImage(file, image, size, shapes, split_of(image, root)))
         else:
             missing.append(str(file))

@@ -3,16 +3,18 @@
 import itertools
 import logging
 import re
+import zipfile
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from uq_perception.errors import UQError, listed
-from uq_perception.io.datasets.class_folders import READABLE_FORMS, read_class_folders
+from uq_perception.io.datasets.class_folders import OTHER_LABELS, READABLE_FORMS, read_class_folders
 from uq_perception.io.datasets.coco import is_coco, read_coco
 from uq_perception.io.datasets.cvat import is_cvat, read_cvat
 from uq_perception.io.datasets.darknet import is_label_file, is_names_file, read_darknet
-from uq_perception.io.datasets.dataset import Dataset, Sample
+from uq_perception.io.datasets.dataset import TABLE, Dataset, Sample
 from uq_perception.io.datasets.exports import text_or_nothing
 from uq_perception.io.datasets.labelme import is_labelme, read_labelme
 from uq_perception.io.datasets.voc import is_voc, read_voc
@@ -22,7 +24,6 @@ from uq_perception.io.images import IMAGE_SUFFIXES, list_files, list_images
 logger = logging.getLogger(__name__)
 
 _CONFIG_NAMES = ("data.yaml", "data.yml", "dataset.yaml")
-OTHER_LABELS = re.compile(r"(labels|label_\d|jpegimages)$|_?annotations\b|_classes", re.IGNORECASE)
 _CLASS_FOLDERS = "class folders"
 _EXTRAS = re.compile(
     r"(?i)visuali[sz]ation|(^|/)(previews?|thumbnails?|segmentation(class|object)\w*)(/|$)"
@@ -36,8 +37,24 @@ _SHAPE_KEYS = re.compile(
 def load_dataset(path: Path) -> Dataset:
     if not path.exists():
         raise UQError(f"{path} does not exist; give a dataset's folder")
+    if path.is_file() and zipfile.is_zipfile(path):
+        raise UQError(f"{path} is a zip archive; unpack it, and give the folder")
     layout, read = _layout(path)
-    return announced(read(), path, layout)
+    return announced(_without_table_labels(read()), path, layout)
+
+
+def _without_table_labels(dataset: Dataset) -> Dataset:
+    """In a labelled scene, all that has no other label is table."""
+    if TABLE not in dataset.classes:
+        return dataset
+    splits = {
+        split: [
+            replace(x, annotations=tuple(one for one in x.annotations if one.label != TABLE))
+            for x in samples
+        ]
+        for split, samples in dataset.splits.items()
+    }
+    return replace(dataset, classes=tuple(x for x in dataset.classes if x != TABLE), splits=splits)
 
 
 def announced(dataset: Dataset, source: object, layout: str) -> Dataset:

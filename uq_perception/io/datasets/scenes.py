@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uq_perception.arrays import Array
+from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError, UQError, listed
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.polygons import one_polygon
@@ -38,6 +38,7 @@ class LabelledImage(NamedTuple):
     size: tuple[float, float]  # when it was labelled, or zeros
     shapes: Sequence[Shape]
     split: str | None
+    pixels: Image | None = None  # where they lie inside the file of labels
 
 
 def ellipse(centre: Array, *radii: float, turn: float = 0) -> Array:
@@ -63,6 +64,7 @@ def scene_dataset(
         if not one.shapes or any(shape.box for shape in one.shapes):
             splits[one.split or "train"][one.image] += _annotations(one, sideways)
     labels = {a.label for split in splits.values() for found in split.values() for a in found}
+    inside = {one.image: one.pixels for one in labelled if one.pixels is not None}
     if not splits:
         raise UQError(f"{root} has only points and lines; label it with boxes or polygons")
     return Dataset(
@@ -71,7 +73,9 @@ def scene_dataset(
         has_scenes=True,
         splits={
             name: [
-                Sample(str(image), image, tuple(dict.fromkeys(splits[name][image])))
+                Sample(
+                    str(image), inside.get(image, image), tuple(dict.fromkeys(splits[name][image]))
+                )
                 for image in sorted(splits[name], key=natural_order)
             ]
             for name in SPLIT_NAMES
@@ -110,6 +114,8 @@ def _sideways(labelled: Sequence[LabelledImage]) -> list[_Frame]:
 
 
 def _frame_of(one: LabelledImage) -> _Frame:
+    if one.pixels is not None:
+        return _Frame(*one.pixels.shape[1::-1])
     try:
         *real, orientation = upright_size(one.image)
     except FrameError:

@@ -5,7 +5,7 @@ Such a crop is the same whatever the table, the neighbours, the object's yaw and
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -88,6 +88,12 @@ class Outline:
     def sides(self) -> Array:
         """Its length and width, in the image's pixels."""
         return np.asarray(np.ptp(self.points @ self.axes.T, axis=0) + self._step.mean())
+
+    def turned(self, degrees: float) -> "Outline":
+        """The same, but with axes that are turned against the object's."""
+        other, turn = replace(self), cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
+        vars(other)["axes"] = turn @ self.axes  # in place of the cached ones
+        return other
 
     def cut(self, image: Image, spec: CropSpec) -> Image:
         along = self.points @ self.axes.T

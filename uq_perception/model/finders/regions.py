@@ -7,7 +7,6 @@ better than they do alone, so a tool stays whole where its shaft is hard to see.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -24,19 +23,11 @@ _REACH = 8  # cells between two pieces that may be one object
 _SAMPLES = 48  # of a piece's cells, whose codes speak for it
 _TOUCHING = 1.3  # what joining gains where pieces touch: a finger loop looks like a washer
 _CONTACT_COST, _WALL_COST = 0.5, 20.0
-_CLOSE_CALL = 0.7  # of the gain from joining: within this of 0, there is a second reading
+_CLOSE_CALL = 0.3  # of the gain from joining: pieces that come so near to it may be one object
 _AROUND = np.ones((3, 3), np.uint8)
 
 Group = tuple[int, ...]
 """The numbers of the pieces that make up one object."""
-
-
-@dataclass(frozen=True)
-class SecondReading:
-    """The pieces of some objects, grouped in a way that is nearly as likely."""
-
-    replaces: tuple[Group, ...]
-    groups: tuple[Group, ...]
 
 
 class Regions:
@@ -66,9 +57,10 @@ class Regions:
         self._codes = wanted_codes.transpose(1, 2, 0)[rows[chosen] // 2, columns[chosen] // 2]
         self._contact, self._walls = contact, walls
 
-    def objects(self) -> tuple[list[Group], list[SecondReading]]:
+    def objects(self) -> tuple[list[Group], list[tuple[Group, Group]]]:
+        """And the pairs of them that were nearly joined."""
         groups: dict[int, Group] = {number: (number,) for number in range(1, self.count + 1)}
-        links, close_joins = self._links(), {}
+        links = self._links()
         while links:
             pairs = list(links)
             gains = self._gains([(groups[a], groups[b]) for a, b in pairs])
@@ -78,20 +70,13 @@ class Regions:
             for row in np.argsort(-gains)[: np.count_nonzero(gains > 0)]:
                 a, b = pairs[row]
                 if not {a, b} & {*joined, *joined.values()}:
-                    joined[b], parts = a, (groups[a], groups.pop(b))
-                    groups[a] = parts[0] + parts[1]
-                    if gains[row] < _CLOSE_CALL:
-                        close_joins[groups[a]] = parts
+                    joined[b], groups[a] = a, groups[a] + groups.pop(b)
             if not joined:
                 break
             links = _relinked(links, joined)
-        splits = [SecondReading((g,), close_joins[g]) for g in groups.values() if g in close_joins]
-        joins = [
-            SecondReading((groups[a], groups[b]), (groups[a] + groups[b],))
-            for (a, b), gain in (zip(pairs, gains, strict=True) if links else ())
-            if gain > -_CLOSE_CALL
-        ]
-        return list(groups.values()), joins + splits
+        left = zip(pairs, gains, strict=True) if links else ()
+        nearly = [(groups[a], groups[b]) for (a, b), gain in left if gain > -_CLOSE_CALL]
+        return list(groups.values()), nearly
 
     def score(self, group: Group) -> float:
         """The mean probability that its cells lie on an object."""

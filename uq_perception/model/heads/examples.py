@@ -20,12 +20,12 @@ class ExamplesHead:
         assert likeness
         examples = Examples.unpacked(memory, classes)
         self._memory = Memory(examples, classes)
-        self._judge = Judge(likeness, classes, manifest.size.same_shape, examples.spread)
+        self._judge = Judge(likeness, classes, manifest.size.same_shape)
 
     def interpret(self, outputs: Mapping[str, Array], crops: Array) -> PassOutputs:
         lengths = np.linalg.norm(outputs["features"], axis=2)
         is_valid = np.isfinite(lengths) & (lengths > 0)  # zeros would lie near to every class
         features = np.where(is_valid[..., None], outputs["features"], 0)
-        judged = self._judge(self._memory.compare(described(crops, unit(features))))
+        judged = self._judge(self._memory.distances(described(crops, unit(features))))
         judged.novelty[~is_valid] = np.nan
         return judged

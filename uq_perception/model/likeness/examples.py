@@ -7,7 +7,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Rows
 from uq_perception.io.datasets.dataset import REFUSED
-from uq_perception.model.likeness.cues import Cues
+from uq_perception.model.likeness.cues import CueName
 
 NEAR_COPY = 0.45  # how far apart two shots lie of an object that has not moved
 _ENOUGH_CUT_OUTS = 5
@@ -17,6 +17,14 @@ _IN_BYTES = ("features", "colour")  # which are most of a bundle's memory
 def as_stored(cue: str, views: Array) -> Array:
     """So that an example is the same before and after it is saved."""
     return np.multiply(*_in_bytes(views)) if cue in _IN_BYTES else views.astype(np.float16)
+
+
+def ragged(parts: Sequence[Array]) -> Array:
+    """A column that holds an array of any length for each example."""
+    column = np.empty(len(parts), object)
+    for row, part in enumerate(parts):
+        column[row] = part
+    return column
 
 
 def _in_bytes(views: Array) -> tuple[Array, Array]:
@@ -32,6 +40,7 @@ class Examples(Rows):
     features: Array
     colour: Array
     outline: Array
+    more_views: Array  # of objects: views x width, the features of it turned, or otherwise changed
     cut_out: Array  # of objects: the bytes of a picture file, or none
     label: Array  # a class's name, or REFUSED
     photo: Array  # the digest of the image that it is in
@@ -43,15 +52,14 @@ class Examples(Rows):
     glare: Array  # as `perception.quality` measures them, or NaN
     blur: Array
     backdrop: Array  # x 3: the colour of its table, or NaN
-    # `fit` sets these.
-    spread: Array  # how far it lies from its class's other photos
-    is_odd: Array
 
     @classmethod
     def unpacked(cls, stored: Mapping[str, Array], classes: Sequence[str]) -> "Examples":
         columns = {field.name: stored[f"examples.{field.name}"] for field in fields(cls)}
         for name in _IN_BYTES:
             columns[name] = columns[name] * stored.get(f"steps.{name}", np.float16(1))
+        more = stored["examples.more_views"] * stored["steps.more_views"]
+        columns["more_views"] = ragged(np.split(more, stored["more_views_ends"])[:-1])
         pictures = np.split(columns["cut_out"], stored["cut_out_ends"])[:-1]
         columns["cut_out"] = np.array([picture.tobytes() for picture in pictures], object)
         return cls(**columns | {"label": np.array([*classes, REFUSED])[columns["label"]]})
@@ -62,7 +70,9 @@ class Examples(Rows):
             "label": np.array(numbers, np.int32),
             "cut_out": np.frombuffer(b"".join(self.cut_out), np.uint8),
         }
+        more = np.concatenate([np.empty((0, self.features.shape[2])), *self.more_views])
         steps = {}
+        columns["more_views"], steps["steps.more_views"] = _in_bytes(more)
         for name in _IN_BYTES:
             whole, step = _in_bytes(views := getattr(self, name))
             if np.array_equal(whole * step, views, equal_nan=True):  # an older release's are not
@@ -70,18 +80,20 @@ class Examples(Rows):
         return {f"examples.{name}": np.ascontiguousarray(x) for name, x in columns.items()} | {
             **steps,
             "cut_out_ends": np.cumsum([*map(len, self.cut_out)], dtype=np.int64),
+            "more_views_ends": np.cumsum([*map(len, self.more_views)], dtype=np.int64),
             "class_count": np.array([len(classes)]),
         }
 
-    @property
-    def cues(self) -> Cues:
-        """NaN for all but the features, in a class that `lacks_cut_outs`."""
-        absent = np.where(self.lacks_cut_outs, np.nan, 0).astype(np.float16)[:, None, None]
-        return {
-            "features": self.features,
-            "colour": self.colour + absent,
-            "outline": self.outline + absent,
-        }
+    def views(self, cue: CueName) -> tuple[Array, Array]:
+        """A row for each, and whose it is. A class that `lacks_cut_outs` has only features."""
+        views, rows = getattr(self, cue), np.arange(len(self))
+        if cue != "features":
+            rows = rows[np.isfinite(views[:, 0, 0]) & ~self.lacks_cut_outs]
+        owners, flat = rows.repeat(views.shape[1]), views[rows].reshape(-1, views.shape[2])
+        if cue == "features":
+            owners = np.r_[owners, rows.repeat([*map(len, self.more_views)])]
+            flat = np.concatenate([flat, *self.more_views])
+        return flat, owners
 
     @property
     def lacks_cut_outs(self) -> Array:
@@ -91,7 +103,7 @@ class Examples(Rows):
         return np.asarray((have < np.minimum(np.bincount(numbers), _ENOUGH_CUT_OUTS))[numbers])
 
     def groups(self, classes: Sequence[str]) -> Array:
-        """Each one's class by number. The examples of what to refuse come after the last class."""
+        """Each one's class by number. The bans come after the last class."""
         numbers = {name: row for row, name in enumerate(classes)} | {REFUSED: len(classes)}
         return np.array([numbers[name] for name in self.label.tolist()], int)
 

@@ -1,50 +1,67 @@
-"""Compares objects with a bundle's examples, cue by cue."""
+"""How far objects lie from each class's examples, and from the bans, cue by cue."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from uq_perception.arrays import Array, Rows
-from uq_perception.model.likeness.cues import TRUST, CueName, Cues, colour
-from uq_perception.model.likeness.examples import Examples
+from uq_perception.arrays import Array
+from uq_perception.model.likeness.cues import CUES, Cues
+from uq_perception.model.likeness.examples import NEAR_COPY, Examples
 from uq_perception.model.likeness.residual import Blends
 
-
-@dataclass(frozen=True)
-class Compared(Rows):
-    """Each is objects x passes x groups. The groups are the classes, and last what to refuse."""
-
-    residuals: Array  # x cues; NaN where the group has no example with that cue
-    sources: Array  # x nearest: the examples whose features were blended
-    shares: Array  # x nearest: of that blend
-    other_hue: Array  # against the group's best example; NaN where none has colours
+_EXAMPLES_AT_ONCE = 256
 
 
 class Memory:
+    """Its results are `distances`: objects x passes x groups x cues.
+
+    Each is the logarithm of a distance over the cue's usual one, or NaN where the group has no
+    example with that cue. The groups are the classes, and last the bans.
+    """
+
     def __init__(self, examples: Examples, classes: Sequence[str]) -> None:
         groups, count = examples.groups(classes), len(classes) + 1
-        self._members = [np.flatnonzero(groups == group) for group in range(count)]
-        cues = examples.cues
-        self._hues = colour.hues(cues["colour"])
-        self._blends: dict[CueName, Blends] = {
-            name: Blends(views, groups, count) for name, views in cues.items()
-        }
+        self._blends = {name: Blends(*examples.views(name), groups, count) for name in CUES}
 
-    def compare(self, cues: Cues, is_left_out: Array | None = None) -> Compared:
+    def distances(self, cues: Cues, is_left_out: Array | None = None) -> Array:
         """`cues` has a row of features for each pass. `is_left_out` is objects x examples."""
-        queries = {name: views[:, :1] for name, views in cues.items()} | {
-            "features": cues["features"]
-        }
-        blends = {name: self._blends[name].of(queries[name], is_left_out) for name in TRUST}
-        features, residuals = blends["features"], [blend.residuals for blend in blends.values()]
-        changes = colour.change_of_hue(colour.hues(cues["colour"]), self._hues)
-        if is_left_out is not None:
-            changes[is_left_out] = np.nan
-        least = [np.fmin.reduce(changes[:, rows], axis=1, initial=np.nan) for rows in self._members]
-        return Compared(
-            np.stack(np.broadcast_arrays(*residuals), axis=-1),
-            features.sources,
-            features.shares,
-            np.broadcast_to(np.transpose(least)[:, None], features.residuals.shape),
+        by_cue = [
+            np.log(blends.residuals(queries, is_left_out)) / 2 - np.log(CUES[name].usual)
+            for name, blends in self._blends.items()
+            for queries in [cues[name] if name == "features" else cues[name][:, :1]]
+        ]
+        return np.stack(np.broadcast_arrays(*by_cue), axis=-1)
+
+
+def as_new_sights(examples: Examples, classes: Sequence[str]) -> Array:
+    """Examples x groups x cues: the distances of each, as if it had not been taught.
+
+    Its near-copies are left out with it, and so is the rest of its photo, unless that is all there
+    is of its class.
+    """
+    memory, parts = Memory(examples, classes), []
+    for start in range(0, max(len(examples), 1), _EXAMPLES_AT_ONCE):
+        some = examples[np.arange(len(examples))[start : start + _EXAMPLES_AT_ONCE]]
+        is_own, is_beside = (
+            some.label[:, None] == examples.label,
+            some.photo[:, None] == examples.photo,
         )
+        is_beside &= (is_own & ~is_beside).any(axis=1, keepdims=True)
+        is_copy = examples.distances_from(some.features[:, 0]) < NEAR_COPY
+        cues: Cues = {name: getattr(some, name)[:, :1] for name in CUES}
+        parts.append(memory.distances(cues, is_own & (is_beside | is_copy))[:, 0])
+    return np.concatenate(parts)
+
+
+def twins_among(classes: Sequence[str], same_shape: Sequence[Sequence[str]]) -> Array:
+    """Classes x classes: whether the two are one, or only size tells them apart."""
+    are_twins = np.eye(len(classes), dtype=bool)
+    for group in same_shape:
+        are_twins |= np.outer(*[np.isin(classes, group)] * 2)
+    return are_twins
+
+
+def nearest_of(distances: Array, chosen: Array) -> Array:
+    """For each row of `chosen`, a mask of the groups, the least of their distances; or NaN."""
+    among = np.where(chosen[..., None], distances[..., None, : chosen.shape[1], :], np.nan)
+    return np.asarray(np.fmin.reduce(among, axis=-2))

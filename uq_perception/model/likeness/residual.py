@@ -7,7 +7,6 @@ to one nut as another nut is, but it lies off the plane that the nuts span.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,55 +15,48 @@ from uq_perception.arrays import Array
 _NEAREST = 20  # views: all those of five photos
 _PENALTY = 0.1
 _ABSENT = 1e6
-_VALUES_AT_ONCE = 2**22
-
-
-class Blend(NamedTuple):
-    """Each is objects x passes x groups."""
-
-    residuals: Array  # NaN where the group has no example
-    sources: Array  # x nearest: examples by row, or -1
-    shares: Array  # x nearest: their positive weights, which add up to 1
+_VALUES_AT_ONCE, _MOST_PRODUCTS = 2**22, 2**23
 
 
 class Blends:
-    def __init__(self, views: Array, groups: Array, count: int) -> None:
-        """`views` is examples x views x width. `groups` is by example."""
-        known = np.flatnonzero(np.isfinite(views[:, 0, 0]))
-        example = known.repeat(views.shape[1])
+    def __init__(self, views: Array, example: Array, groups: Array, count: int) -> None:
+        """`views` has a row for each, and `example` says whose it is. `groups` is by example."""
         members = [np.flatnonzero(groups[example] == group) for group in range(count)]
         # A last view, of no example and infinitely far away, fills the groups up to one length.
         self._members = np.full((count, max(1, *map(len, members))), -1)
         for padded, rows in zip(self._members, members, strict=True):
             padded[: len(rows)] = rows
-        self._example = np.append(example, -1)
-        self._views = np.zeros((len(example) + 1, views.shape[2]), np.float32)
-        self._views[:-1] = views[known].reshape(-1, views.shape[2])
+        self._example = example
+        self._views = np.zeros((len(views) + 1, views.shape[1]), np.float32)
+        self._views[:-1] = views
         self._squares = np.einsum("ij,ij->i", self._views, self._views)
         self._squares[-1] = np.inf
         # Among the views of each group. Looking them up takes a tenth of the time, where they fit.
         self._sizes = np.array([[len(rows)] for rows in members])
         self._starts = np.cumsum(self._sizes**2, axis=0) - self._sizes**2
         tables = (_products(self._views[rows]).ravel() for rows in members)
-        are_few = 0 < (self._sizes**2).sum() <= _VALUES_AT_ONCE
+        are_few = 0 < (self._sizes**2).sum() <= _MOST_PRODUCTS
         self._products = np.concatenate(list(tables)) if are_few else None
 
-    def of(self, queries: Array, is_left_out: Array | None = None) -> Blend:
-        """`queries` is objects x passes x width, and `is_left_out` objects x examples."""
+    def residuals(self, queries: Array, is_left_out: Array | None = None) -> Array:
+        """Objects x passes x groups, with NaN where the group has no example.
+
+        `queries` is objects x passes x width, and `is_left_out` objects x examples.
+        """
         values = len(self._members) * _NEAREST * math.prod(queries.shape[1:])
         step, blends = max(1, _VALUES_AT_ONCE // values), []
         for start in range(0, max(len(queries), 1), step):
             part = slice(start, start + step)
             left_out = None if is_left_out is None else is_left_out[part]
             blends.append(self._of(queries[part].astype(np.float32), left_out))
-        return Blend(*map(np.concatenate, zip(*blends, strict=True)))
+        return np.concatenate(blends)
 
-    def _of(self, queries: Array, is_left_out: Array | None) -> Blend:
+    def _of(self, queries: Array, is_left_out: Array | None) -> Array:
         rows = np.nan_to_num(queries).reshape(-1, queries.shape[2])
         along = (self._views @ rows.T).T.reshape(*queries.shape[:2], len(self._views))
         gaps = self._squares - 2 * along
         if is_left_out is not None:
-            gaps[..., :-1] += np.where(is_left_out[:, None, self._example[:-1]], np.inf, 0)
+            gaps[..., :-1] += np.where(is_left_out[:, None, self._example], np.inf, 0)
         gaps = gaps[..., self._members]
         places = np.argpartition(gaps, min(_NEAREST, gaps.shape[3]) - 1)[..., :_NEAREST]
         nearest = np.take_along_axis(self._members[None, None], places, axis=3)
@@ -77,9 +69,7 @@ class Blends:
         np.einsum("...ii->...i", gram)[:] += np.where(is_there, _PENALTY, _ABSENT)
         weights = np.linalg.solve(gram, np.ones((*nearest.shape, 1)))[..., 0]
         is_known = is_there.any(axis=3) & np.isfinite(queries[..., :1])
-        residuals = np.where(is_known, 1 / weights.sum(axis=3), np.nan)
-        shares = weights.clip(min=0)
-        return Blend(residuals, self._example[nearest], shares / shares.sum(axis=3, keepdims=True))
+        return np.where(is_known, 1 / weights.sum(axis=3), np.nan)
 
     def _among(self, places: Array, nearest: Array) -> Array:
         if self._products is None:

@@ -83,7 +83,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
                 self, perception, self._settings, self._transforms, self._requests
             )
             self._keeper = keeper
-            keeper.start(self._worker.swap)
+            keeper.start(self._worker.swap, self._worker.hold)
         except Exception as error:  # rclpy would swallow it without a word
             self._failure = cause_of(error)
             if not values.autostart:
@@ -176,7 +176,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
                 self._listen_for_transforms()
         keeper = self._keeper
         runs = (keeper.learnt.bundle.model_id, keeper.caution, keeper.is_learning) if keeper else ()
-        if self._status.is_due((*runs, bool(self._feed))):
+        if self._status.is_due((*runs, keeper and keeper.problem, bool(self._feed))):
             self._status.publish(self._described())
 
     def _described(self) -> PerceptionStatus:
@@ -190,7 +190,8 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         )
         if (keeper := self._keeper) and (worker := self._worker):
             learnt = keeper.learnt
-            status.model, status.caution = keeper.model, keeper.caution
+            status.model, status.caution = learnt.base, keeper.caution
+            status.region = list(keeper.perception.settings.region)
             status.model_id, status.lessons_revision = learnt.bundle.model_id, learnt.revision
             status.class_names = list(learnt.bundle.manifest.classes)
             status.lessons, status.lessons_problem = str(keeper.folder or ""), keeper.problem
@@ -204,7 +205,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
 
     def _health(self) -> Health:
         facts = self._worker.facts() if self._worker else {}
-        facts["model"] = self._settings.values.model
+        facts["model"] = self._keeper.learnt.base if self._keeper else self._settings.values.model
         if not (self._feed and self._worker):
             return (
                 Health([self._failure], [], facts)
@@ -212,10 +213,11 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
                 else Health([], ["not active"], facts)
             )
         values, warnings = self._settings.values, self._worker.warnings()
-        if self._keeper and self._keeper.problem:
-            warnings.insert(0, f"the newest lessons are not in use: {self._keeper.problem}")
         facts |= {"topic": self._feed.topic, "frames_dropped": self._feed.frames.dropped}
         facts |= {f"{name}_topic": topic for name, topic in self._feed.companion_topics.items()}
+        if self._keeper and (problem := self._keeper.problem):
+            self.get_logger().error(f"nothing is granted: {problem}", throttle_duration_sec=30)
+            return Health([f"nothing is granted: {problem}"], warnings, facts)
         if silence := self._feed.problem(values.silence_timeout):
             self.get_logger().warning(silence, throttle_duration_sec=30)
             return Health([silence], warnings, facts)

@@ -8,7 +8,6 @@ from pydantic import Field, field_validator
 from uq_perception.geometry.camera import Plane
 from uq_perception.perception.settings import Settings
 
-NO_LESSONS = "none"
 # The others are read on `configure`.
 LIVE = ("model", "caution", "reuse", "continuous", "table_plane", "silence_timeout")
 

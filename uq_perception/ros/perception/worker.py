@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rclpy.node import Node
@@ -16,6 +18,7 @@ from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.freeze import FreezeMonitor
 from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.model.store import Bundle
+from uq_perception.perception.certificate import cure_for_drift
 from uq_perception.perception.crop_store import CropStore
 from uq_perception.perception.detection import overview_of
 from uq_perception.perception.inputs import given_boxes
@@ -52,7 +55,7 @@ class Worker:
         self.outputs, self._freeze = Outputs(node), FreezeMonitor()
         self._thread: threading.Thread | None = None
         self._between_frames = threading.Condition()
-        self._is_swapping = False
+        self._is_swapping, self._held_for = False, ""
         self._accepted_in: Frame | None = None  # the last frame, if its result accepts anything
         self._processed = self._refused = 0
         self.inference_ms, self._drift = 0.0, str(self._stream.drift)
@@ -79,20 +82,21 @@ class Worker:
             self._thread.join()
         self._accepted_in = None
 
-    def swap(self, bundle: Bundle, caution: str) -> Perception:
+    def swap(self, bundle: Bundle, settings: dict[str, object]) -> Perception:
         """The old bundle works on while the new one loads. No result of it follows this call."""
         old = self._stream.perception
-        new = old.with_bundle(bundle, caution=caution)
-        self._is_swapping = True
-        with self._between_frames:
+        new = old.with_bundle(bundle, **settings)
+        with self._changing():
             self._stream, self._bundle = Stream(new, self._stream.tracker), bundle
-            if self._accepted_in:  # or that result would stand for as long as no frame comes
-                self._answer(self._accepted_in)
-            self._is_swapping = False
-            self._between_frames.notify()
         if not new.engine.shares_graphs_with(old.engine):
             old.close()
         return new
+
+    def hold(self, cause: str) -> None:
+        """While there is a cause, every frame is refused for it."""
+        if cause != self._held_for:
+            with self._changing():
+                self._held_for = cause
 
     def close(self) -> None:
         self._stream.perception.close()
@@ -107,7 +111,13 @@ class Worker:
         if self._freeze.has_repeated_for(self._parameters.values.silence_timeout):
             found.append(f"{_FROZEN}, unless it is a simulator's")
         if self._drifted:
-            found.append(f"drift: only {self._drift}; run `uq-perception capture` and `calibrate`")
+            found.append(f"drift: only {self._drift}; {cure_for_drift(self._bundle.manifest)}")
+        found.append(self._stream.perception.colour_cast)
+        if likeness := self._bundle.manifest.likeness:
+            found += [
+                f"{x} is refused, since it cannot be told from a ban"
+                for x in likeness.refused_with_bans
+            ]
         if self._crops and self._crops.full:
             found.append("crop_folder is full; sort or delete its crops")
         return list(filter(None, found))
@@ -128,6 +138,16 @@ class Worker:
             "crop_folder": self.crop_folder,
         }
 
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        self._is_swapping = True
+        with self._between_frames:
+            yield
+            if self._accepted_in:  # or that result would stand for as long as no frame comes
+                self._answer(self._accepted_in)
+            self._is_swapping = False
+            self._between_frames.notify()
+
     def _work(self, frames: LiveFrames) -> None:
         while frame := frames.take():
             if self._parameters.values.continuous or self._requests.wants(frame.time_ns):
@@ -144,7 +164,12 @@ class Worker:
             class_names=list(self.classes),
         )
         try:
-            self._process(frame, result)
+            if self._held_for:
+                result.camera_pose = results.pose_message(self._camera_pose(frame))
+                result.frame_error = f"nothing is granted: {self._held_for}"
+                self._publish(result)
+            else:
+                self._process(frame, result)
         except Exception as error:  # whatever one frame does, the next must get its turn
             result.camera_pose = results.pose_message(self._camera_pose(frame))
             self._refuse(result, cause_of(error))

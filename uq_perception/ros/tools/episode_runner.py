@@ -11,6 +11,7 @@ from uq_perception_msgs.action import Pick
 from uq_perception_msgs.msg import GraspDecisionArray
 
 from uq_perception.errors import UQError
+from uq_perception.fitting.lessons.link import NO_LESSONS
 from uq_perception.ros.runtime import spin_until
 from uq_perception.ros.sim.node import CAMERA_TOPICS, SimNode
 from uq_perception.ros.tools.processes import NodeProcess
@@ -21,9 +22,8 @@ _START_TIMEOUT, _CALL_TIMEOUT, _EPISODE_TIMEOUT = 900.0, 30.0, 900.0  # seconds
 
 
 def start_perception(parameters: dict[str, object]) -> NodeProcess:
-    return NodeProcess(
-        "perception", {**parameters, "use_sim_time": True, "silence_timeout": 30}, CAMERA_TOPICS
-    )
+    ours = {"lessons": NO_LESSONS, **parameters, "use_sim_time": True, "silence_timeout": 30}
+    return NodeProcess("perception", ours, CAMERA_TOPICS)
 
 
 def start_behaviour(parameters: dict[str, object] | None = None) -> NodeProcess:

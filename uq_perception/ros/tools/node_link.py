@@ -61,7 +61,7 @@ class NodeLink(Node):  # type: ignore[misc]
         if not (self.is_up and status.model_id):
             return None
         names = "caution", "rule", "score", "threshold", "adaptive"
-        flagging = {name: getattr(status, name) for name in names}
+        flagging = {name: getattr(status, name) for name in names} | {"region": (*status.region,)}
         return Running(
             status.model,
             status.model_id,
@@ -96,6 +96,9 @@ class NodeLink(Node):  # type: ignore[misc]
             return [Remark("error", f"The node {self._name} is not running. {cure}")]
         level: Any = "warning" if status.level == status.LEVEL_WARNING else "error"
         remarks = [Remark(level, f"The node says: {problem}.") for problem in status.problems]
+        if not remarks and self._feed and (silence := self._feed.silence) > _GONE_AFTER:
+            cause = "the camera has stopped, or the node's `continuous` is off"
+            remarks = [Remark("error", f"No picture has come for {silence:.0f} s: {cause}.")]
         remarks = remarks or [
             Remark("ok", f"The camera works. A frame takes {status.inference_ms:.0f} ms.")
         ]

@@ -37,18 +37,26 @@ class ResultFeed:
         self._plane = Plane.of(*wiring.table_plane) if wiring.table_plane else None
         self._newest: tuple[float, Frame, ClassifiedObjectArray] | None = None
         self._shot: SeenFrame | None = None
+        self._started_at = time.monotonic()
         self._results = node.create_subscription(
             ClassifiedObjectArray, wiring.objects, self._hear, 1
         )
 
+    @property
+    def silence(self) -> float:
+        """Seconds since the last result."""
+        return time.monotonic() - (self._newest[0] if self._newest else self._started_at)
+
     def newest(self) -> SeenFrame | None:
         """An old picture with its old acceptances must not pass for a live one."""
-        if self._newest is None or time.monotonic() - self._newest[0] > _STALE_AFTER:
+        if self._newest is None or self.silence > _STALE_AFTER:
             return None
-        _, frame, result = self._newest
+        heard_at, frame, result = self._newest
         if not (self._shot and self._shot.frame is frame):
             found = list(map(detection_of, result.objects))
-            self._shot = SeenFrame(frame, found, result.model_id, result.frame_error, self._plane)
+            self._shot = SeenFrame(
+                frame, found, result.model_id, result.frame_error, self._plane, heard_at
+            )
         return self._shot
 
     def refresh(self) -> None:

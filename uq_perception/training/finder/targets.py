@@ -40,9 +40,7 @@ class FinderExamples:
         """An upright frame is laid on its side before the finder sees it."""
         if rng.random() < 0.85:
             return self._draw(width, height, rng)
-        scene = self._draw(height, width, rng)
-        covered = None if scene.covered is None else cv2.transpose(scene.covered)
-        return OutlinedScene(cv2.transpose(scene.image), cv2.transpose(scene.owners), (), covered)
+        return self._draw(height, width, rng).transposed()
 
 
 def example(scene: OutlinedScene) -> tuple[Array, ...]:
@@ -60,6 +58,8 @@ def example(scene: OutlinedScene) -> tuple[Array, ...]:
     weights = np.maximum(near, 0.6) * (1 + is_rim), near * (1 + contact), near * (1 + covered)
     mask_weights = np.stack(weights).astype(np.float32)
     mask_weights[2] *= scene.covered is not None
+    if scene.trust is not None:
+        mask_weights *= np.maximum(_shares(scene.trust / 255, 2), objects)
     masks = np.stack([objects, contact, covered]).astype(np.float32)
 
     rows, columns = np.nonzero(cells)

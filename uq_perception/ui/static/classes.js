@@ -1,15 +1,16 @@
 // Each class's photos, to look at, rename and remove; and the classes that come built in.
 
-import { $, NEVER, change, choosable, complain, counted, element, markChosen, onSubmit, request, say, spoken } from "./common.js";
+import { $, NEVER, change, choosable, complain, counted, element, markChosen, onSubmit, request, say, showMarks, spoken } from "./common.js";
 
 const UPLOAD_PATIENCE_MS = 120000;
+const SCALED_WIDTH = 1920;
 
 let uploadMb = Infinity;
 const cards = new Map(); // by their content, so that typing in one outlasts a change to another
 
 export function showClasses(library) {
   uploadMb = library.upload_mb;
-  $("upload-limit").textContent = `One object in each photo, and ${uploadMb} MB at most.`;
+  $("upload-limit").textContent = "One object in each photo. Name photos of the bare table _table.";
   showBuiltIn(library);
   const taught = library.taught.map((one) => {
     const key = JSON.stringify([one.name, one.photos]);
@@ -19,9 +20,37 @@ export function showClasses(library) {
   });
   for (const [key, one] of cards) if (!taught.includes(one)) cards.delete(key);
   const empty = element("p", { className: "quiet" }, "No lessons yet. Name an object under Watch, or add photos above.");
-  const isAsShown = taught.length && taught.length === $("taught").children.length
-    && taught.every((one, row) => one === $("taught").children[row]);
-  if (!isAsShown) $("taught").replaceChildren(...(taught.length ? taught : [empty]));
+  const wanted = taught.length ? taught : [empty];
+  // A card that stays is not moved, or whoever types in it would lose the focus.
+  for (const one of [...$("taught").children]) if (!wanted.includes(one)) one.remove();
+  wanted.forEach((one, row) => {
+    if ($("taught").children[row] !== one) $("taught").insertBefore(one, $("taught").children[row] ?? null);
+  });
+  showMarks($("taught"), library.marks);
+  $("conflicts").replaceChildren(...library.conflicts.map(conflict));
+}
+
+function conflict({ name, bans }) {
+  const text = `${name} cannot be told from something that is never to be grasped, so the robot leaves both. `
+    + "Teach more photos of both, leave it so, or lift that ban.";
+  const lift = element("button", { className: "danger", onclick: () => change("photos/remove", { ids: bans }) }, "Lift that ban");
+  return element("div", { className: "row" }, element("p", {}, text), ...(bans.length ? [lift] : []));
+}
+
+export function showTuning({ is_running: isRunning, remark }) {
+  $("tune").disabled = isRunning;
+  Object.assign($("tuning"), { className: remark?.[0] ?? "", textContent: remark?.[1] ?? "" });
+}
+
+/** A phone's photo may be far larger than the robot needs. */
+async function smallEnough(file) {
+  if (file.size <= uploadMb * 1e6) return file;
+  const picture = await createImageBitmap(file, { resizeWidth: SCALED_WIDTH, resizeQuality: "high" }).catch(() => {
+    throw new Error(`it has over ${uploadMb} MB; scale it down`);
+  });
+  const canvas = new OffscreenCanvas(picture.width, picture.height);
+  canvas.getContext("2d").drawImage(picture, 0, 0);
+  return canvas.convertToBlob({ type: "image/jpeg", quality: 0.95 });
 }
 
 function showBuiltIn({ built_in: classes, base, folder, is_teachable: isTeachable }) {
@@ -65,22 +94,22 @@ function card({ name, photos }) {
     rename.disabled = remove.disabled = newName.disabled = !chosen.size;
   }
   showChoice();
-  const note = name === NEVER ? [element("p", { className: "quiet" }, "The robot leaves alone whatever looks like these.")] : [];
+  const note = name === NEVER ? [element("p", { className: "quiet" }, "The robot leaves alone whatever looks like these. To remove or rename a photo lifts its ban.")] : [];
   return element("section", { className: "card" }, form, ...note, element("p", { className: "advice" }), pictures);
 }
 
 onSubmit($("upload"), async () => {
   const files = [...$("files").files];
-  const large = files.find(({ size }) => size > uploadMb * 1e6);
-  if (large) return complain(`the photo ${large.name} has over ${uploadMb} MB; scale it down`);
   const whole = { batch: `${Date.now()}-${Math.random()}`, count: files.length, name: $("upload-name").value };
   const send = async () => {
     for (const [row, file] of files.entries()) {
       say(`Sending photo ${row + 1} of ${files.length}, as ${whole.name}…`);
-      await request(`upload?batch=${whole.batch}`, file, UPLOAD_PATIENCE_MS).catch((error) => {
+      await smallEnough(file).then((photo) => request(`upload?batch=${whole.batch}`, photo, UPLOAD_PATIENCE_MS)).catch((error) => {
         throw new Error(`no photo was added, because of ${file.name}: ${error.message}`);
       });
     }
   };
   if (await change("upload/name", whole, send)) $("upload").reset();
 });
+
+$("tune").onclick = () => change("tune");

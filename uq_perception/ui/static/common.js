@@ -3,8 +3,9 @@
 const CHANGE_PATIENCE_MS = 60000;
 
 export const NEVER = "_unknown";
+export const TABLE = "_table";
 export const $ = (id) => document.getElementById(id);
-export const spoken = (name) => (name === NEVER ? "Never grasp" : name);
+export const spoken = (name) => (name === NEVER ? "Never grasp" : name === TABLE ? "Bare table" : name);
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function element(tag, properties = {}, ...children) {
@@ -81,7 +82,7 @@ export function onSubmit(form, action) {
 /** A picture that a click or the space bar adds to `chosen`, or takes out of it. */
 export function choosable(kind, id, chosen, onChange) {
   const picture = element("img", { src: `api/${kind}/${id}`, alt: "", loading: "lazy" });
-  const button = element("button", { type: "button", ariaLabel: "Select this picture" }, picture);
+  const button = element("button", { type: "button", ariaLabel: "Select this picture" }, picture, element("small"));
   button.dataset.id = id;
   button.onclick = () => {
     if (!chosen.delete(id)) chosen.add(id);
@@ -93,5 +94,14 @@ export function choosable(kind, id, chosen, onChange) {
 export function markChosen(parent, chosen) {
   for (const button of parent.querySelectorAll("[data-id]")) {
     button.setAttribute("aria-pressed", chosen.has(button.dataset.id));
+  }
+}
+
+/** `marks` says what is wrong with some of the pictures, by their ids. */
+export function showMarks(parent, marks) {
+  for (const button of parent.querySelectorAll("[data-id]")) {
+    const mark = marks[button.dataset.id];
+    button.classList.toggle("marked", Boolean(mark));
+    button.querySelector("small").textContent = mark ?? "";
   }
 }

@@ -1,8 +1,9 @@
 // Asks the server how things stand, for as long as the page is in view. The server holds all
 // state, so any number of pages agree.
 
-import { showClasses } from "./classes.js";
+import { showClasses, showTuning } from "./classes.js";
 import { $, change, element, isSilence, request, say } from "./common.js";
+import { showRegion } from "./region.js";
 import { refreshReview, reviewKey } from "./review.js";
 import { showLibrary } from "./selection.js";
 import { forgetFrames, showFrame, wantedFrame } from "./watch.js";
@@ -15,6 +16,7 @@ const TABS = ["watch", "review", "classes"];
 
 let shown = {};
 let polls = 0;
+let askedCaution = null; // until the robot says that it has it
 let heardAt = performance.now();
 
 const tab = () => TABS.find((name) => location.hash === `#${name}`) ?? "watch";
@@ -29,7 +31,7 @@ function showTab() {
   refreshReview(tab() === "review");
 }
 
-function showControls({ progress, health = [], undo, caution, may_hand_over: mayHandOver }) {
+function showControls({ progress, health = [], undo, caution, may_hand_over: mayHandOver, may_give_up: mayGiveUp }) {
   if ($("progress").textContent !== progress.text) {
     Object.assign($("progress"), { className: progress.level, textContent: progress.text });
   }
@@ -41,7 +43,23 @@ function showControls({ progress, health = [], undo, caution, may_hand_over: may
   $("undo").disabled = !undo;
   $("use").hidden = !mayHandOver;
   $("caution").disabled = !caution;
-  for (const input of cautions) input.checked = input.value === caution;
+  $("give-up").hidden = !mayGiveUp;
+  if (askedCaution && caution === askedCaution) {
+    $("caution-state").textContent = `The robot's caution is now ${caution}.`;
+    askedCaution = null;
+  }
+  for (const input of cautions) input.checked = input.value === (askedCaution ?? caution);
+}
+
+async function askForCaution(level) {
+  askedCaution = level;
+  $("caution-state").textContent = `Waiting for the robot to take ${level}…`;
+  const isSaved = await change("caution", { level });
+  setTimeout(() => {
+    if (askedCaution !== level) return;
+    askedCaution = null;
+    $("caution-state").textContent = `The robot has not taken ${level}.`;
+  }, isSaved ? PATIENCE_MS : 0);
 }
 
 function showLost(text) {
@@ -51,6 +69,7 @@ function showLost(text) {
 }
 
 async function refresh() {
+  const askedAt = performance.now();
   const state = await request(`state?${wantedFrame()}`, undefined, PATIENCE_MS);
   heardAt = performance.now();
   if (shown.run && state.run !== shown.run) {
@@ -64,7 +83,9 @@ async function refresh() {
     showLibrary(library);
   }
   if (hasChanged || polls++ % REVIEW_EVERY === 0) refreshReview(tab() === "review");
-  if (tab() === "watch") await showFrame(state, PATIENCE_MS);
+  if (tab() === "watch") await showFrame(state, askedAt, PATIENCE_MS);
+  showRegion(state.region ?? []);
+  showTuning(state.tuning);
   showControls(state);
   shown = state;
 }
@@ -84,8 +105,9 @@ setInterval(() => {
 }, PERIOD_MS);
 
 $("undo").onclick = () => change("undo", { number: shown.undo?.number });
+$("give-up").onclick = () => change("forget-missing");
 $("use").onclick = () => change("use");
-for (const input of cautions) input.onchange = () => change("caution", { level: input.value });
+for (const input of cautions) input.onchange = () => askForCaution(input.value);
 addEventListener("hashchange", showTab);
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || tab() !== "review") return;

@@ -1,6 +1,6 @@
 // The queue of flagged crops, to name or dismiss many at a time.
 
-import { $, NEVER, change, choosable, counted, element, markChosen, onSubmit, request } from "./common.js";
+import { $, NEVER, change, choosable, counted, element, markChosen, onSubmit, request, showMarks } from "./common.js";
 
 const chosen = new Set();
 let groups = null;
@@ -20,6 +20,7 @@ export async function refreshReview(isOpen) {
     ? "Nothing to review. A node that has crop_folder set saves each new flagged object here."
     : `${counted(queue.waiting, "flagged crop")}${shown < queue.waiting ? `, of which these are the newest ${shown}` : ""}.`;
   if (JSON.stringify(queue.groups) !== JSON.stringify(groups)) show(queue.groups);
+  showMarks($("groups"), queue.marks);
 }
 
 function show(newGroups) {

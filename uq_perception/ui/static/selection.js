@@ -1,6 +1,6 @@
 // The selected object: what the robot will do with it, and the form that teaches it.
 
-import { $, NEVER, change, counted, element, onSubmit, request, spoken } from "./common.js";
+import { $, NEVER, TABLE, change, counted, element, onSubmit, request, spoken } from "./common.js";
 import { verdictOf } from "./verdicts.js";
 
 let current = null; // its shot, its box, and the object that the model found there, if any
@@ -11,7 +11,7 @@ let lastTaught = null;
 
 export function showLibrary({ taught, built_in: builtIn }) {
   classes = taught;
-  const names = new Set([...taught, ...builtIn].map(({ name }) => name).filter((name) => name !== NEVER));
+  const names = new Set([...taught, ...builtIn].map(({ name }) => name).filter((name) => ![NEVER, TABLE].includes(name)));
   $("names").replaceChildren(...[...names].map((value) => element("option", { value })));
   showAdvice();
 }
@@ -27,18 +27,19 @@ export function showSelection(selection) {
     $("why").replaceChildren();
     return showAdvice();
   }
-  const { shot, object, box } = selection;
+  const { shot, flagging, object, box } = selection;
   for (const button of $("teach").querySelectorAll("button")) button.disabled = !box;
-  const { level, title, meaning } = described(object, box);
+  const { level, title, meaning } = described(shot, object, box);
   Object.assign($("verdict"), { className: level, textContent: title });
   $("meaning").textContent = meaning;
-  const subject = box && JSON.stringify([shot.model, meaning, box.map((at) => Math.round(at / 16))]);
+  const subject = box && JSON.stringify([shot.model, flagging, meaning, box.map((at) => Math.round(at / 16))]);
   if (subject && subject !== explained && !isAsking && $("figures").open) explain(subject, shot, box);
 }
 
-function described(object, box) {
+function described(shot, object, box) {
+  if (!shot?.size || shot.error) return { level: "note", title: "No result just now", meaning: "The notes on this page say why." };
   if (!box) return { level: "note", title: "Out of view", meaning: "Put it back where it was, or select it again." };
-  const drawn = "The robot can learn what is in it, but acts only on what it finds by itself.";
+  const drawn = "The robot does not find this by itself. Name it, and then tune the finder, under Classes.";
   return object ? verdictOf(object) : { level: "note", title: "Your box", meaning: drawn };
 }
 
@@ -90,3 +91,4 @@ async function teach(name) {
 
 onSubmit($("teach"), () => teach($("name").value));
 $("never").onclick = () => teach(NEVER);
+$("bare").onclick = () => teach(TABLE);

@@ -1,19 +1,25 @@
 // The picture, its outlines, and the ways of pointing at an object.
 
 import { $, element } from "./common.js";
+import { addCorner, isDrawingRegion } from "./region.js";
 import { showSelection } from "./selection.js";
 import { verdictOf } from "./verdicts.js";
 
-const SAME_OBJECT_IOU = 0.2;
+const SAME_PLACE_IOU = 0.2;
+const SAME_COLOUR = 30; // levels
+const SAME_AREA = 1.5;
+const LATE_MS = 1500;
 const LEAST_BOX = 8; // pixels on the screen
 
 let shot = null;
 let length = null; // null for a live camera
 let isPaused = false;
-let selected = null; // its box, which follows the object, and whether it was drawn
+let selected = null; // the object as it was last seen, or a box that was drawn
 let dragStart = null;
 let heldRevision = null; // of the lessons, when a live picture was paused
 let isOutdated = false;
+let takenAt = null; // of a live picture, at the latest
+let flagging = ""; // the settings that the figures rest on
 
 export function wantedFrame() {
   const isHeld = length === null && shot && (isPaused || dragStart);
@@ -27,7 +33,7 @@ export function forgetFrames({ unlessPaused = false } = {}) {
   draw();
 }
 
-export async function showFrame(state, patienceMs) {
+export async function showFrame(state, askedAt, patienceMs) {
   if (length === null && state.length !== null) isPaused = true;
   length = state.length;
   $("slider").max = Math.max(0, length - 1);
@@ -39,6 +45,8 @@ export async function showFrame(state, patienceMs) {
     $("frame").replaceWith(picture);
   }
   shot = state.shot;
+  takenAt = typeof shot?.age === "number" ? askedAt - 1000 * shot.age : null;
+  flagging = JSON.stringify([state.caution, state.region]);
   if (!isPaused) heldRevision = state.revision;
   isOutdated = heldRevision !== state.revision || state.progress.level !== "ok";
   draw();
@@ -52,9 +60,10 @@ function draw() {
   const objects = shot?.objects ?? [];
   const found = selected && !selected.isDrawn && objects.reduce(
     (best, one) => (iou(one.box, selected.box) > (best ? iou(best.box, selected.box) : 0) ? one : best), null);
-  const isSame = found && iou(found.box, selected.box) > SAME_OBJECT_IOU;
-  const object = isSame ? found : null;
-  if (object) selected = { box: object.box, isDrawn: false };
+  const isThere = found && iou(found.box, selected.box) > SAME_PLACE_IOU;
+  if (isThere && !looksAlike(found, selected)) select(null); // another has taken its place
+  const object = isThere && selected ? found : null;
+  if (object) selected = object;
 
   $("frame").hidden = !shot?.size;
   $("no-frame").hidden = Boolean(shot?.size);
@@ -62,8 +71,7 @@ function draw() {
   if (shot?.size) $("stage").style.maxWidth = `${(70 * shot.size[0]) / shot.size[1]}vh`;
   $("pause").textContent = !isPaused ? "Pause" : length === null ? "Go live" : "Play";
   const isHeld = Boolean(isPaused && length === null && shot);
-  $("not-live").hidden = !isHeld;
-  $("not-live").textContent = `Paused: this is not live.${isOutdated ? " The robot may now decide otherwise." : ""}`;
+  showAge();
   $("stage").classList.toggle("old", isHeld && isOutdated);
   for (const id of ["slider", "previous", "next"]) $(id).hidden = !(length > 1);
   $("previous").disabled = !$("slider").valueAsNumber;
@@ -82,7 +90,23 @@ function draw() {
   const drawnBox = shot?.size && selected?.isDrawn ? selected.box : null;
   $("drawn").hidden = !drawnBox;
   if (drawnBox) place($("drawn"), drawnBox);
-  if (!dragStart) showSelection(selected && { shot, object, box: object?.box ?? drawnBox });
+  if (!dragStart) showSelection(selected && { shot, flagging, object, box: object?.box ?? drawnBox });
+}
+
+function showAge() {
+  const ageMs = shot && takenAt !== null ? performance.now() - takenAt : 0;
+  const isHeld = Boolean(isPaused && length === null && shot);
+  const age = `This picture is ${Math.round(ageMs / 1000)} s old.`;
+  $("not-live").hidden = !isHeld && ageMs < LATE_MS;
+  $("not-live").textContent = isHeld ? `Paused: this is not live. ${age}${isOutdated ? " The robot may now decide otherwise." : ""}` : age;
+}
+setInterval(showAge, 500);
+
+function looksAlike(one, other) {
+  const [first, second] = [one, other].map(({ outline }) => Math.abs(outline.reduce(
+    (area, [x, y], at) => area + x * outline.at(at - 1)[1] - y * outline.at(at - 1)[0], 0)));
+  const isOfOneSize = Math.max(first, second) <= SAME_AREA * Math.min(first, second);
+  return isOfOneSize && one.colour.every((level, channel) => Math.abs(level - other.colour[channel]) < SAME_COLOUR);
 }
 
 function polygon(object, isSelected) {
@@ -101,11 +125,11 @@ function drawObject(button, object, isSelected) {
   button.classList.toggle("at-right", x > 0.6 * shot.size[0]);
   button.firstChild.textContent = tag;
   place(button, object.box);
-  button.onclick = () => select(object.box);
+  button.onclick = () => select(object);
 }
 
-function select(box, isDrawn = false) {
-  selected = box ? { box, isDrawn } : null;
+function select(object) {
+  selected = object ?? null;
   showSelection(null);
   draw();
 }
@@ -130,10 +154,16 @@ function pointOf({ clientX, clientY }) {
     (at, side) => Math.round(Math.min(Math.max((at * shot.size[0]) / width, 0), shot.size[side])));
 }
 
-/** The one whose outline holds the point; or else the smallest whose box does. */
-function objectAt([x, y]) {
+/** The one whose label or outline holds the point; or else the smallest whose box does. */
+function objectAt(event) {
+  const labelled = shot.objects.findLast((_, row) => {
+    const { left, right, top, bottom } = $("boxes").children[row].firstChild.getBoundingClientRect();
+    return left <= event.clientX && event.clientX <= right && top <= event.clientY && event.clientY <= bottom;
+  });
+  const [x, y] = pointOf(event);
   const within = shot.objects.filter((_, row) => $("outlines").children[row].isPointInFill(new DOMPoint(x, y)));
   const near = shot.objects.filter(({ box }) => iou(box, [x, y, 1, 1]) > 0);
+  if (labelled && !within.length) return labelled;
   return (within.length ? within : near).sort((a, b) => a.box[2] * a.box[3] - b.box[2] * b.box[3])[0];
 }
 
@@ -160,6 +190,7 @@ function showFrameNumber(number) {
 
 $("stage").onpointerdown = (event) => {
   if (!shot?.size || event.button !== 0) return;
+  if (isDrawingRegion()) return addCorner(...pointOf(event).map((at, side) => at / shot.size[side]));
   dragStart = event;
   $("stage").setPointerCapture(event.pointerId);
 };
@@ -172,10 +203,10 @@ $("stage").onpointermove = (event) => {
 $("stage").onpointerup = (event) => {
   if (!dragStart) return;
   const drawn = shot?.size && draggedBox(event);
-  const box = drawn || (shot?.size && objectAt(pointOf(dragStart))?.box);
+  const chosen = drawn ? { box: drawn, isDrawn: true } : shot?.size && objectAt(dragStart);
   dragStart = null;
   setDrawing(false);
-  select(box, Boolean(drawn));
+  select(chosen);
 };
 $("stage").onlostpointercapture = () => { dragStart = null; };
 $("draw").onclick = () => setDrawing(!$("stage").classList.contains("drawing"));

@@ -1,6 +1,6 @@
 """A cue describes a cut-out as a vector for each view. The network gives the first."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,19 @@ CueName = Literal["features", "colour", "outline"]
 Cues = dict[CueName, Array]
 """Each is objects x views x width, scaled so that two photos of one part lie about 1 apart."""
 
-# What each counts for, if all tell the classes apart equally well. The hand-made ones are narrow:
-# they miss most differences, and light or a poor outline can move them far.
-TRUST: dict[CueName, float] = {"features": 1.0, "colour": 0.03, "outline": 0.001}
+
+class Cue(NamedTuple):
+    usual: float  # the distance of a new sight from a blend of five photos
+    naming: float  # its weight for the name, until the lessons say otherwise
+    trust: float  # its weight in novelty, where all cues tell the classes apart equally well
+
+
+# The hand-made cues are narrow: they miss most differences, and light or a poor outline moves them.
+CUES: dict[CueName, Cue] = {
+    "features": Cue(0.77, 18.0, 1.0),
+    "colour": Cue(0.85, 4.0, 0.2),
+    "outline": Cue(1.1, 1.0, 0.01),
+}
 FEATURE_UNIT = 0.8
 
 
