@@ -1,4 +1,4 @@
-format_version: 4
+format_version: 5
 method: mcd-tta
 head: examples
 classes: [F20_20_B, F20_20_G, S40_40_B, S40_40_G, M20_100, M20, M30, R20, BEARING_BOX,
@@ -8,88 +8,91 @@ passes_per_view: 2
 outputs: [features]
 crop: {size: 224, window: outline, patches: 48}
 colour: true
-finder: {width: 512, height: 384, min_score: 0.78, maps: regions}
+finder: {width: 512, height: 384, min_score: 0.78, maps: regions, is_tuned: false}
 outliner: {size: 128}
 likeness:
-  F20_20_B:
-    weights: {features: 0.996, colour: 0.0036, outline: 6.84e-05}
-    other_hue: 0.3
-  F20_20_G:
-    weights: {features: 0.996, colour: 0.00344, outline: 6.55e-05}
-    other_hue: 0.3
-  S40_40_B:
-    weights: {features: 0.998, colour: 0.00214, outline: 7.14e-05}
-    other_hue: 0.3
-  S40_40_G:
-    weights: {features: 0.996, colour: 0.0039, outline: 7.43e-05}
-    other_hue: 0.3
-  M20_100:
-    weights: {features: 0.998, colour: 0.00179, outline: 0.000275}
-    other_hue: 0.3
-  M20:
-    weights: {features: 0.979, colour: 0.0211, outline: 0.000103}
-    other_hue: 0.3
-  M30:
-    weights: {features: 0.979, colour: 0.0204, outline: 9.98e-05}
-    other_hue: 0.3
-  R20:
-    weights: {features: 0.997, colour: 0.00249, outline: 0.00024}
-    other_hue: 0.3
-  BEARING_BOX:
-    weights: {features: 0.993, colour: 0.00652, outline: 5.87e-05}
-    other_hue: 0.3
-  BEARING:
-    weights: {features: 0.983, colour: 0.0167, outline: 8.13e-05}
-    other_hue: 0.3
-  AXIS:
-    weights: {features: 0.998, colour: 0.00179, outline: 0.000275}
-    other_hue: 0.3
-  DISTANCE_TUBE:
-    weights: {features: 0.992, colour: 0.00755, outline: 6.8e-05}
-    other_hue: 0.3
-  MOTOR:
-    weights: {features: 0.998, colour: 0.00179, outline: 0.000172}
-    other_hue: 0.3
-  CONTAINER_BOX_RED:
-    weights: {features: 0.972, colour: 0.0284, outline: 4.14e-05}
-    other_hue: 0.3
-  CONTAINER_BOX_BLUE:
-    weights: {features: 0.924, colour: 0.0758, outline: 3.94e-05}
-    other_hue: 0.3
+  naming: {features: 29.6, colour: 3.23, outline: 1.01}
+  boundaries:
+    F20_20_B:
+      weights: {features: 0.873, colour: 0.12, outline: 0.00674}
+      reach: {features: 0.00705, colour: -0.62, outline: 0.231}
+    F20_20_G:
+      weights: {features: 0.89, colour: 0.105, outline: 0.00525}
+      reach: {features: -0.0149, colour: -0.437, outline: -0.414}
+    S40_40_B:
+      weights: {features: 0.866, colour: 0.128, outline: 0.00588}
+      reach: {features: 0.0295, colour: -0.462, outline: -0.0521}
+    S40_40_G:
+      weights: {features: 0.877, colour: 0.117, outline: 0.00585}
+      reach: {features: 0.0765, colour: -0.285, outline: -0.0126}
+    M20_100:
+      weights: {features: 0.893, colour: 0.0985, outline: 0.00896}
+      reach: {features: -0.223, colour: -0.26, outline: -0.337}
+    M20:
+      weights: {features: 0.864, colour: 0.126, outline: 0.00935}
+      reach: {features: -0.111, colour: -0.0719, outline: -0.411}
+    M30:
+      weights: {features: 0.864, colour: 0.127, outline: 0.00875}
+      reach: {features: -0.27, colour: -0.281, outline: -0.333}
+    R20:
+      weights: {features: 0.877, colour: 0.116, outline: 0.00732}
+      reach: {features: -0.0449, colour: -0.475, outline: -0.0115}
+    BEARING_BOX:
+      weights: {features: 0.88, colour: 0.112, outline: 0.00732}
+      reach: {features: -0.182, colour: -0.0718, outline: 0.0547}
+    BEARING:
+      weights: {features: 0.87, colour: 0.124, outline: 0.00567}
+      reach: {features: -0.309, colour: -0.155, outline: -0.326}
+    AXIS:
+      weights: {features: 0.883, colour: 0.101, outline: 0.0164}
+      reach: {features: -0.198, colour: -0.426, outline: 0.0404}
+    DISTANCE_TUBE:
+      weights: {features: 0.862, colour: 0.133, outline: 0.00558}
+      reach: {features: -0.134, colour: -0.318, outline: -0.316}
+    MOTOR:
+      weights: {features: 0.885, colour: 0.101, outline: 0.0144}
+      reach: {features: -0.149, colour: -0.438, outline: -0.382}
+    CONTAINER_BOX_RED:
+      weights: {features: 0.642, colour: 0.354, outline: 0.00395}
+      reach: {features: -0.329, colour: -0.549, outline: -0.774}
+    CONTAINER_BOX_BLUE:
+      weights: {features: 0.656, colour: 0.34, outline: 0.00379}
+      reach: {features: -0.232, colour: -0.396, outline: -0.319}
+  most_novelty: {}
 size:
   ranges_mm:
-    AXIS: [89.25141, 101.58165]
-    BEARING: [39.68032, 45.36491]
-    BEARING_BOX: [64.64715, 77.05273]
-    CONTAINER_BOX_BLUE: [229.22649, 252.02995]
-    CONTAINER_BOX_RED: [228.23796, 259.40954]
-    DISTANCE_TUBE: [41.15813, 49.32054]
-    F20_20_B: [95.91589, 117.72951]
-    F20_20_G: [96.23304, 107.73082]
-    M20: [40.42218, 50.20968]
-    M20_100: [110.29354, 122.70229]
-    M30: [62.88573, 74.78366]
-    MOTOR: [93.13768, 123.94797]
-    R20: [54.31339, 70.59986]
-    S40_40_B: [108.53952, 127.17014]
-    S40_40_G: [110.92614, 123.0633]
+    AXIS: [90.43083, 102.16312]
+    BEARING: [39.36766, 47.13974]
+    BEARING_BOX: [66.17989, 81.29379]
+    CONTAINER_BOX_BLUE: [228.01726, 253.87151]
+    CONTAINER_BOX_RED: [225.76974, 263.76496]
+    DISTANCE_TUBE: [42.4783, 51.22743]
+    F20_20_B: [95.90462, 112.75349]
+    F20_20_G: [96.20824, 108.02359]
+    M20: [40.64803, 50.11412]
+    M20_100: [110.21798, 124.49732]
+    M30: [62.78665, 74.87844]
+    MOTOR: [92.78008, 105.92458]
+    R20: [55.48653, 70.39518]
+    S40_40_B: [108.81831, 123.69563]
+    S40_40_G: [111.20638, 125.85359]
   by_camera:
     598x442:
-      AXIS: [0.23487, 0.26732]
-      BEARING: [0.10442, 0.11938]
-      BEARING_BOX: [0.17012, 0.20277]
-      CONTAINER_BOX_BLUE: [0.60323, 0.66324]
-      CONTAINER_BOX_RED: [0.60063, 0.68266]
-      DISTANCE_TUBE: [0.10831, 0.12979]
-      F20_20_B: [0.25241, 0.30981]
-      F20_20_G: [0.25324, 0.2835]
-      M20: [0.10637, 0.13213]
-      M20_100: [0.29025, 0.3229]
-      M30: [0.16549, 0.1968]
-      MOTOR: [0.2451, 0.32618]
-      R20: [0.14293, 0.18579]
-      S40_40_B: [0.28563, 0.33466]
-      S40_40_G: [0.29191, 0.32385]
+      AXIS: [0.23798, 0.26885]
+      BEARING: [0.1036, 0.12405]
+      BEARING_BOX: [0.17416, 0.21393]
+      CONTAINER_BOX_BLUE: [0.60005, 0.66808]
+      CONTAINER_BOX_RED: [0.59413, 0.69412]
+      DISTANCE_TUBE: [0.11178, 0.13481]
+      F20_20_B: [0.25238, 0.29672]
+      F20_20_G: [0.25318, 0.28427]
+      M20: [0.10697, 0.13188]
+      M20_100: [0.29005, 0.32762]
+      M30: [0.16523, 0.19705]
+      MOTOR: [0.24416, 0.27875]
+      R20: [0.14602, 0.18525]
+      S40_40_B: [0.28636, 0.32551]
+      S40_40_G: [0.29265, 0.33119]
   same_shape:
   - [M20, M30]
   dimensions_mm: {}
@@ -98,6 +101,12 @@ size:
     M20: 18.0, M30: 25.0, R20: 30.0, BEARING_BOX: 25.0, BEARING: 13.0, AXIS: 27.0,
     DISTANCE_TUBE: 10.0, MOTOR: 42.0, CONTAINER_BOX_RED: 40.0, CONTAINER_BOX_BLUE: 40.0}
   least_room: 1.08
+stated:
+  same_shape:
+  - [M20, M30]
+  heights_mm: {F20_20_B: 20.0, F20_20_G: 20.0, S40_40_B: 40.0, S40_40_G: 40.0, M20_100: 20.0,
+    M20: 18.0, M30: 25.0, R20: 30.0, BEARING_BOX: 25.0, BEARING: 13.0, AXIS: 27.0,
+    DISTANCE_TUBE: 10.0, MOTOR: 42.0, CONTAINER_BOX_RED: 40.0, CONTAINER_BOX_BLUE: 40.0}
 conditions:
   aspect: null
   venue_factor: 1.0
@@ -105,10 +114,11 @@ conditions:
   glare: null
   blur: null
   by_class:
-    AXIS: [0.115, 0.973]
-    BEARING_BOX: [0.234, 0.645]
-    F20_20_G: [0.101, 0.675]
-    S40_40_G: [0.373, 0.722]
+    AXIS: [0.148, 1.028]
+    BEARING_BOX: [0.292, 0.711]
+    F20_20_G: [0.281, 0.727]
+    S40_40_G: [0.66, 0.794]
+  table_colour: null
   cameras: [598x442]
 calibration:
   data: stations
@@ -122,109 +132,102 @@ calibration:
   - precision: int8
     schedule: [2, 4, 8]
     novelty: 0.0
-    score: 0.29999999999999993
+    score: 0.45
     familiar_novelty: -0.05
     caution_step: 0.05
-    expected_score: 0.3
+    expected_score: 0.45
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [9.636428365611683e-16, 0.8508051358363523]
-      mutual_information: [6.077026958854667e-18, 0.00855299271906701]
-      variance: [0.0, 0.0015106962159681296]
-    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
+      entropy: [9.593047964265583e-13, 1.0097386445023957]
+      mutual_information: [1.1116773843494686e-15, 0.03822227666221534]
+      variance: [6.568499631129331e-29, 0.006533120228165736]
+    certificate: {certified: true, images: 51, accepted: 80, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: int8
     schedule: [8]
     novelty: 0.0
-    score: 0.29999999999999993
+    score: 0.45
     familiar_novelty: -0.05
     caution_step: 0.05
-    expected_score: 0.3
+    expected_score: 0.45
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [4.8761801531316155e-15, 0.8003385654305728]
-      mutual_information: [1.2961006671661038e-16, 0.0420392696881523]
-      variance: [4.776306262080345e-32, 0.01831314226695236]
-    certificate: {certified: true, images: 51, accepted: 93, wrong: 1, more_images: null,
+      entropy: [1.6731289912107857e-12, 1.042092115917596]
+      mutual_information: [8.766271430503856e-15, 0.04723773946367815]
+      variance: [1.0248366272150245e-27, 0.007754307948109523]
+    certificate: {certified: true, images: 51, accepted: 81, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
     schedule: [2, 4, 8]
     novelty: 0.0
-    score: 0.29999999999999993
+    score: 0.45
     familiar_novelty: -0.05
     caution_step: 0.05
-    expected_score: 0.3
+    expected_score: 0.45
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.479779919933694e-15, 0.31116602287994927]
-      mutual_information: [0.0, 0.01068368984120227]
-      variance: [6.162975822039155e-33, 0.0012501202233557041]
-    certificate: {certified: true, images: 51, accepted: 91, wrong: 1, more_images: null,
+      entropy: [6.81322058583819e-13, 1.0325063543720552]
+      mutual_information: [0.0, 0.04347214255359022]
+      variance: [3.7594152514438844e-31, 0.01041093719982544]
+    certificate: {certified: true, images: 51, accepted: 79, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
     schedule: [8]
     novelty: 0.0
-    score: 0.29999999999999993
+    score: 0.45
     familiar_novelty: -0.05
     caution_step: 0.05
-    expected_score: 0.3
+    expected_score: 0.45
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [7.337781890797466e-15, 0.42668833098330355]
-      mutual_information: [8.63260768420745e-17, 0.0204173845327833]
-      variance: [1.0168910106364605e-31, 0.005510291334806892]
-    certificate: {certified: true, images: 51, accepted: 92, wrong: 1, more_images: null,
+      entropy: [8.758885459537788e-13, 1.0601873922204825]
+      mutual_information: [2.8796586562205274e-15, 0.05081803611266955]
+      variance: [1.6477948455386088e-28, 0.010560774470766683]
+    certificate: {certified: true, images: 51, accepted: 78, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp16
     schedule: [2, 4, 8]
     novelty: 0.0
-    score: 0.29999999999999993
+    score: 0.45
     familiar_novelty: -0.05
     caution_step: 0.05
-    expected_score: 0.3
+    expected_score: 0.45
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.4264188691299797e-15, 0.3890456137951018]
-      mutual_information: [0.0, 0.015343750799086397]
-      variance: [6.162975822039155e-33, 0.0019266733307311567]
-    certificate: {certified: true, images: 51, accepted: 91, wrong: 1, more_images: null,
+      entropy: [1.0792690222455766e-12, 1.0404105898335858]
+      mutual_information: [8.419346650449751e-16, 0.04488124639206692]
+      variance: [5.288449552891799e-29, 0.010355599292147707]
+    certificate: {certified: true, images: 51, accepted: 78, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
   - precision: fp16
     schedule: [8]
     novelty: 0.0
-    score: 0.29999999999999993
+    score: 0.45
     familiar_novelty: -0.05
     caution_step: 0.05
-    expected_score: 0.3
+    expected_score: 0.45
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [7.571854862947019e-15, 0.494548031977463]
-      mutual_information: [7.561180290046892e-17, 0.026786454442297603]
-      variance: [9.398538128609711e-32, 0.008645741871083424]
-    certificate: {certified: true, images: 51, accepted: 92, wrong: 1, more_images: null,
+      entropy: [1.3058201060475785e-12, 1.056459442851848]
+      mutual_information: [1.7197684491657451e-15, 0.05360508029155575]
+      variance: [1.421490373353331e-28, 0.011382820374174301]
+    certificate: {certified: true, images: 51, accepted: 77, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
-  checksum: 064d62f424c960b6
+  checksum: 3c670c00647308a9
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.245}
-training:
-  data: stations
-  backbone: vit_small_patch14_dinov2.lvd142m
-  same_shape:
-  - [M20, M30]
-  heights_mm: {F20_20_B: 20, F20_20_G: 20, S40_40_B: 40, S40_40_G: 40, M20_100: 20,
-    M20: 18, M30: 25, R20: 30, BEARING_BOX: 25, BEARING: 13, AXIS: 27, DISTANCE_TUBE: 10,
-    MOTOR: 42, CONTAINER_BOX_RED: 40, CONTAINER_BOX_BLUE: 40}
+training: {data: stations, backbone: vit_small_patch14_dinov2.lvd142m}
 earlier_id: null
 network_of: null
 files: {classifier.int8.onnx: 394c5afabc9462cecd3a9476a5ecdf4397a97379a1af1e4be946552f2a5a5455,
@@ -232,6 +235,6 @@ files: {classifier.int8.onnx: 394c5afabc9462cecd3a9476a5ecdf4397a97379a1af1e4be9
   classifier.weights: bc765b171b5a5700519b7c91b913080d6f485fa55bc41d2adfcb1208a5944700,
   finder.int8.onnx: 1c33b23587cf9df9041a682819289e0086eb3fe3b55efb6a81e8af464cbcf3f0,
   finder.onnx: 6ec1a43044a15940a2c75aa7d995204a7607821d7a6f4615ade4b46b1facf664, images.safetensors: 2ce62d199c9d23603cc53eedcb1c95767075b29cf646980cd6a2276909d59127,
-  memory.safetensors: d897f455f9407b9cd546f97a66ad0a1990f1d0b891dc3c8e68d9ffaba8b1803a,
+  memory.safetensors: 8e13d3548974874e1b7be7e90d5f469b2e24afc8787904dda1761c3037c35098,
   outliner.onnx: 998af89c31426f36e76379268e24a66f7cc0f4e8054779b1252b02888da559c2,
   reference.safetensors: 950bcbff7dc2108db0675f57935ebcad2aea0f40b1fe5c4b793a915fb2afea32}

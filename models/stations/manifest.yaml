@@ -1,4 +1,4 @@
-format_version: 4
+format_version: 5
 method: mcd-tta
 head: network
 classes: [F20_20_B, F20_20_G, S40_40_B, S40_40_G, M20_100, M20, M30, R20, BEARING_BOX,
@@ -8,7 +8,7 @@ passes_per_view: 3
 outputs: [probabilities, features]
 crop: {size: 80, window: diagonal, patches: null}
 colour: true
-finder: {width: 192, height: 144, min_score: 0.3, maps: centres}
+finder: {width: 192, height: 144, min_score: 0.3, maps: centres, is_tuned: false}
 outliner: null
 likeness: null
 size:
@@ -51,6 +51,9 @@ size:
   tolerance_mm: 2.5
   heights_mm: {}
   least_room: 1.25
+stated:
+  same_shape: []
+  heights_mm: {}
 conditions:
   aspect: 1.3529
   venue_factor: 1.0
@@ -58,6 +61,7 @@ conditions:
   glare: 0.4342
   blur: 1.0515
   by_class: {}
+  table_colour: null
   cameras: []
 calibration:
   data: stations
@@ -164,7 +168,7 @@ calibration:
     certificate: {certified: true, images: 51, accepted: 104, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
-  checksum: 9b1828b9a0c2d00c
+  checksum: 171b68c3ffd63d50
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.499}
 training:
   aspect: 1.3529

@@ -53,7 +53,7 @@ def test_with_depth_calibration_counts_what_the_node_accepts():
     bundle = calibrate(bundle.changed(size=tight), dataset, CalibrationGoal(), finder="depth")
     stream = Stream(Perception(bundle, Settings(backend="cpu", finder="depth")))
     right, reasons = [], set()
-    for sample in dataset.splits["val"]:
+    for sample in [*dataset.splits["train"], *dataset.splits["val"]]:
         image = sample.read()
         found = stream.process(image, sample.table_reading(image), reuse=False)
         pairs = match([one.box for one in found], [a.box(image) for a in sample.annotations])
@@ -134,7 +134,7 @@ def test_a_venues_size_correction_ends_with_the_venue(data):
     assert back.manifest.conditions.venue_factor == 1
 
 
-def test_calibrate_fits_a_taught_bundles_limits_and_teaches_it_nothing(cli):
+def test_calibrate_certifies_a_taught_bundle_on_all_images_and_teaches_it_nothing(cli):
     def discs(folder, count, seed):
         rng = np.random.default_rng(seed)
         for (name, colour), number in itertools.product(COLOURS.items(), range(count)):
@@ -147,10 +147,15 @@ def test_calibrate_fits_a_taught_bundles_limits_and_teaches_it_nothing(cli):
     before, few, many = map(load_bundle, (taught, "few.out", "many.out"))
     assert before.files[MEMORY] == few.files[MEMORY] == many.files[MEMORY]
     limits = [bundle.manifest.calibration.thresholds[0] for bundle in (before, few, many)]
-    assert limits[0].novelty == limits[1].novelty > limits[2].novelty
+    assert limits[0].novelty == limits[1].novelty >= limits[2].novelty
+    assert [one.certificate.certified for one in limits] == [False, False, True]
+    assert limits[2].certificate.images == 120 and not limits[2].certificate.wrong
+    assert cli("calibrate", "many", "--out", "many.out", "--known-kept", 0.9).status == 0
+    many = load_bundle("many.out")
+    limits[2] = many.manifest.calibration.thresholds[0]
+    assert limits[0].novelty > limits[2].novelty
     assert few.manifest.conditions.glare is None and many.manifest.conditions.glare > 0
-    assert limits[2].certificate.accepted and not limits[2].certificate.wrong
-    assert cli("calibrate", "few", "--out", "many.out").status == 0
+    assert cli("calibrate", "few", "--out", "many.out", "--known-kept", 0.9).status == 0
     again = load_bundle("many.out").manifest
     assert again.conditions == many.manifest.conditions
     assert again.calibration.thresholds[0].novelty == limits[2].novelty

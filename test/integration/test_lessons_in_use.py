@@ -110,9 +110,9 @@ def test_the_node_always_runs_what_the_store_says(ros, base):
             teach_on_page(1, other)
             assert teaching.wait(90) == 0
             labels = {photo.label for photo in store.photos()}
-            assert label_for(other) in labels
-            # A command undoes no "never grasp" of the same photo.
-            assert label_for(name) in labels or (is_any_refused and "_unknown" in labels)
+            # Neither lifts a ban of the same photo.
+            for given in (name, other):
+                assert label_for(given) in labels or (is_any_refused and "_unknown" in labels)
 
         @rule(name=NAMES)
         def rename_all_of_a_class(self, name):

@@ -255,7 +255,7 @@ def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_bo
     browser.one("#files").send_keys("\n".join(map(str, files)))
     browser.type("#upload-name", "can")
     browser.shows("#undo", "Undo teaching 2 photos as can")
-    assert sorted(p.parent.name for p in Path("lessons").glob("[!.]*/*")) == [
+    assert sorted(p.parent.name for p in Path("lessons").glob("[!._]*/*")) == [
         "can",
         "can",
         "carrot",
@@ -266,6 +266,41 @@ def test_a_recording_its_review_queue_and_two_pages(rendered, carrot_box, can_bo
     assert server.ask("api/upload?batch=a", b"", Content_Length="20000001")[0] == 413
     assert "not an image" in server.ask("api/upload?batch=a", b"words")[1]["error"]
     assert_another_site_gets_nothing(browser, server)
+
+
+@pytest.mark.parametrize("width", [1366, 390])
+def test_the_page_draws_a_region_and_gives_up_a_lost_ban(
+    rendered, carrot_box, browser, stack, width
+):
+    write_bag(Path("bag"), [rendered.image, np.roll(rendered.image, 12, axis=1)])
+    server = stack(Server("bag"))
+    browser.driver.set_window_size(width, 850)
+    browser.driver.get(server.link)
+    browser.select(carrot_box)
+    browser.shows("#verdict", "leaves it")
+    assert "marked never" not in browser.one("#meaning").text
+    browser.type("#name", "carrot")
+    browser.shows("#verdict", "pick it up, as carrot")
+
+    browser.one("#region").click()
+    for corner in ((20, 20), (120, 20), (120, 120)):
+        browser.point(*corner).click().perform()
+    browser.one("#region").click()
+    browser.shows("#said", "drawing the region")
+    until(lambda: "pick it up" not in browser.one("#verdict").text)
+    browser.one("#no-region").click()
+    browser.shows("#verdict", "pick it up, as carrot")
+
+    turned = np.rot90(rendered.image[carrot_box.grown(1.2).slices]) // 5 * 4
+    write_image(Path("lessons/_unknown/a.png"), turned)
+    until(lambda: "pick it up" not in browser.one("#verdict").text)
+    Path("lessons/_unknown/a.png").unlink()
+    browser.shows("#progress", "a.png is missing")
+    browser.one("#give-up").click()
+    until(lambda: not Lessons(Path("lessons")).content().faults)
+    assert browser.driver.execute_script("return document.body.scrollWidth <= innerWidth")
+    assert not browser.script_errors()
+    browser.driver.set_window_size(1366, 850)
 
 
 def assert_another_site_gets_nothing(browser, server):

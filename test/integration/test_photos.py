@@ -69,7 +69,8 @@ def test_hand_held_photos_teach_no_size_and_a_fixed_camera_never_gives_its_sizes
         "held/wrench", [shot(drawn.wrench(), rng, mm).image for mm in (120, 140, 160, 175, 190)]
     )
     held = uq_perception.teach("held", out="a", fresh=True)
-    assert accepted(held, shot(drawn.wrench(), rng, 250).image) == ["wrench"]
+    (nearer,) = uq_perception.load(held).predict(shot(drawn.wrench(), rng, 250).image)
+    assert nearer.label == "wrench" and "wrong_size" not in nearer.reasons
 
     write_photos("fixed/wrench", [shot(drawn.wrench(), rng, 160).image for _ in range(5)])
     fixed = uq_perception.load(uq_perception.teach("fixed", out="b", fresh=True))
@@ -108,3 +109,22 @@ def test_an_object_that_leaves_the_region_is_seen_and_not_accepted(rng):
     ]
     (found,) = uq_perception.load(bundle, region=[0, 0, 0.5, 0, 0.5, 1, 0, 1]).predict(image)
     assert found.reasons == ("cut_off",) and "outside the region" in found.explanation
+
+
+def test_the_picture_ends_at_a_black_bar(rng):
+    write_photos("photos/pliers", [shot(pliers(RED), rng).image for _ in range(3)])
+    bundle, one = uq_perception.teach("photos", out="b", fresh=True), shot(pliers(RED), rng)
+    one.image[:30] = 0
+    assert accepted(bundle, one.image) == ["pliers"]
+    one.image[: int(one.box.y) + 8] = 0
+    found = uq_perception.load(bundle).predict(one.image, [one.box])
+    assert found[0].reasons == ("cut_off",) and not accepted(bundle, one.image)
+
+
+def test_with_depth_a_sharp_shadow_is_no_part_of_an_outline(general, rng):
+    one = shot(screwdriver(BLUE), rng, height_mm=30)
+    is_part = one.depth < drawn.TABLE_MM - 10
+    shadow = np.any([np.roll(is_part, (step, step), (0, 1)) for step in range(24)], axis=0)
+    one.image[shadow & ~is_part] //= 4
+    found = general.predict(one.image, depth=one.depth, camera=drawn.CAMERA)
+    assert [x.box.iou(one.box) > 0.9 for x in found] == [True]

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from tools.general import features, outliner
@@ -18,9 +17,9 @@ from uq_perception.fitting.learning import learn
 from uq_perception.fitting.lessons.offers import examples_in, of_scenes
 from uq_perception.fitting.reading import PhotoReader
 from uq_perception.geometry.box import Box
-from uq_perception.io.datasets.dataset import Dataset, Sample, readable
+from uq_perception.io.datasets.dataset import Dataset, readable
 from uq_perception.model.croppers.outline import outlines
-from uq_perception.model.likeness.examples import Examples, ragged
+from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.manifest import CalibrationGoal, Stated
 from uq_perception.model.store import MEMORY, Bundle
 from uq_perception.perception.settings import Settings
@@ -32,7 +31,6 @@ logger = logging.getLogger(__name__)
 Boxed = tuple[Image, Box]
 
 _INVENTED, _SPRITES_OF_EACH, _PORTRAITS = 50, 4, 3
-_NUTS = ("M20", "M30")
 # By the league's rulebook, for each part as it lies lowest. The containers are far higher.
 _HEIGHTS_MM: dict[str, float] = {
     "F20_20_B": 20,
@@ -51,7 +49,7 @@ _HEIGHTS_MM: dict[str, float] = {
     "CONTAINER_BOX_RED": 40,
     "CONTAINER_BOX_BLUE": 40,
 }
-STATED = Stated(same_shape=(_NUTS,), heights_mm=_HEIGHTS_MM)
+STATED = Stated(same_shape=(("M20", "M30"),), heights_mm=_HEIGHTS_MM)
 
 
 def fitted_classifier(base: Bundle, clutter: Clutter, known: Dataset) -> Graphs:
@@ -68,11 +66,10 @@ def fitted_classifier(base: Bundle, clutter: Clutter, known: Dataset) -> Graphs:
 
 
 def assemble(graphs: Bundle, known: Dataset, frame_width_mm: float) -> Bundle:
-    rng, bundle = np.random.default_rng(0), export.verified(graphs)
+    bundle = export.verified(graphs)
     logger.info("teaching %s", known.name)
     reader, scenes = PhotoReader(bundle, Settings(backend="cpu")), known.splits["train"]
     examples = Examples.joined(examples_in(of_scenes(scenes, reader, None, frame_width_mm), reader))
-    examples = _with_spoilt_views(examples, reader, scenes, rng)
     bundle = bundle.changed(
         {MEMORY: packed(examples.packed(known.classes))},
         classes=known.classes,
@@ -81,34 +78,6 @@ def assemble(graphs: Bundle, known: Dataset, frame_width_mm: float) -> Bundle:
     )
     validation = replace(known, splits={"val": known.splits["val"]})
     return calibrate(learn(bundle).bundle, validation, CalibrationGoal(), may_widen=False)
-
-
-def _with_spoilt_views(
-    examples: Examples, reader: PhotoReader, scenes: Sequence[Sample], rng: Rng
-) -> Examples:
-    """Each scene again, smeared or overexposed in turn, gives its objects more views."""
-    spoilt = [
-        replace(scene, source=(_smeared, _overexposed)[number % 2](image, rng))
-        for number, (scene, image) in enumerate(readable(scenes))
-    ]
-    copies = examples_in(of_scenes(spoilt, reader, None, None), reader)
-    views = [
-        # A blurred nut is any metal ring, and would let those pass.
-        own if copy.label[0] in _NUTS else np.concatenate([own, copy.features[0]])
-        for own, copy in zip(examples.more_views, copies, strict=True)
-    ]
-    return replace(examples, more_views=ragged(views))
-
-
-def _smeared(image: Image, rng: Rng) -> Image:
-    kernel, heading = np.zeros((17, 17), np.float32), rng.uniform(0, np.pi)
-    reach = rng.uniform(3, 8) * np.array([np.cos(heading), np.sin(heading)])
-    cv2.line(kernel, *np.array([8.5 - reach, 8.5 + reach], int).tolist(), 1)
-    return cv2.filter2D(image, -1, kernel / kernel.sum())
-
-
-def _overexposed(image: Image, rng: Rng) -> Image:
-    return cv2.convertScaleAbs(image, alpha=rng.uniform(1.6, 3))
 
 
 def _by_class(dataset: Dataset) -> list[list[Boxed]]:

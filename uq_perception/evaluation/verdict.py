@@ -12,9 +12,9 @@ from uq_perception.evaluation.losses import (
     losses,
     won_at_lowest_caution,
 )
-from uq_perception.evaluation.result import Result
+from uq_perception.evaluation.result import NO_CLASS, Result
 
-_HIGH_COVERAGE = 0.95
+_HIGH_COVERAGE, _RARE = 0.95, 0.05
 _TUNE = "tune the finder on this table with `uq-perception teach --tune`"
 _CURES = {
     NOT_FOUND: "give it depth, a plainer table or a nearer view, since it misses {}",
@@ -64,11 +64,15 @@ def _next_step(result: Result) -> str:
         return "measure on labels that name its classes, spelt alike, since none of these does"
     if result.seen_images:
         return f"measure on new images, since it has seen {result.seen_images} of these before"
-    if mistakes := [one for one in result.mistakes() if not is_badly_outlined(one, result)]:
+    mistakes = [one for one in result.mistakes() if not is_badly_outlined(one, result)]
+    is_lacking = (result.figures["coverage"].share or 0) < _HIGH_COVERAGE and losses(result)
+    # To take a stranger is the worst. A rare mix-up of known parts can wait for the largest loss.
+    is_urgent = len(mistakes) > _RARE * result.wrongly_taken.total
+    if mistakes and (is_urgent or not is_lacking or any(x.actual == NO_CLASS for x in mistakes)):
         names = _commonest(mistake.said for mistake in mistakes)
         how = "teach" if result.is_teachable else "train it on"
         return f"{how} what it wrongly took for {names}, under its right name or as _unknown"
-    if (result.figures["coverage"].share or 0) < _HIGH_COVERAGE and losses(result):
+    if is_lacking:
         return _best_cure(result)
     if result.certificate_doubts:
         return "run `uq-perception calibrate` on other labelled images, to bound its mistakes"

@@ -79,9 +79,11 @@ def fit_sizes(
     known = examples[examples.label != REFUSED]
     cameras = cameras_of(known)
     return SizeModel(
-        ranges_mm=_ranges(known.label, known.millimetres, same_shape),
+        ranges_mm=_ranges(known.label, cameras, known.millimetres, same_shape),
         by_camera={
-            name: _ranges(known.label, _in_frame_widths(known, cameras == name), same_shape)
+            name: _ranges(
+                known.label, cameras, _in_frame_widths(known, cameras == name), same_shape
+            )
             for name in sorted(set(cameras.tolist()) - {""})
             if _is_fixed(known[np.isin(cameras, (name, "x".join(name.split("x")[::-1])))])
         },
@@ -151,8 +153,11 @@ def _dimensions(known: Examples) -> Dimensions:
     return dimensions
 
 
-def _ranges(labels: Array, sizes: Array, same_shape: Sequence[Sequence[str]]) -> Ranges:
-    ranges, is_measured = {}, np.isfinite(sizes) & ~are_odd(labels, sizes)
+def _ranges(
+    labels: Array, cameras: Array, sizes: Array, same_shape: Sequence[Sequence[str]]
+) -> Ranges:
+    """A size is odd only among those from its own camera, so a new camera's first lesson counts."""
+    ranges, is_measured = {}, np.isfinite(sizes) & ~are_odd(np.char.add(labels, cameras), sizes)
     for name in sorted(set(labels[is_measured].tolist())):
         own = np.log(sizes[is_measured & (labels == name)])
         low, high, slack = own.min(), own.max(), _SLACK + _SLACK_OF_ONE / len(own)

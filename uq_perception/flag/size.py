@@ -25,6 +25,7 @@ SCALE_TOLERANCE = 0.08  # outside a class's range, in log size, before it counts
 MOST_ROOM, OUTLINE_ROOM = 1.25, 1.08
 _SPREAD = 0.07  # how fast likelihood falls outside the range
 _MAX_PENALTY = 6.0  # nats: size tips a close call, and never overrules a clear shape
+_LOOSEST = 1.9  # a box's diagonal, over the length that depth measures; a tight one has 1.41
 _CLEAR_SHAPE = 0.8  # probability
 _SAME_SHAPE = 0.006
 _RESCALE_ABOVE = 0.05
@@ -190,6 +191,9 @@ class SizeEvidence:
         tables, columns = self._tables(measures), np.arange(self._low.shape[1])
         in_frames = np.where(measures.assumed_scale, measures.diagonal, measures.frame_widths)
         sizes = np.log(np.where(tables > 0, in_frames[:, None], measures.diagonal[:, None]))
+        length, _, height = 1000 * measures.dimensions.T
+        is_loose = (height > 0) & ~measures.assumed_scale & (measures.diagonal > _LOOSEST * length)
+        sizes[np.outer(is_loose, self.shares_shape(columns))] = np.nan  # then it names no twin
         low, high = self._low[tables, columns], self._high[tables, columns]
         return np.asarray(sizes - np.clip(sizes, low, high))
 

@@ -45,6 +45,7 @@ class Relief(NamedTuple):
     parts: Array  # of what stands on the table, from 1 on
     is_level: Array
     is_beyond: Array  # measured, and past the table's edge
+    heights: Array  # of what stands, in these pixels
 
 
 class Tabletop:
@@ -94,11 +95,13 @@ class Tabletop:
     def relief(self, width: int, height: int) -> Relief:
         is_level = np.abs(self._heights) < self.least_height
         is_beyond = np.isfinite(self._heights) & ~_hull_of(is_level | self._parts.standing)
-        maps = np.dstack([self._parts.labels, is_level, is_beyond]).astype(np.uint16)
-        parts, level, beyond = cv2.split(
+        pixels_per_metre = self.camera.fx / self.plane.offset * width / self.camera.width
+        heights = np.where(self._parts.standing, self._heights, 0) * pixels_per_metre
+        maps = np.dstack([self._parts.labels, is_level, is_beyond, heights]).astype(np.uint16)
+        parts, level, beyond, heights = cv2.split(
             cv2.resize(maps, (width, height), None, 0, 0, cv2.INTER_NEAREST_EXACT)
         )
-        return Relief(parts, level > 0, beyond > 0)
+        return Relief(parts, level > 0, beyond > 0, heights)
 
     def metres_per_pixel(self, box: Box, rim: Array | None = None) -> float:
         """Across this object, at the table's distance; NaN above the horizon.

@@ -9,6 +9,7 @@ from uq_perception.arrays import Array, Image
 from uq_perception.flag.measures import Measures
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box, WholePicture
+from uq_perception.geometry.empty_rim import reach_empty_rim
 from uq_perception.geometry.footprints import Footprint
 from uq_perception.geometry.region import reaches_outside
 from uq_perception.geometry.tabletop import Placement
@@ -72,13 +73,14 @@ def measure(
     measures.frame[:] = frame
     measures.glare[:] = [one.glare for one in looks]
     measures.blur[:] = at_least_median([one.blur for one in looks])
+    rims = [box.corners if one.rim is None else one.rim for box, one in pairs]
+    is_hidden = reach_empty_rim(image, rims)
     for row, ((box, one), place) in enumerate(zip(pairs, placements, strict=True)):
         if isinstance(box, WholePicture):  # it lies on no table, and in no camera's frame
             continue
-        shares = (box.corners if one.rim is None else one.rim) / image.shape[1::-1]
-        measures.is_outside[row] = reaches_outside(shares, region)
+        measures.is_outside[row] = reaches_outside(rims[row] / image.shape[1::-1], region)
         measures.camera[row], measures.assumed_scale[row] = scale.camera, scale.kind == "assumed"
-        is_partial = isinstance(box, Outlined) and not box.is_whole
+        is_partial = is_hidden[row] or (isinstance(box, Outlined) and not box.is_whole)
         is_covered = place.is_covered if place else bool(table)  # or it lies on no table
         measures.cut_off[row] = box.is_cut_off(image) or is_partial or is_covered
         if not measures.cut_off[row]:

@@ -20,6 +20,7 @@ _FEWEST_CELLS = 9  # of an object
 _MASK_SIDE, _FINEST = 160, 4  # an outline's mask has at most so many pixels, and so many a cell
 _COVERED_CELLS = 6
 _STANDING, _LEVEL = 3.0, -1.0  # the least logit of what stands; and what being level adds
+_LONGEST_SHADOW = 1.3  # of its part's height
 _BROAD, _RIM = 4, 2  # cells
 _MOST_BEYOND = 0.3  # of an object's cells; more, and it is furniture or floor
 _AROUND = np.ones((3, 3), np.uint8)
@@ -79,7 +80,20 @@ def _add_depth(masks: Array, relief: Relief) -> None:
     inward = cv2.distanceTransform((relief.parts > 0).view(np.uint8), cv2.DIST_C, 3)
     standing = (inward > _RIM) | ((inward > 0) & (inward >= cv2.dilate(inward, _AROUND)))
     masks[0] += _LEVEL * cv2.erode(relief.is_level.view(np.uint8), _AROUND)
+    masks[0][_shadows(masks[0] > 0, relief)] = -_STANDING
     np.maximum(masks[0], _STANDING, out=masks[0], where=standing)
+
+
+def _shadows(is_seen: Array, relief: Relief) -> Array:
+    """What is level with the table, and clings to a part. A tool's thin end reaches further."""
+    is_flat = is_seen & cv2.erode(relief.is_level.view(np.uint8), _AROUND).view(bool)
+    count, patches = cv2.connectedComponents(is_flat.view(np.uint8))
+    beside = cv2.dilate(relief.heights, _AROUND, iterations=2 * _RIM)
+    apart = cv2.distanceTransform((relief.heights == 0).view(np.uint8), cv2.DIST_L2, 3)
+    tallest, furthest = np.zeros((2, count))
+    np.maximum.at(tallest, patches[is_flat], beside[is_flat])
+    np.maximum.at(furthest, patches[is_flat], apart[is_flat])
+    return np.asarray((furthest < _LONGEST_SHADOW * tallest)[patches])
 
 
 def _walls_between(parts: Array) -> Array:

@@ -67,6 +67,14 @@ def test_size_tells_classes_of_one_shape_apart_and_without_it_they_are_a_toss():
     assert Flag("entropy", 1, 1).is_foreign(scores).tolist() == [False, False, False, True]
 
 
+def test_a_box_that_depth_shows_to_be_loose_names_no_twin():
+    model = SizeModel(ranges_mm={"a": (49, 58), "b": (73, 86)}, same_shape=(("a", "b"),))
+    sides = np.array([[0.034, 0.032, 0.015], [0.052, 0.047, 0.024]])
+    sizes = replace(Measures.unknown(2), diagonal=np.array([77.0, 77.0]), dimensions=sides)
+    scores = PassSummary(SizeEvidence(model, ["a", "b"])).summarise(outputs_of([[0.5]] * 2), sizes)
+    assert scores.probabilities[:, 1] == pytest.approx([0.5, 1], abs=0.01)
+
+
 def test_each_check_refuses_under_its_own_name_and_reason():
     clear = scores_of([[1.0]] * 4)
     scores = replace(

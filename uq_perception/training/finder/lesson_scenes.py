@@ -33,7 +33,7 @@ from uq_perception.synthesis.surfaces import Surfaces
 
 logger = logging.getLogger(__name__)
 
-_GENERATED_SHARE = 0.3  # of the scenes, so that it goes on finding things on other tables
+_GENERATED_SHARE = 0.35  # of the scenes, so that it goes on finding things on other tables
 _OWN_SHARE = 0.5  # of the things that are pasted in; the rest are strangers, and obstacles too
 _INVENTED, _SURFACES, _CUT_OUTS = 70, 60, 120
 _RING = 5  # pixels around a lesson's outline, which are surely not of it

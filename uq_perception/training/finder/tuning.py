@@ -1,5 +1,6 @@
 """`teach --tune`: trains a bundle's finder on the lessons, and keeps it unless it is worse."""
 
+import copy
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,6 +36,7 @@ _FIRST = Schedule(epochs=1, epoch_size=800, batch_size=4, learning_rate=3e-4, we
 _SECOND = Schedule(epochs=1, epoch_size=400, batch_size=4, learning_rate=2e-4, weight_decay=0)
 _HELD_OUT_EVERY, _MOST_CHECKED = 5, 24  # frames
 _STRANGERS_KEPT = 0.9  # of those that the old finder sees on other tables
+_SHARES = 1.0, 0.8, 0.6, 0.4  # of the way from the old weights to the tuned ones
 _SPARE_COST = 0.2  # of an object: a spare box costs little, and a missed object can be hit
 
 
@@ -68,19 +70,24 @@ def tune(lessons: Lessons, bundle: Bundle, threads: int = 0) -> str:
     rest = [frame for frame in frames if not any(frame is one for one in held_out)]
     old, new = FinderNetwork(graph), FinderNetwork(graph)
 
+    strange = [others.draw(spec.width, spec.height, rng) for _ in range(_MOST_CHECKED)]
+    enough = _STRANGERS_KEPT * counts(old, spec, strange).found
+
+    def without_forgetting(network: FinderNetwork) -> FinderNetwork | None:
+        blends = (_between(old, network, share) for share in _SHARES)
+        return next((x for x in blends if counts(x, spec, strange).found >= enough), None)
+
     new = _trained(new, LessonScenes(rest, own, others), spec, _FIRST)
-    before, after = (counts(network, spec, held_out) for network in (old, new))
+    before, after = (counts(x, spec, held_out) for x in (old, without_forgetting(new) or new))
     # One object of a handful is chance.
     if after.worth < before.worth - max(1, 0.03 * before.objects):
         return f"The finder stays as it was. On held-out lessons it has {before}; tuned, {after}."
     new = _trained(new, LessonScenes([*frames, *held_out], own, others), spec, _SECOND)
-    strange = [others.draw(spec.width, spec.height, rng) for _ in range(_MOST_CHECKED)]
-    had, has = (counts(network, spec, strange) for network in (old, new))
-    if has.found < _STRANGERS_KEPT * had.found:
-        return f"The finder stays as it was. On other tables it has {had}; tuned, {has}."
+    if not (best := without_forgetting(new)):
+        return "The finder stays as it was, since a tuned one finds less on other tables."
 
     shown = [frame.image for frame in (*frames[:: 1 + len(frames) // 6], *strange[:4])]
-    lessons.set_finder(new.files(letterbox(image, spec.width, spec.height)[0] for image in shown))
+    lessons.set_finder(best.files(letterbox(image, spec.width, spec.height)[0] for image in shown))
     if not held_out:
         return "The finder is tuned. There were too few frames to hold any out for a check."
     return f"The finder is tuned. On held-out lessons it had {before}; now {after}."
@@ -106,6 +113,15 @@ def counts(network: FinderNetwork, spec: FinderSpec, scenes: Sequence[OutlinedSc
             for box in boxes
         )
     return Counts(objects, found, spare)
+
+
+def _between(old: FinderNetwork, new: FinderNetwork, share: float) -> FinderNetwork:
+    """Part of the way keeps most of what was learnt, and forgets less (Wortsman et al., 2022)."""
+    blend = copy.deepcopy(new)
+    with torch.no_grad():
+        for own, earlier in zip(blend.parameters(), old.parameters(), strict=True):
+            own.lerp_(earlier.to(own.device), 1 - share)
+    return blend
 
 
 def _trained(
