@@ -37,6 +37,7 @@ else:
             "tensorrt",
             "training",
             "tuning",
+            "tuning_on_the_page",
             "flag",
         )
     ]

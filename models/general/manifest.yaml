@@ -11,7 +11,7 @@ colour: true
 finder: {width: 512, height: 384, min_score: 0.78, maps: regions, is_tuned: false}
 outliner: {size: 128}
 likeness:
-  naming: {features: 29.6, colour: 3.23, outline: 1.01}
+  naming: {features: 29.7, colour: 3.24, outline: 1.01}
   boundaries:
     F20_20_B:
       weights: {features: 0.873, colour: 0.12, outline: 0.00674}
@@ -26,17 +26,17 @@ likeness:
       weights: {features: 0.877, colour: 0.117, outline: 0.00585}
       reach: {features: 0.0765, colour: -0.285, outline: -0.0126}
     M20_100:
-      weights: {features: 0.893, colour: 0.0985, outline: 0.00896}
-      reach: {features: -0.223, colour: -0.26, outline: -0.337}
+      weights: {features: 0.888, colour: 0.103, outline: 0.00842}
+      reach: {features: -0.223, colour: -0.038, outline: -0.297}
     M20:
       weights: {features: 0.864, colour: 0.126, outline: 0.00935}
       reach: {features: -0.111, colour: -0.0719, outline: -0.411}
     M30:
-      weights: {features: 0.864, colour: 0.127, outline: 0.00875}
-      reach: {features: -0.27, colour: -0.281, outline: -0.333}
+      weights: {features: 0.868, colour: 0.123, outline: 0.00886}
+      reach: {features: -0.263, colour: -0.247, outline: -0.33}
     R20:
-      weights: {features: 0.877, colour: 0.116, outline: 0.00732}
-      reach: {features: -0.0449, colour: -0.475, outline: -0.0115}
+      weights: {features: 0.876, colour: 0.117, outline: 0.0073}
+      reach: {features: -0.0449, colour: -0.478, outline: -0.00293}
     BEARING_BOX:
       weights: {features: 0.88, colour: 0.112, outline: 0.00732}
       reach: {features: -0.182, colour: -0.0718, outline: 0.0547}
@@ -44,20 +44,20 @@ likeness:
       weights: {features: 0.87, colour: 0.124, outline: 0.00567}
       reach: {features: -0.309, colour: -0.155, outline: -0.326}
     AXIS:
-      weights: {features: 0.883, colour: 0.101, outline: 0.0164}
-      reach: {features: -0.198, colour: -0.426, outline: 0.0404}
+      weights: {features: 0.883, colour: 0.101, outline: 0.0161}
+      reach: {features: -0.195, colour: -0.325, outline: 0.061}
     DISTANCE_TUBE:
       weights: {features: 0.862, colour: 0.133, outline: 0.00558}
       reach: {features: -0.134, colour: -0.318, outline: -0.316}
     MOTOR:
-      weights: {features: 0.885, colour: 0.101, outline: 0.0144}
-      reach: {features: -0.149, colour: -0.438, outline: -0.382}
+      weights: {features: 0.881, colour: 0.105, outline: 0.0143}
+      reach: {features: -0.148, colour: -0.489, outline: -0.389}
     CONTAINER_BOX_RED:
       weights: {features: 0.642, colour: 0.354, outline: 0.00395}
       reach: {features: -0.329, colour: -0.549, outline: -0.774}
     CONTAINER_BOX_BLUE:
-      weights: {features: 0.656, colour: 0.34, outline: 0.00379}
-      reach: {features: -0.232, colour: -0.396, outline: -0.319}
+      weights: {features: 0.659, colour: 0.337, outline: 0.00398}
+      reach: {features: -0.232, colour: 0.202, outline: -0.348}
   most_novelty: {}
 size:
   ranges_mm:
@@ -139,10 +139,10 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [9.593047964265583e-13, 1.0097386445023957]
-      mutual_information: [1.1116773843494686e-15, 0.03822227666221534]
-      variance: [6.568499631129331e-29, 0.006533120228165736]
-    certificate: {certified: true, images: 51, accepted: 80, wrong: 0, more_images: null,
+      entropy: [8.73826938388136e-13, 1.007637239472648]
+      mutual_information: [1.0162138153513327e-15, 0.03835750851889075]
+      variance: [5.369184536160512e-29, 0.006559602562217623]
+    certificate: {certified: true, images: 51, accepted: 81, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: int8
@@ -155,10 +155,10 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [1.6731289912107857e-12, 1.042092115917596]
-      mutual_information: [8.766271430503856e-15, 0.04723773946367815]
-      variance: [1.0248366272150245e-27, 0.007754307948109523]
-    certificate: {certified: true, images: 51, accepted: 81, wrong: 0, more_images: null,
+      entropy: [1.527673224322466e-12, 1.0402728173705953]
+      mutual_information: [8.018153651656005e-15, 0.04745014042274143]
+      variance: [8.545428200443941e-28, 0.00781031221635734]
+    certificate: {certified: true, images: 51, accepted: 82, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
   - precision: fp32
@@ -171,9 +171,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [6.81322058583819e-13, 1.0325063543720552]
-      mutual_information: [0.0, 0.04347214255359022]
-      variance: [3.7594152514438844e-31, 0.01041093719982544]
+      entropy: [6.200072282926533e-13, 1.0302511166255315]
+      mutual_information: [8.697877598914787e-18, 0.043672586926450596]
+      variance: [3.0814879110195774e-31, 0.010465407051076691]
     certificate: {certified: true, images: 51, accepted: 79, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
@@ -187,9 +187,9 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [8.758885459537788e-13, 1.0601873922204825]
-      mutual_information: [2.8796586562205274e-15, 0.05081803611266955]
-      variance: [1.6477948455386088e-28, 0.010560774470766683]
+      entropy: [7.980188505734461e-13, 1.058396468703301]
+      mutual_information: [2.6831816536429984e-15, 0.051064351091254734]
+      variance: [1.3677492241851496e-28, 0.010641240848638886]
     certificate: {certified: true, images: 51, accepted: 78, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: false
@@ -203,9 +203,9 @@ calibration:
     score_margins: [0.1, 0.05]
     novelty_margins: [0.02, 0.01]
     score_ranges:
-      entropy: [1.0792690222455766e-12, 1.0404105898335858]
-      mutual_information: [8.419346650449751e-16, 0.04488124639206692]
-      variance: [5.288449552891799e-29, 0.010355599292147707]
+      entropy: [9.837717845025254e-13, 1.0382088747101024]
+      mutual_information: [7.749628061511798e-16, 0.04509710550263746]
+      variance: [4.3640031795859255e-29, 0.010414243908705028]
     certificate: {certified: true, images: 51, accepted: 78, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
@@ -219,13 +219,13 @@ calibration:
     score_margins: []
     novelty_margins: []
     score_ranges:
-      entropy: [1.3058201060475785e-12, 1.056459442851848]
-      mutual_information: [1.7197684491657451e-15, 0.05360508029155575]
-      variance: [1.421490373353331e-28, 0.011382820374174301]
+      entropy: [1.191223882561362e-12, 1.0547015802758832]
+      mutual_information: [1.6135351094795868e-15, 0.05387223083197501]
+      variance: [1.1809032047004775e-28, 0.011472821121461467]
     certificate: {certified: true, images: 51, accepted: 77, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
-  checksum: 3c670c00647308a9
+  checksum: c029cd75e86360ef
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.245}
 training: {data: stations, backbone: vit_small_patch14_dinov2.lvd142m}
 earlier_id: null

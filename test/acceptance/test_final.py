@@ -133,7 +133,9 @@ def test_hand_eye_through_the_driver_prints_a_parameter(ros):
 @pytest.mark.slow
 def test_a_part_that_was_shown_through_the_driver_is_then_accepted(ros):
     table = Episode((Item(SOLIDS["Housing"], 0.27, 0, 0.4),), 0, TABLE_TOP, Flaws.drawn(11))
-    assert "Added 4 photos" in run_beside(ros, table, "show", "Housing", "--out", "taught")
+    assert "teaching 4 photos as Housing" in run_beside(
+        ros, table, "show", "Housing", "--out", "taught"
+    )
     assert load_dataset(Path("lessons")).classes == ("Housing",)
     turned = replace(table, items=(Item(SOLIDS["Housing"], 0.28, 0.02, 2.0),))
     with preparation.camera_over(turned) as camera:

@@ -18,6 +18,7 @@ from uq_perception.geometry.agreement import NO_TABLE
 from uq_perception.geometry.box import Box
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import write_image
+from uq_perception.model.likeness.memory import as_new_sights
 from uq_perception.model.manifest import CalibrationGoal, Stated
 from uq_perception.perception.stream import Stream
 
@@ -280,3 +281,14 @@ def test_one_half_outline_does_not_cost_a_class_its_sizes(general):
         "M20_100"
     ]
     assert 0.75 * high < low < np.median(bolts.millimetres) < high
+
+
+def test_few_photos_are_judged_by_those_from_other_tables(general):
+    examples = examples_of(general.bundle)
+    nuts = examples[np.flatnonzero(examples.label == "M30")[::2]]
+    on_any_table = replace(nuts, backdrop=np.full_like(nuts.backdrop, np.nan))
+    on_one_table = replace(nuts, backdrop=np.zeros_like(nuts.backdrop))
+    apart, unknown, together = (
+        as_new_sights(some, ["M30"])[:, 0, 0] for some in (nuts, on_any_table, on_one_table)
+    )
+    assert np.mean(apart - unknown) > 0 and together == pytest.approx(unknown)

@@ -130,11 +130,12 @@ def _add(
     tuned = [{x.name: x.read_bytes() for x in store.finder} for store in stores if store.finder]
     may_replace = request.may_replace or (goes_on and not dropped)
     is_guarded = request.out and is_bundle(request.out) and not may_replace
+    is_export = not (request.data or forgotten or request.model or request.tuner)
     said = add(
         learner,
         offered,
         forgotten,
-        base=Base(name=full_name(name), is_chosen=bool(request.model)),
+        base=None if is_export else Base(name=full_name(name), is_chosen=bool(request.model)),
         finder=tuned[-1] if tuned else {} if request.fresh else None,
         check=partial(check_nothing_lost, request.out, may_replace=False) if is_guarded else None,  # type: ignore[arg-type]
     )

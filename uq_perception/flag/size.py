@@ -108,6 +108,7 @@ class SizeEvidence:
         self._low, self._high = np.moveaxis(np.log(limits), 2, 0)
         self._has_range = np.array([[name in table for name in classes] for table in tables])
         self._same_shape = [[classes.index(name) for name in group] for group in model.same_shape]
+        self._is_shown_fixed = ANY_CAMERA not in model.by_camera
         self._faces = {
             classes.index(name): np.array(list(itertools.permutations(sides))) / 1000
             for name, sides in model.dimensions_mm.items()
@@ -128,9 +129,8 @@ class SizeEvidence:
             nearest = np.abs(offsets[:, group]).argmin(axis=1)
             offsets[:, group] = offsets[:, group][rows, nearest, None]
         named = by_shape.argmax(axis=1)
-        is_clear = (by_shape[rows, named] > _CLEAR_SHAPE) & self._has_range[
-            self._tables(measures)[rows, named], named
-        ]
+        has_range = self._has_range[self._tables(measures)[rows, named], named]
+        is_clear = (by_shape[rows, named] > _CLEAR_SHAPE) & has_range
         return np.where(is_clear & measures.assumed_scale, offsets[rows, named], np.nan)
 
     def shares_shape(self, labels: Array) -> Array:
@@ -139,16 +139,19 @@ class SizeEvidence:
     def with_scale_checked(self, measures: Measures, offsets: Array) -> Measures:
         """A frame's scale is in doubt where half of its objects seem too large, or too small.
 
-        They stay `wrong_size`, and size then vouches for none of the others.
+        They stay `wrong_size`, and size then vouches for none of the others. But nothing has shown
+        that a trained bundle's camera is fixed, so there two that agree end the assumption.
         """
-        errors = measures.scale_error.copy()
+        errors, diagonals = measures.scale_error.copy(), measures.diagonal.copy()
         for frame in np.unique(measures.frame[np.abs(offsets) > SCALE_TOLERANCE]):
             rows = measures.frame == frame
             said = offsets[rows & np.isfinite(offsets)]
             against = max(said[said > SCALE_TOLERANCE], said[said < -SCALE_TOLERANCE], key=len)
             if 2 * len(against) >= len(said):
                 errors[rows] = np.median(against)
-        return replace(measures, scale_error=errors)
+                if len(against) > 1 and not self._is_shown_fixed:
+                    diagonals[rows] = np.nan
+        return replace(measures, scale_error=errors, diagonal=diagonals)
 
     def weigh(self, probabilities: Array, measures: Measures) -> Array:
         """Objects x passes x classes, given the sizes."""

@@ -1,4 +1,4 @@
-"""The colour of the table around an object, by which a change of white balance shows."""
+"""The colour of the table around an object, by which one table is told from another."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,7 @@ from uq_perception.model.croppers.outline import Outline, outliner_window
 _SIDE, _FEWEST = 32, 50  # samples
 _CAST, _OTHER_TABLE = 5.0, 25.0  # distances in Lab
 _NEARLY_ALL = 0.8
+_SAME = np.array([18, 8, 8])  # in Lab; the robot's own shadow moves lightness further than colour
 
 
 def backdrop_of(image: Image, outline: Outline) -> Array:
@@ -26,6 +27,11 @@ def backdrop_of(image: Image, outline: Outline) -> Array:
     return np.asarray(
         np.median(cv2.cvtColor(around[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0], axis=0), float
     )
+
+
+def are_alike(first: Array, second: Array) -> Array:
+    """For each pair of rows."""
+    return np.asarray(np.linalg.norm((first[:, None] - second) / _SAME, axis=2) < 1)
 
 
 def one_table(backdrops: Array) -> tuple[float, float, float] | None:

@@ -5,11 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from uq_perception.arrays import Array
+from uq_perception.io.datasets.dataset import REFUSED
+from uq_perception.model.likeness.backdrops import are_alike
 from uq_perception.model.likeness.cues import CUES, Cues
 from uq_perception.model.likeness.examples import NEAR_COPY, Examples
 from uq_perception.model.likeness.residual import Blends
 
 _EXAMPLES_AT_ONCE = 256
+# One strange table must not open a class to any lump of its colour.
+_MOST_GAIN = np.array([0.15 if name == "features" else np.inf for name in CUES])
+_FEW_AND_MANY = 10, 24  # examples of a class
 
 
 class Memory:
@@ -37,19 +42,33 @@ def as_new_sights(examples: Examples, classes: Sequence[str]) -> Array:
     """Examples x groups x cues: the distances of each, as if it had not been taught.
 
     Its near-copies are left out with it, and so is the rest of its photo, unless that is all there
-    is of its class.
+    is of its class. Photos on one table share its light, and show it through any bore. So a class
+    with few examples is also judged by its other tables alone, which counts for less as it grows.
     """
     memory, parts = Memory(examples, classes), []
     for start in range(0, max(len(examples), 1), _EXAMPLES_AT_ONCE):
         some = examples[np.arange(len(examples))[start : start + _EXAMPLES_AT_ONCE]]
-        is_own, is_beside = (
-            some.label[:, None] == examples.label,
-            some.photo[:, None] == examples.photo,
-        )
+        is_own = some.label[:, None] == examples.label
+        is_beside = some.photo[:, None] == examples.photo
         is_beside &= (is_own & ~is_beside).any(axis=1, keepdims=True)
         is_copy = examples.distances_from(some.features[:, 0]) < NEAR_COPY
+        is_peer = is_own & ~(is_beside | is_copy)
+        is_elsewhere = is_peer & ~are_alike(some.backdrop, examples.backdrop)
+        peers, elsewhere = is_peer.sum(axis=1), is_elsewhere.sum(axis=1)
+        share = np.interp(is_own.sum(axis=1), _FEW_AND_MANY, (1, 0))
+        share *= (elsewhere >= 2) & (elsewhere < peers) & (some.label != REFUSED)
+
         cues: Cues = {name: getattr(some, name)[:, :1] for name in CUES}
-        parts.append(memory.distances(cues, is_own & (is_beside | is_copy))[:, 0])
+        sights = memory.distances(cues, is_own & ~is_peer)[:, 0]
+        if len(rows := np.flatnonzero(share)):
+            own = np.arange(len(rows)), some[rows].groups(classes)
+            cues = {name: values[rows] for name, values in cues.items()}
+            apart = memory.distances(cues, (is_own & ~is_elsewhere)[rows])[:, 0] - sights[rows]
+            # A blend of fewer examples leaves more, on any table.
+            of_fewer = np.log((1 + 1 / elsewhere[rows]) / (1 + 1 / peers[rows])) / 2
+            gain = np.nan_to_num(apart[own] - of_fewer[:, None])
+            sights[rows, own[1]] += np.minimum(share[rows, None] * gain, _MOST_GAIN)
+        parts.append(sights)
     return np.concatenate(parts)
 
 

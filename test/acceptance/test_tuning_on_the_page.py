@@ -1,0 +1,58 @@
+"""In a real browser, boxes that are drawn on real tools mend what the finder makes of them."""
+
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from page_harness import Browser, Server, until
+
+import uq_perception
+from uq_perception.io.datasets.loading import load_dataset
+from uq_perception.io.images import write_image
+
+pytestmark = pytest.mark.slow
+
+# Each scene, and the labelled objects to draw.
+FAULTS = {
+    "missed": ("test000", ["ADJUSTABLE_SPANNER"]),
+    "split": ("test032", ["HAMMER"]),
+    "merged": ("test033", ["SCREWDRIVER"]),
+}
+
+
+def are_found(bundle, image, boxes):
+    found = uq_perception.load(bundle).predict(image)
+    return all(any(one.box.iou(box) >= 0.5 for one in found) for box in boxes)
+
+
+def test_drawn_boxes_and_tuning_mend_a_missed_a_split_and_a_merged_tool(data):
+    scenes = {
+        Path(x.name).stem: x for x in load_dataset(data / "tables/black_table").splits["test"]
+    }
+    cases = {}
+    for number, (fault, (stem, names)) in enumerate(FAULTS.items()):
+        image = scenes[stem].read()
+        tools = [x for x in scenes[stem].annotations if x.label in names]
+        cases[fault] = image, [one.box(image) for one in tools], tools
+        assert not are_found("general", *cases[fault][:2]), fault
+        write_image(Path(f"frames/{number}.png"), image)
+
+    with closing(Server("frames", "--threads", 1)) as server, closing(Browser()) as browser:
+        browser.driver.get(server.link)
+        for number, (_, boxes, tools) in enumerate(cases.values(), 1):
+            browser.shows("#position", f"Frame {number} of 3")
+            until(lambda: not browser.one("#selection").is_displayed())
+            for box, tool in zip(boxes, tools, strict=True):
+                browser.point(box.x, box.y).click_and_hold().perform()
+                browser.point(box.right, box.bottom).release().perform()
+                browser.shows("#verdict", "Your box")
+                browser.type("#name", name := f"{tool.label} {number} {round(box.x)}")
+                browser.shows("#said", name, timeout=15)
+            if number == 1:
+                browser.shows("#said", "does not find it whole")
+            browser.one("#next").click()
+        browser.one("a[href='#classes']").click()
+        browser.one("#tune").click()
+        browser.shows("#tuning", "The finder is tuned", timeout=300)
+        assert not browser.script_errors()
+    assert [x for x, case in cases.items() if not are_found("lessons/.bundle", *case[:2])] == []
