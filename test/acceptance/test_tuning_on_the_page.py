@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 FAULTS = {
     "missed": ("test000", ["ADJUSTABLE_SPANNER"]),
     "split": ("test032", ["HAMMER"]),
-    "merged": ("test033", ["SCREWDRIVER"]),
+    "merged": ("test033", ["SCREWDRIVER", "ADJUSTABLE_SPANNER"]),
 }
 
 
@@ -37,14 +37,18 @@ def test_drawn_boxes_and_tuning_mend_a_missed_a_split_and_a_merged_tool(data):
         assert not are_found("general", *cases[fault][:2]), fault
         write_image(Path(f"frames/{number}.png"), image)
 
-    with closing(Server("frames", "--threads", 1)) as server, closing(Browser()) as browser:
+    with (
+        closing(Server("frames", "--threads", 1)) as server,
+        closing(Browser(height=1400)) as browser,
+    ):
         browser.driver.get(server.link)
         for number, (_, boxes, tools) in enumerate(cases.values(), 1):
             browser.shows("#position", f"Frame {number} of 3")
             until(lambda: not browser.one("#selection").is_displayed())
             for box, tool in zip(boxes, tools, strict=True):
-                browser.point(box.x, box.y).click_and_hold().perform()
-                browser.point(box.right, box.bottom).release().perform()
+                scale = browser.one("#stage").size["width"] / 640
+                drag = browser.point(box.x, box.y).click_and_hold()
+                drag.move_by_offset(box.width * scale, box.height * scale).release().perform()
                 browser.shows("#verdict", "Your box")
                 browser.type("#name", name := f"{tool.label} {number} {round(box.x)}")
                 browser.shows("#said", name, timeout=15)
@@ -53,6 +57,7 @@ def test_drawn_boxes_and_tuning_mend_a_missed_a_split_and_a_merged_tool(data):
             browser.one("#next").click()
         browser.one("a[href='#classes']").click()
         browser.one("#tune").click()
-        browser.shows("#tuning", "The finder is tuned", timeout=300)
+        browser.shows("#tuning", "The finder", timeout=300)
+        assert "is tuned" in browser.one("#tuning").text
         assert not browser.script_errors()
     assert [x for x, case in cases.items() if not are_found("lessons/.bundle", *case[:2])] == []

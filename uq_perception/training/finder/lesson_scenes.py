@@ -87,7 +87,8 @@ class LessonScenes:
             self._own = [transformed(x, 0, self._usual / max(x.shape[:2])) for x in own]
 
     def draw(self, width: int, height: int, rng: Rng) -> OutlinedScene:
-        is_generated = not self._frames or rng.random() < _GENERATED_SHARE
+        # A few frames are soon learnt by heart, and more of them would only push out the rest.
+        is_generated = rng.random() < max(_GENERATED_SHARE, 1 / (1 + len(self._frames) / 5))
         if is_generated and (rng.random() < 0.5 or not self._own):
             return self._others.draw(width, height, rng)
         table = self._others.surfaces.table(width, height, rng)
@@ -145,7 +146,7 @@ def _scene(path: Path, lessons: list[tuple[str, ObjectNote]], spec: FinderSpec) 
     trust[_grown(scene.owners > 0)] = 255
     for mask in drawn([np.array(one) for one in note.objects], factor, image.shape):
         if (mask & ~_grown(scene.owners > 0)).sum() > mask.sum() / 5:  # it is no lesson, or no more
-            trust[_grown(mask)] = 0
+            trust[_grown(mask) & (scene.owners == 0)] = 0
     for label, lesson in lessons:
         trust[_grown(mask_of(lesson, is_box=True)) & (label == TABLE)] = 255
     return replace(scene, trust=trust)

@@ -36,7 +36,7 @@ _FIRST = Schedule(epochs=1, epoch_size=800, batch_size=4, learning_rate=3e-4, we
 _SECOND = Schedule(epochs=1, epoch_size=400, batch_size=4, learning_rate=2e-4, weight_decay=0)
 _HELD_OUT_EVERY, _MOST_CHECKED = 5, 24  # frames
 _STRANGERS_KEPT = 0.9  # of those that the old finder sees on other tables
-_SHARES = 1.0, 0.8, 0.6, 0.4  # of the way from the old weights to the tuned ones
+_SHARES = 1.0, 0.8, 0.6, 0.4, 0.25  # of the way from the old weights to the tuned ones
 _SPARE_COST = 0.2  # of an object: a spare box costs little, and a missed object can be hit
 
 
