@@ -26,8 +26,8 @@ likeness:
       weights: {features: 0.877, colour: 0.117, outline: 0.00585}
       reach: {features: 0.0765, colour: -0.285, outline: -0.0126}
     M20_100:
-      weights: {features: 0.888, colour: 0.103, outline: 0.00842}
-      reach: {features: -0.223, colour: -0.038, outline: -0.297}
+      weights: {features: 0.888, colour: 0.103, outline: 0.00847}
+      reach: {features: -0.223, colour: -0.0589, outline: -0.286}
     M20:
       weights: {features: 0.864, colour: 0.126, outline: 0.00935}
       reach: {features: -0.111, colour: -0.0719, outline: -0.411}
@@ -51,7 +51,7 @@ likeness:
       reach: {features: -0.134, colour: -0.318, outline: -0.316}
     MOTOR:
       weights: {features: 0.881, colour: 0.105, outline: 0.0143}
-      reach: {features: -0.148, colour: -0.489, outline: -0.389}
+      reach: {features: -0.146, colour: -0.489, outline: -0.388}
     CONTAINER_BOX_RED:
       weights: {features: 0.642, colour: 0.354, outline: 0.00395}
       reach: {features: -0.329, colour: -0.549, outline: -0.774}
@@ -225,7 +225,7 @@ calibration:
     certificate: {certified: true, images: 51, accepted: 77, wrong: 0, more_images: null,
       untaught: 0, untaught_accepted: 0}
     emulated: true
-  checksum: c029cd75e86360ef
+  checksum: d1cd78226c55bf5a
 tolerances: {fp32: 0.002, fp16: 0.06, int8: 0.245}
 training: {data: stations, backbone: vit_small_patch14_dinov2.lvd142m}
 earlier_id: null

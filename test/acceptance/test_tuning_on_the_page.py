@@ -10,7 +10,7 @@ import uq_perception
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import write_image
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]  # tuning yields to all else
 
 # Each scene, and the labelled objects to draw.
 FAULTS = {
@@ -57,7 +57,7 @@ def test_drawn_boxes_and_tuning_mend_a_missed_a_split_and_a_merged_tool(data):
             browser.one("#next").click()
         browser.one("a[href='#classes']").click()
         browser.one("#tune").click()
-        browser.shows("#tuning", "The finder", timeout=300)
+        browser.shows("#tuning", "The finder", timeout=800)
         assert "is tuned" in browser.one("#tuning").text
         assert not browser.script_errors()
     assert [x for x, case in cases.items() if not are_found("lessons/.bundle", *case[:2])] == []

@@ -14,6 +14,7 @@ from uq_perception.model.likeness.residual import Blends
 _EXAMPLES_AT_ONCE = 256
 # One strange table must not open a class to any lump of its colour.
 _MOST_GAIN = np.array([0.15 if name == "features" else np.inf for name in CUES])
+_ENOUGH_ELSEWHERE = 1, 7  # examples on other tables; a few say little
 _FEW_AND_MANY = 10, 24  # examples of a class
 
 
@@ -56,7 +57,8 @@ def as_new_sights(examples: Examples, classes: Sequence[str]) -> Array:
         is_elsewhere = is_peer & ~are_alike(some.backdrop, examples.backdrop)
         peers, elsewhere = is_peer.sum(axis=1), is_elsewhere.sum(axis=1)
         share = np.interp(is_own.sum(axis=1), _FEW_AND_MANY, (1, 0))
-        share *= (elsewhere >= 2) & (elsewhere < peers) & (some.label != REFUSED)
+        share *= np.interp(elsewhere, _ENOUGH_ELSEWHERE, (0, 1))
+        share *= (elsewhere < peers) & (some.label != REFUSED)
 
         cues: Cues = {name: getattr(some, name)[:, :1] for name in CUES}
         sights = memory.distances(cues, is_own & ~is_peer)[:, 0]
