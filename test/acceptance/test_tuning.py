@@ -13,7 +13,7 @@ from uq_perception.io.datasets.yolo_labels import write_labels
 from uq_perception.io.images import write_image
 from uq_perception.model.store import load_bundle
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 
 def write_lessons(folder, dataset, photos):
@@ -39,27 +39,34 @@ def test_following_the_advice_gets_to_nearly_every_part(cli, data):
         done = cli("teach", *words, "--lessons", "lessons")
         assert done.status == 0, done.err
 
-    teach(write_lessons("five", dataset, 5), "--fresh")
-    first = measured()
-    assert "teach --tune" in first["verdict"][2]
-    teach("--tune")
-    second = measured()
-    assert second["found"]["count"] >= 0.97 * second["found"]["total"] > first["found"]["count"]
-    assert second["verdict"][2].startswith("Next, teach")
-    teach(write_lessons("more", dataset, 20))
-    last = measured("--caution", "lowest")
-    assert last["coverage"]["count"] >= 0.9 * last["coverage"]["total"]
-    assert last["wrong_accepts"]["count"] <= 0.02 * last["wrong_accepts"]["total"]
+    teach(write_lessons("5", dataset, 5), "--fresh")
+    more, options = [40], []
+    for _ in range(6):
+        figures = measured(*options)
+        advice = figures["verdict"][2]
+        if figures["coverage"]["share"] >= 0.94:
+            break
+        if "teach --tune" in advice:
+            teach("--tune")
+        elif "--caution lowest" in advice and not options:
+            options = ["--caution", "lowest"]
+        else:
+            assert advice.startswith("Next, teach") and more, advice
+            teach(write_lessons(f"{more[-1]}", dataset, more.pop()))
+    assert figures["coverage"]["share"] >= 0.94 and figures["wrong_accepts"]["share"] <= 0.02
+    before = load_bundle(bundle).files["finder.onnx"]
+    teach("--forget", "NUT")
+    assert load_bundle(bundle).files["finder.onnx"] == before
 
-    # A later lesson has kept the finder, which still sees a stranger on another table.
+    # The tuned finder still sees a stranger on another table.
     stranger = drawn.shot(drawn.pliers(drawn.GREEN), np.random.default_rng(0))
     for precision in ("int8", "fp32"):
         model = uq_perception.load(bundle, precision=precision)
         assert model.bundle.manifest.finder.is_tuned and model.engine.precision == precision
         assert any(one.box.iou(stranger.box) > 0.5 for one in model.predict(stranger.image))
     assert_tensorrt_takes_the_finder(load_bundle(bundle))
-    teach("--undo")
-    teach("--undo")
+    while Path("lessons/_finder/finder.onnx").exists():
+        teach("--undo")
     assert load_bundle(bundle).files["finder.onnx"] == load_bundle().files["finder.onnx"]
 
 

@@ -85,7 +85,7 @@ def _best_cure(result: Result) -> str:
     if not result.is_teachable:
         return _CURES[cause].format(_commonest(labels)).replace("teach", "train on")
     by_finder = [x for one in lost if one.cause in (NOT_FOUND, BAD_OUTLINE) for x in one.labels]
-    if len(by_finder) >= len(labels):
+    if 2 * len(by_finder) >= len(labels):  # tuning cures nearly all of its share, and photos a part
         return f"{_TUNE}, since it misses or badly outlines {_commonest(by_finder)}"
     cure = _CURES[cause].format(_commonest(labels))
     if 2 * (won := won_at_lowest_caution(result)) >= len(labels):
