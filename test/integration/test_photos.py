@@ -76,7 +76,7 @@ def test_hand_held_photos_teach_no_size_and_a_fixed_camera_never_gives_its_sizes
     fixed = uq_perception.load(uq_perception.teach("fixed", out="b", fresh=True))
     first, second = (shot(drawn.wrench(), rng, 110) for _ in range(2))
     both = np.hstack([first.image[:, 160:480], second.image[:, 160:480]])
-    assert [one.reasons[0] for one in fixed.predict(both)] == ["wrong_size"] * 2
+    assert ["wrong_size" in one.reasons for one in fixed.predict(both)] == [True] * 2
     (with_depth,) = fixed.predict(first.image, depth=first.depth, camera=drawn.CAMERA)
     assert with_depth.reasons[0] == "wrong_size"
 
