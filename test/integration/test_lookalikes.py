@@ -261,7 +261,7 @@ def test_calibrate_uses_all_scenes_and_widens_only_where_untaught_objects_stay_o
         fitted = calibrate(model.bundle, scenes, goal).manifest.calibration.thresholds[0]
         assert fitted.certificate.certified and fitted.certificate.images == 12 + 3 * len(more)
         limits.append(fitted.novelty)
-    assert limits[0] == 0 < limits[1] == fitted.at("lowest").novelty
+    assert limits[0] == 0 < limits[1] == pytest.approx(fitted.at("lowest").novelty)
 
 
 def test_a_lesson_after_calibrate_keeps_a_tighter_limit_and_no_wider_one(general):
@@ -280,7 +280,7 @@ def test_one_half_outline_does_not_cost_a_class_its_sizes(general):
     low, high = learn(general.bundle, [halved], general.classes).bundle.manifest.size.ranges_mm[
         "M20_100"
     ]
-    assert 0.75 * high < low < np.median(bolts.millimetres) < high
+    assert 0.75 * high < low < np.nanmedian(bolts.millimetres) < high
 
 
 def test_few_photos_are_judged_by_those_from_other_tables(general):

@@ -274,7 +274,7 @@ def test_the_page_draws_a_region_and_gives_up_a_lost_ban(
 ):
     write_bag(Path("bag"), [rendered.image, np.roll(rendered.image, 12, axis=1)])
     server = stack(Server("bag"))
-    browser.driver.set_window_size(width, 850)
+    browser.driver.set_window_size(width, 1600)
     browser.script_errors()  # those of earlier pages
     browser.driver.get(server.link)
     browser.select(carrot_box)
