@@ -169,15 +169,19 @@ def test_the_self_check_fails_a_wrong_engine_even_in_int8(model, fault):
         Engine(load_bundle(model), Wrong()).load("classifier")
 
 
-def test_auto_falls_back_when_the_finder_does_not_build(gpu, monkeypatch, warnings_logged):
+def fail_to_compile(monkeypatch, is_refused):
     compile_graph = Compiler.compile
 
     def failing(compiler, graph):
-        if graph.name == "finder":
+        if is_refused(graph):
             raise RuntimeError("no implementation")
         return compile_graph(compiler, graph)
 
     monkeypatch.setattr(Compiler, "compile", failing)
+
+
+def test_auto_falls_back_when_the_finder_does_not_build(gpu, monkeypatch, warnings_logged):
+    fail_to_compile(monkeypatch, lambda graph: graph.name == "finder")
     assert uq_perception.load("stations").engine.backend.name == "openvino"
     assert "tensorrt-rtx failed, so" in warnings_logged[1] and not gpu.cuda.memory
     with pytest.raises(UQError, match="no implementation"):
@@ -185,14 +189,7 @@ def test_auto_falls_back_when_the_finder_does_not_build(gpu, monkeypatch, warnin
 
 
 def test_a_gpu_that_fails_in_fp16_runs_fp32(gpu, tiny, monkeypatch, warnings_logged):
-    compile_graph = Compiler.compile
-
-    def failing(compiler, graph):
-        if graph.precision == "fp16":
-            raise RuntimeError("no implementation")
-        return compile_graph(compiler, graph)
-
-    monkeypatch.setattr(Compiler, "compile", failing)
+    fail_to_compile(monkeypatch, lambda graph: graph.precision == "fp16")
     engine = Engine(load_bundle(tiny), needs=["classifier"])
     assert (engine.backend.name, engine.precision) == ("tensorrt-rtx", "fp32")
     assert "failed in fp16" in warnings_logged[0]

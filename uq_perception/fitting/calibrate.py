@@ -99,8 +99,10 @@ def calibrate(
     record, is_taught = ImageRecord.of(bundle, dataset), bundle.manifest.is_teachable
     record = record if add or is_taught else record.without_venue()
     decoys = [*dataset.decoys, *decoys]
-    refits = bool(decoys) or not _keeps_its_limits(bundle.manifest, goal)
-    parts = untaught_parts(dataset, record, refits) if is_taught else clean_parts(dataset, record)
+    holds_out = bool(decoys) or not _keeps_its_limits(bundle.manifest, goal)
+    parts = (
+        untaught_parts(dataset, record, holds_out) if is_taught else clean_parts(dataset, record)
+    )
     engines, finder = engines_for(bundle, backend), finder or _default_finder(bundle, dataset)
     decoy_crops = testing = observe(decoys, bundle.manifest, None, engines["fp32"].outline).crops
     if not is_taught:  # half of the decoys are remembered, and the others test the threshold
@@ -218,10 +220,8 @@ def _fitted(
 
 
 def _keeps_its_limits(manifest: Manifest, goal: CalibrationGoal) -> bool:
-    bound, earlier = (
-        goal.model_dump(include={"max_risk", "confidence", "caution"}),
-        manifest.calibration,
-    )
+    bound = goal.model_dump(include={"max_risk", "confidence", "caution"})
+    earlier = manifest.calibration
     return earlier is not None and goal == earlier.goal.model_copy(update=bound)
 
 
