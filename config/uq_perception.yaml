@@ -21,6 +21,12 @@
     target_frame: ""         # give poses in this frame, through /tf; empty for the image's
     crop_folder: ""          # save flagged crops here; empty for nowhere
     crop_folder_mb: 200.0    # and stop at this size
+    decision_log: ""         # a file for a line on each object seen; empty for none
+    decision_log_mb: 100.0   # the oldest lines and pictures go at this size
+    # `uq-perception fixed-camera` writes these three, and table_plane.
+    camera_view: ""          # the camera's picture when it was measured, to notice a knock
+    # camera_pose: [0.5, 0.0, 0.6, 0.707, 0.707, 0.0, 0.0]  # in target_frame, in place of /tf
+    # lens: [640.0, 480.0, 530.0, 530.0, 319.5, 239.5]      # in place of camera_info
 
     # These can change at any time.
     model: general           # a bundle's folder, or a shipped one: general, stations or sim

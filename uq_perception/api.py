@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import UQError
 from uq_perception.io.text import validated
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.detection import Detection, overview_of
 from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.placing import about_heights
 from uq_perception.perception.settings import Settings
 from uq_perception.robot.gate import is_graspable
 from uq_perception.robot.grips import grip_from_frame
@@ -28,8 +31,8 @@ _GENTLE_VIEWS = {"mirror": False, "degrees": 10.0}
 def load(model: str | Path | None = None, **settings: Any) -> Perception:
     """Load a bundle: a folder or a shipped name, by default `general`. Needs neither torch nor ROS.
 
-    The settings are `backend`, `precision`, `threads`, `finder`, `caution`, `rule`, `score`,
-    `threshold` and `adaptive`, as for the node.
+    The settings are `backend`, `precision`, `threads`, `finder`, `caution`, `region`,
+    `table_plane`, `lens`, `rule`, `score`, `threshold` and `adaptive`, as for the node.
     """
     return Perception(load_bundle(model), validated(Settings, settings, "load()"))
 
@@ -48,14 +51,18 @@ def plan_grasp(
     takes the behaviour node's parameters, such as `finger_width`. A flagged object gets none.
     """
     if detection.table is None:
-        raise UQError("a grasp needs a detection from `predict` with `depth` and `camera`")
+        raise UQError("a grasp needs a detection from `predict` with `depth`, or `table_plane`")
     stroke = {"gripper_stroke": (max_opening - gripper.get("gripper_gap", 0)) / 2}
     settings = validated(BehaviourSettings, stroke | gripper, "plan_grasp()")
     if detection.uncertain or not is_graspable(detection.label, settings):
         return None
     found = [detection, *(other for other in others if other is not detection)]
     objects, overview = tuple(map(Observation.of, found)), overview_of(detection.table, found)
-    grip = grip_from_frame(ObservedFrame(0, "", True, objects, overview=overview), 0, settings)
+    frame = ObservedFrame(0, "", True, objects, overview=overview, camera=np.eye(4))
+    frame = frame.with_heights(settings.heights)
+    if frame.objects[0].lacks_height:
+        logger.warning("%s", about_heights([detection.label]))
+    grip = grip_from_frame(frame, 0, settings)
     return grip and Grasp(*grip)
 
 
@@ -69,6 +76,9 @@ def teach(
     replace: bool = False,
     frame_width_mm: float | None = None,
     tune: bool = False,
+    heights_mm: Mapping[str, float] | None = None,
+    table_plane: Sequence[float] = (),
+    lens: Sequence[float] = (),
     backend: str = "auto",
     threads: int = 0,
 ) -> Path:
@@ -77,7 +87,8 @@ def teach(
     `data` is one dataset's folder, or several. It starts from `model`; without that, from `out`
     if it is a bundle, or else from `general`; with `fresh`, it starts with no classes, and it
     needs `replace` wherever `out` would lose lessons. `tune` also trains the finder on `data`,
-    and needs torch. What the photos say of each class is logged.
+    and needs torch. `table_plane` and `lens` are of the camera that took the photos, as for `load`.
+    What the photos say of each class is logged.
     """
     from uq_perception.fitting.teach import Request
     from uq_perception.fitting.teach import teach as carry_out
@@ -91,11 +102,22 @@ def teach(
         except ModuleNotFoundError as error:
             raise UQError(f"tuning needs {error.name}; run: pip install torch onnx") from None
     folders = [*([data] if isinstance(data, str | Path) else data), *more]
-    settings = validated(Settings, {"backend": backend, "threads": threads}, "teach()")
+    given = {"backend": backend, "threads": threads, "table_plane": table_plane, "lens": lens}
+    settings = validated(Settings, given, "teach()")
     names = [forget] if isinstance(forget, str) else list(forget)
     paths, start = list(map(Path, folders)), str(model) if model else None
     request = Request(
-        paths, None, Path(out), start, names, fresh, replace, frame_width_mm, tuner, settings
+        paths,
+        None,
+        Path(out),
+        start,
+        names,
+        fresh,
+        replace,
+        frame_width_mm,
+        tuner,
+        settings,
+        heights_mm or {},
     )
     logger.info("%s", carry_out(request).report)
     return Path(out)

@@ -194,8 +194,8 @@ def test_show_looks_again_at_a_part_in_pieces_and_refuses_two_parts(
 ):
     objects, looks = show._objects, itertools.count()
 
-    def split_at_first(shot, perception):
-        (one,), everything = objects(shot, perception)
+    def split_at_first(*arguments):
+        (one,), everything = objects(*arguments)
         other = one.model_copy(update={"box": one.box.moved(one.box.width + gap, 0)})
         return [one] if next(looks) else [one, other], everything
 

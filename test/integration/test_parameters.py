@@ -45,7 +45,12 @@ def test_bad_parameters_are_refused_with_the_range(ros):
 def test_the_yaml_lists_every_parameter_with_its_default(node, schema):
     listed = read_yaml(shipped("config/uq_perception.yaml"))[f"/**/{node}"]["ros__parameters"]
     assert schema(**listed) == schema()
-    assert set(schema.model_fields) - set(listed) <= {"region", "table_plane"}  # as comments
+    assert set(schema.model_fields) - set(listed) <= {
+        "region",
+        "table_plane",
+        "lens",
+        "camera_pose",
+    }  # as comments
     assert all(field.description for field in schema.model_fields.values())
 
 

@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--add", action="store_true", help="keep what a trained bundle remembers of earlier venues"
     )
+    shared.add_params_file(parser)
     shared.add_replace(parser)
     shared.add_goal(parser)
     shared.add_json(parser)
@@ -50,7 +51,7 @@ def run(options: Namespace) -> None:
         previous = bundle.manifest.calibration
         bundle = calibrate(
             bundle,
-            shared.open_dataset(options.data),
+            shared.open_dataset(options.data).taken_with(shared.settings_of(options).rig),
             shared.goal_of(options, previous.goal if previous else CalibrationGoal()),
             decoys=[sample for folder in options.unknown for sample in load_unlabelled(folder)],
             backend=options.backend,

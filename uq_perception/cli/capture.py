@@ -81,7 +81,7 @@ def _save(
     image = frame.decode()
     if not writer.is_new(image):
         return None
-    reading = frame.table_reading(image)
+    reading = frame.table_reading(image, perception.settings.rig)
     if reading.problem:
         logger.warning("%s: %s", frame.source, reading.problem)
     detections = perception.detect(image, reading)

@@ -150,7 +150,7 @@ def _labelled(options: Namespace) -> Dataset | None:
     try:
         if path.exists() and (is_bag(path) or path.suffix.lower() in VIDEO_SUFFIXES):
             raise NoClassError(f"{path} has no labels; compare two bundles on it with --against")
-        return shared.open_dataset(options.data)
+        return shared.open_dataset(options.data).taken_with(shared.settings_of(options).rig)
     except NoClassError:
         if not options.against:
             raise
@@ -192,10 +192,11 @@ def _scenes(samples: list[Sample]) -> Iterator[Scene]:
 
 
 def _frames(options: Namespace) -> Iterator[Scene]:
+    rig = shared.settings_of(options).rig
     for frame in open_frames(Path(options.data), options.topic):
         try:
             image = frame.decode()
-            yield Scene(frame.source, image, frame.table_reading(image), None)
+            yield Scene(frame.source, image, frame.table_reading(image, rig), None)
         except FrameError as error:
             logger.warning("%s: %s", frame.source, error)
 

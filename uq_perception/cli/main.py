@@ -22,6 +22,8 @@ COMMANDS = {
     "teach": "add classes or examples to a bundle, from a few photos",
     "show": "have the arm look at an object from a few poses, for `teach`",
     "hand-eye": "measure camera_mount, from the arm's looks at a chessboard",
+    "fixed-camera": "measure the table's plane and a fixed camera's pose, from a chessboard",
+    "summary": "count the objects in a decision log by class, reason and day",
     "ui": "watch, correct and teach the robot on a web page",
     "train": "make a calibrated bundle from labelled images",
     "calibrate": "fit a bundle's thresholds again, on a new venue's images",

@@ -19,6 +19,8 @@ from uq_perception.model.manifest import CalibrationGoal
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
+from uq_perception.ros.parameter_files import node_settings
+from uq_perception.ros.perception.parameters import PerceptionParameters
 
 _STANDARD_DATASETS = ("cifar10", "cifar100", "svhn", "mnist", "fashion-mnist")
 
@@ -57,15 +59,25 @@ def print_json(content: object) -> None:
 def add_settings(parser: ArgumentParser, default_model: str = "general") -> None:
     """`--model`, and an option for each field of `Settings`."""
     add_model(parser, default_model)
+    add_params_file(parser)
     for name, field in Settings.model_fields.items():
         if field.annotation is bool:
             kind: dict[str, Any] = {"action": BooleanOptionalAction}
-        elif name == "region":
-            kind = {"type": _numbers, "metavar": "X,Y,X,Y,X,Y"}
+        elif field.default == ():
+            kind = {"type": _numbers, "metavar": "N,N,..."}
         else:
             choices = get_args(field.annotation)
             kind = {"choices": choices} if choices else {"type": field.annotation}
-        parser.add_argument(f"--{name}", help=field.description, **kind)
+        parser.add_argument(f"--{name.replace('_', '-')}", help=field.description, **kind)
+
+
+def add_params_file(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--params-file",
+        metavar="YAML",
+        type=Path,
+        help="take the node's settings from it, such as a fixed camera's; but not its model",
+    )
 
 
 def _numbers(text: str) -> tuple[float, ...]:
@@ -74,9 +86,12 @@ def _numbers(text: str) -> tuple[float, ...]:
 
 def settings_of(options: Namespace, **defaults: object) -> Settings:
     given = _given(options, Settings.model_fields)
+    if file := getattr(options, "params_file", None):
+        theirs = node_settings(file, "uq_perception", PerceptionParameters)
+        defaults |= theirs.model_dump(include=set(Settings.model_fields), exclude_unset=True)
     if "threshold" in given:
         defaults["rule"] = "threshold"
-    if given.get("finder") == "external":
+    if (defaults | given).get("finder") == "external":
         raise UQError("--finder external takes its boxes from a live topic; set it on the node")
     return validated(Settings, defaults | given, "option")
 

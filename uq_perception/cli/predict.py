@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
     for frame in itertools.chain(*sources):
         try:
             image = frame.decode()
-            reading = frame.table_reading(image)
+            reading = frame.table_reading(image, perception.settings.rig)
             if reading.problem and reading.problem != last_problem:
                 logger.warning("%s: %s", frame.source, reading.problem)
             last_problem = reading.problem

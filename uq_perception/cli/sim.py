@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--decoys",
         nargs="+",
         choices=FAMILIES,
-        help="the families of the final's decoys (default: machined)",
+        help="the families of the final's decoys (default: ribbed)",
     )
     parser.add_argument(
         "--dataset", metavar="DIR", type=Path, help="pick nothing; render N tables to train on"
@@ -104,14 +104,16 @@ def _plain(options: Namespace) -> Results:
 def _final(options: Namespace) -> Results:
     from uq_perception.sim import final, lockstep, preparation
 
-    settings, given = shared.settings_of(options), options.model and load_bundle(options.model)
+    settings = shared.settings_of(options, caution=final.CAUTION)
+    given = options.model and load_bundle(options.model)
     if given and (lacking := [s.name for s in CURRENT if s.name not in given.manifest.classes]):
         raise UQError(
             f"the final asks for {', '.join(lacking)}, which {options.model} does not know; "
             "leave out --model, and the robot is shown them"
         )
     behaviour = preparation.measured_settings(options.seed)
-    bundle = given or preparation.taught_bundle(options.seed, behaviour, settings)
+    with tempfile.TemporaryDirectory() as lessons:
+        bundle = given or preparation.show_parts(Path(lessons), options.seed, behaviour, settings)
     goals = final.goals(options.seed, options.episodes, options.decoys or final.REPORTED)
     if options.lockstep:
         with closing(Perception(bundle, settings)) as perception:
@@ -120,7 +122,8 @@ def _final(options: Namespace) -> Results:
     with tempfile.TemporaryDirectory() as folder:
         bundle.save(Path(folder))
         changes = behaviour.model_dump(mode="json", exclude_defaults=True)
-        yield from _with_nodes(goals, shared.node_parameters(options, folder), changes, options)
+        perceiving = shared.node_parameters(options, folder, caution=final.CAUTION)
+        yield from _with_nodes(goals, perceiving, changes, options)
 
 
 def _with_nodes(

@@ -1,5 +1,5 @@
-from argparse import ArgumentParser, Namespace
-from contextlib import closing
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import closing, suppress
 from pathlib import Path
 
 from uq_perception.cli import options as shared
@@ -53,9 +53,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=float,
         help="how much table each image spans, to learn sizes without depth",
     )
+    parser.add_argument(
+        "--height",
+        metavar="CLASS=MM",
+        type=_height,
+        action="append",
+        default=[],
+        help="how high it is as it lies, for a camera without depth; may be repeated",
+    )
+    shared.add_params_file(parser)
     parser.add_argument("--backend", choices=BACKEND_CHOICES)
     parser.add_argument("--threads", metavar="N", type=shared.at_least(0))
     shared.add_json(parser)
+
+
+def _height(text: str) -> tuple[str, float]:
+    name, _, millimetres = text.rpartition("=")
+    with suppress(ValueError):
+        if name.strip():
+            return name.strip(), float(millimetres.removesuffix("mm").replace(",", "."))
+    raise ArgumentTypeError(f"must be a class and its millimetres, as in NUT=18, not '{text}'")
 
 
 def run(options: Namespace) -> None:
@@ -84,6 +101,7 @@ def run(options: Namespace) -> None:
         options.frame_width_mm,
         tuner,
         shared.settings_of(options),
+        dict(options.height),
     )
     report, written = teach(request).report, options.out or options.lessons
     assert report
@@ -97,7 +115,7 @@ def run(options: Namespace) -> None:
 
 def _repaired(options: Namespace) -> str:
     others = options.data, options.out, options.model, options.forget, options.fresh, options.tune
-    if not options.lessons or any(others):
+    if not options.lessons or any(others) or options.height:
         raise UQError("--undo and --forget-missing go with --lessons alone")
     lessons = Lessons(options.lessons)
     if options.forget_missing:

@@ -39,6 +39,7 @@ def learn(
     lessons: Sequence[Examples] = (),
     dropped: Collection[str] = (),
     files: Mapping[int, str] | None = None,
+    heights_mm: Mapping[str, float] | None = None,
 ) -> Taught:
     """The order of the lessons does not matter. `files` names them by their keys, for the report.
 
@@ -49,6 +50,7 @@ def learn(
     if not len(earlier):  # no limit of the base's is about these parts
         base = base.changed(calibration=None, conditions=Conditions())
     stated = base.manifest.stated.of(set(earlier.label.tolist()))
+    stated = stated.model_copy(update={"heights_mm": {**stated.heights_mm, **(heights_mm or {})}})
     examples, overruled = merged(earlier, lessons, stated.same_shape)
     places = {name: row for row, name in enumerate(base.manifest.classes) if name in earlier.label}
     names = sorted(set(examples.label.tolist()) - {REFUSED}, key=natural_order)

@@ -90,7 +90,7 @@ def fit_sizes(
         same_shape=tuple(same_shape),
         dimensions_mm=_dimensions(known),
         tolerance_mm=_TOLERANCE_MM,
-        heights_mm={n: mm for n, mm in heights_mm.items() if n in known.label} | _heights(known),
+        heights_mm=_heights(known) | {n: mm for n, mm in heights_mm.items() if n in known.label},
         least_room=OUTLINE_ROOM,
     )
 

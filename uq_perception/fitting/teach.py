@@ -5,9 +5,9 @@ Without a folder of lessons it uses a passing one, so there is one way from phot
 
 import logging
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -51,15 +51,20 @@ class Request:
     frame_width_mm: float | None = None
     tuner: Tuner | None = None
     settings: Settings = Settings()  # noqa: RUF009
+    heights_mm: Mapping[str, float] = field(default_factory=dict)
 
     def check(self) -> None:
         is_export = self.lessons and self.out
-        if not (self.data or self.forget or self.fresh or self.tuner or is_export):
+        if not (
+            self.data or self.forget or self.fresh or self.tuner or self.heights_mm or is_export
+        ):
             raise UQError(
                 "there is nothing to teach; give a folder of photos, or a class to forget"
             )
         if self.frame_width_mm is not None and not 0 < self.frame_width_mm < 1e5:
             raise UQError(f"the frame's width must be in millimetres, not {self.frame_width_mm}")
+        if self.settings.table_plane and not self.settings.lens:
+            raise UQError("photos have no camera info, so `table_plane` needs `lens` beside it")
         if self.fresh and self.forget:
             raise UQError("--fresh drops every class already; leave out --forget")
 
@@ -130,7 +135,9 @@ def _add(
     tuned = [{x.name: x.read_bytes() for x in store.finder} for store in stores if store.finder]
     may_replace = request.may_replace or (goes_on and not dropped)
     is_guarded = request.out and is_bundle(request.out) and not may_replace
-    is_export = not (request.data or forgotten or request.model or request.tuner)
+    is_export = not (
+        request.data or forgotten or request.model or request.tuner or request.heights_mm
+    )
     said = add(
         learner,
         offered,
@@ -138,8 +145,9 @@ def _add(
         base=None if is_export else Base(name=full_name(name), is_chosen=bool(request.model)),
         finder=tuned[-1] if tuned else {} if request.fresh else None,
         check=partial(check_nothing_lost, request.out, may_replace=False) if is_guarded else None,  # type: ignore[arg-type]
+        heights_mm={**_heights_in(request, {one.label for one in offered}), **request.heights_mm},
     )
-    if offered or forgotten:
+    if offered or forgotten or request.heights_mm:
         logger.info("%s", said)
 
 
@@ -162,6 +170,13 @@ def _stores_in(request: Request) -> list[Content]:
     return [Lessons(path).whole_content() for path in request.data if holds_lessons(path)]
 
 
+def _heights_in(request: Request, names: set[str]) -> dict[str, float]:
+    """Those that were given with other lessons, or to another bundle."""
+    given = [store.choices.heights_mm for store in _stores_in(request)]
+    given += [load_bundle(x).manifest.stated.heights_mm for x in request.data if is_bundle(x)]
+    return {name: mm for heights in given for name, mm in heights.items() if name in names}
+
+
 def _is_known(offer: Offer, kept: Examples) -> bool:
     """An example that the base has too keeps the base's name, unless the other bundle bans it."""
     note = offers.note_of(offer.picture) if offer.is_teammates else None
@@ -181,6 +196,7 @@ def _offers_in(
         dataset = Dataset(path.resolve().name, (), False, {}, **others_in(path))
         if not (dataset.decoys or dataset.tables or holds_lessons(path)):
             raise
+    dataset = dataset.taken_with(request.settings.rig)
     samples, photos = _samples_to_teach(dataset), [*dataset.decoys, *dataset.tables]
     if dataset.has_scenes:
         yield from offers.of_scenes(samples, reader, keep_in, request.frame_width_mm)

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.flag.checks import ALL_CHECKS, SCORE_ALONE, Check
+from uq_perception.flag.checks import ALL_CHECKS, BEFORE_PASSES, SCORE_ALONE, Check
 from uq_perception.flag.limits import Comparison, Limits
+from uq_perception.flag.measures import Measures
 from uq_perception.flag.reasons import BLURRED, FOREIGN, GLARE
 from uq_perception.flag.scores import ScoreName, Scores
 
@@ -49,6 +50,11 @@ class Flag(Limits):
     def comparisons(self, scores: Scores) -> list[Comparison]:
         return [check(scores, self) for check in self.checks]
 
+    def refusals_unseen(self, measures: Measures) -> list[FailedTest | None]:
+        """For each object, the first test that it fails before any pass is run."""
+        tests = [check(measures, self) for check in BEFORE_PASSES if check in self.checks]
+        return [next(iter(_failed(tests, row)), None) for row in range(len(measures))]
+
     def accepts(self, scores: Scores) -> Array:
         return np.asarray(~np.any([one.fails for one in self.comparisons(scores)], axis=0))
 
@@ -58,16 +64,15 @@ class Flag(Limits):
 
     def verdicts(self, scores: Scores) -> list[Verdict]:
         comparisons = self.comparisons(scores)
-        return [
-            _verdict(
-                [
-                    FailedTest(one.reason, one.name, float(one.values[row]), float(one.limits[row]))
-                    for one in comparisons
-                    if one.fails[row]
-                ]
-            )
-            for row in range(len(scores))
-        ]
+        return [_verdict(_failed(comparisons, row)) for row in range(len(scores))]
+
+
+def _failed(comparisons: list[Comparison], row: int) -> list[FailedTest]:
+    return [
+        FailedTest(one.reason, one.name, float(one.values[row]), float(one.limits[row]))
+        for one in comparisons
+        if one.fails[row]
+    ]
 
 
 def _verdict(failed: list[FailedTest]) -> Verdict:

@@ -49,13 +49,13 @@ class Comparison(NamedTuple):
 
 
 def for_labels(by_class: Array | float, scores: Scores) -> Array:
-    return np.asarray(np.broadcast_to(by_class, scores.probabilities.shape[1])[scores.predicted])
+    return np.asarray(np.full(scores.probabilities.shape[1], by_class)[scores.predicted])
 
 
 def at_most(
     reason: str, name: str, values: Array, limit: Array | float, applies: Array | bool = True
 ) -> Comparison:
-    limits = np.broadcast_to(limit, values.shape)
+    limits = np.full(values.shape, limit)
     return Comparison(reason, name, values, limits, ~(values <= limits) & applies, applies)
 
 

@@ -108,6 +108,9 @@ class SizeEvidence:
         self._low, self._high = np.moveaxis(np.log(limits), 2, 0)
         self._has_range = np.array([[name in table for name in classes] for table in tables])
         self._same_shape = [[classes.index(name) for name in group] for group in model.same_shape]
+        self._shares_shape = np.isin(
+            classes, [name for group in model.same_shape for name in group]
+        )
         self._is_shown_fixed = ANY_CAMERA not in model.by_camera
         self._faces = {
             classes.index(name): np.array(list(itertools.permutations(sides))) / 1000
@@ -134,7 +137,7 @@ class SizeEvidence:
         return np.where(is_clear & measures.assumed_scale, offsets[rows, named], np.nan)
 
     def shares_shape(self, labels: Array) -> Array:
-        return np.isin(labels, [label for group in self._same_shape for label in group])
+        return np.asarray(self._shares_shape[labels])
 
     def with_scale_checked(self, measures: Measures, offsets: Array) -> Measures:
         """A frame's scale is in doubt where half of its objects seem too large, or too small.
@@ -155,7 +158,7 @@ class SizeEvidence:
 
     def weigh(self, probabilities: Array, measures: Measures) -> Array:
         """Objects x passes x classes, given the sizes."""
-        offsets = np.nan_to_num(self._offsets(measures)) * (measures.scale_error == 0)[:, None]
+        offsets = np.fmax(np.abs(self._offsets(measures)), 0) * (measures.scale_error == 0)[:, None]
         penalty = np.minimum(0.5 * (offsets / _SPREAD) ** 2, _MAX_PENALTY)
         weighed = probabilities.astype(np.float64)
         for group in self._same_shape:  # whatever the network prefers among them, it is not shape
@@ -167,7 +170,7 @@ class SizeEvidence:
     def size_error(self, labels: Array, measures: Measures) -> Array:
         """How far outside its label's range each object is, in log size."""
         offsets = self._offsets(measures)[np.arange(len(labels)), labels]
-        return np.asarray(np.abs(np.nan_to_num(offsets)))
+        return np.asarray(np.fmax(np.abs(offsets), 0))
 
     def room(self, labels: Array, measures: Measures) -> Array:
         """How much `size_error` each may have: a class whose sizes vary gets half its range."""
@@ -196,7 +199,7 @@ class SizeEvidence:
         sizes = np.log(np.where(tables > 0, in_frames[:, None], measures.diagonal[:, None]))
         length, _, height = 1000 * measures.dimensions.T
         is_loose = (height > 0) & ~measures.assumed_scale & (measures.diagonal > _LOOSEST * length)
-        sizes[np.outer(is_loose, self.shares_shape(columns))] = np.nan  # then it names no twin
+        sizes[is_loose[:, None] & self._shares_shape] = np.nan  # then it names no twin
         low, high = self._low[tables, columns], self._high[tables, columns]
         return np.asarray(sizes - np.clip(sizes, low, high))
 

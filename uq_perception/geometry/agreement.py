@@ -10,6 +10,8 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.camera import Camera, Plane
+from uq_perception.geometry.depth_table import DepthTable
+from uq_perception.geometry.known_plane import KnownPlane
 from uq_perception.geometry.tabletop import Tabletop
 from uq_perception.geometry.transforms import TransformError, TransformTree
 
@@ -41,16 +43,20 @@ class TableReading:
             return cls(None, depth is not None or plane is not None, problem)
         camera = camera.resized(*image.shape[1::-1])
         if depth is not None and not (problem := about_alignment(depth, image)):
-            table = Tabletop.from_depth(camera, depth)
+            table = DepthTable.of(camera, depth)
             if not (problem := about_table(table, plane)):
                 return cls(table, expects_depth=True)
             if not about_table(table, None):  # then either of the two may be the wrong one
                 plane = None
-        return cls(Tabletop(camera, plane) if plane else None, depth is not None, problem)
+        return cls(KnownPlane(camera, plane, image) if plane else None, depth is not None, problem)
 
     @property
     def has_depth(self) -> bool:
-        return self.table is not None and self.table.has_depth
+        return self.measured is not None
+
+    @property
+    def measured(self) -> DepthTable | None:
+        return self.table if isinstance(self.table, DepthTable) else None
 
 
 NO_TABLE = TableReading()

@@ -24,7 +24,8 @@ class Box(NamedTuple):
 
     @classmethod
     def enclosing(cls, points: Array) -> "Box":
-        return cls(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
+        low = points.min(axis=0)
+        return cls(*low.tolist(), *(points.max(axis=0) - low).tolist())
 
     @classmethod
     def of(cls, image: Array) -> "Box":

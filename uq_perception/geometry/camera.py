@@ -100,6 +100,9 @@ class Plane:
         scale = np.copysign(np.linalg.norm([a, b, c]), d)
         return cls(np.array([a, b, c]) / scale, float(d / scale))
 
+    def raised(self, height: float) -> "Plane":
+        return Plane(self.normal, self.offset - height)
+
     def height_of(self, points: Array) -> Array:
         return np.asarray(points @ self.normal.astype(points.dtype) + self.offset)
 
@@ -117,14 +120,18 @@ class Plane:
         return np.column_stack([np.cross(across, self.normal), across, self.normal])
 
 
+def depth_tolerance(distance: Array) -> Array:
+    """How far off its plane a point may be. Noise grows with the square of the distance."""
+    return np.asarray(np.maximum(_ON_PLANE, _ON_PLANE_GROWTH * distance**2))
+
+
 def fit_plane(points: Array) -> Plane | None:
     """The plane that most of the n x 3 points lie on, by seeded RANSAC and least squares."""
     points = points[:: max(1, len(points) // _FIT_POINTS)].astype(np.float64)
     points = points[np.isfinite(points).all(axis=1)]
     if len(points) < 50:
         return None
-    # The noise of a depth camera grows with the square of the distance.
-    tolerance = np.maximum(_ON_PLANE, _ON_PLANE_GROWTH * points[:, 2] ** 2)
+    tolerance = depth_tolerance(points[:, 2])
     a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, _FIT_TRIALS))]
     normals = np.cross(b - a, c - a)
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)

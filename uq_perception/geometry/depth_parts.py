@@ -25,6 +25,7 @@ class Parts:
     stats: Array  # OpenCV's x, y, width, height and area, for each label
     standing: Array  # the pixels that were measured above the table
     least_height: float  # of those, in metres
+    most_height: float
 
 
 def find_parts(points: Array, heights: Array, camera_height: float, focal: float) -> Parts:
@@ -59,7 +60,7 @@ def find_parts(points: Array, heights: Array, camera_height: float, focal: float
             is_split = True
     if is_split:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
-    return Parts(labels, stats, standing.astype(bool), lowest)
+    return Parts(labels, stats, standing.astype(bool), lowest, highest)
 
 
 def _seams(points: Array, part: Array, pixel: float) -> Array:

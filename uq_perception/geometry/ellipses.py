@@ -34,5 +34,6 @@ def codes(points: Array, shapes: Array, moments: Array) -> Array:
     size, elongation = np.log(np.sqrt(long * short) / _USUAL_SPREAD), np.log(long / short) / 2
     table = [x, y, even + odd * cos, odd * sin, even - odd * cos, size, elongation * cos]
     x, y, a, b, c, *shape = np.array([*table, elongation * sin], np.float32)[:, shapes]
-    dx, dy = points[:, 0] - x, points[:, 1] - y
-    return np.stack([(a * dx + b * dy) / 2, (b * dx + c * dy) / 2, *shape], axis=1)
+    dx, dy = points[..., 0] - x, points[..., 1] - y
+    place = (a * dx + b * dy) / 2, (b * dx + c * dy) / 2
+    return np.stack(np.broadcast_arrays(*place, *shape), axis=-1)

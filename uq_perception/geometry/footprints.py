@@ -1,5 +1,6 @@
 """The table as a plan: what lies where on it, and which part of it a camera sees."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -18,6 +19,34 @@ _RIM_STEP = 16  # pixels along a rim, which the lens may bend
 _FARTHEST = 3.0  # metres
 
 
+class _Grid:
+    """Cells on the table, under and around some points."""
+
+    def __init__(self, points: Array, plane: Plane) -> None:
+        self._axes, self._foot = plane.axes[:, :2], -plane.normal * plane.offset
+        flat = points @ self._axes
+        self._cell = max(_CELL, float(np.ptp(flat, axis=0).max()) / _MOST_CELLS)
+        self._origin = flat.min(axis=0) - len(_BRIDGED) * self._cell
+        self._shape = self.cells_of(points).max(axis=0)[::-1] + len(_BRIDGED) + 1
+
+    def cells_of(self, points: Array) -> Array:
+        return np.asarray(np.rint((points @ self._axes - self._origin) / self._cell), np.int32)
+
+    def empty(self) -> Array:
+        return np.zeros(self._shape, np.uint8)
+
+    def filled(self, outline: Array) -> Array:
+        return np.asarray(cv2.fillPoly(self.empty(), [self.cells_of(outline)], 1))
+
+    def rim_of(self, plan: Array) -> Array:
+        plan = cv2.morphologyEx(plan, cv2.MORPH_CLOSE, _BRIDGED)
+        rims, _ = cv2.findContours(plan, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        least = min(_SPECK, max(map(cv2.contourArea, rims)))
+        kept = (rim for rim in rims if cv2.contourArea(rim) >= least)
+        rim = one_polygon([cv2.approxPolyDP(rim, 0.7, closed=True) for rim in kept])
+        return np.asarray((rim * self._cell + self._origin) @ self._axes.T + self._foot)
+
+
 class Footprint(NamedTuple):
     corners: Array  # n x 3, on the table
     height: float  # 0 is flat or unknown
@@ -30,23 +59,20 @@ class Footprint(NamedTuple):
 
         Depth has holes in shiny metal. Between the points, all within `outline` counts too.
         """
-        axes = plane.axes[:, :2]
-        flat = points @ axes
-        cell = max(_CELL, float(np.ptp(flat, axis=0).max()) / _MOST_CELLS)
-        origin = flat.min(axis=0) - len(_BRIDGED) * cell
-        cells = np.rint((flat - origin) / cell).astype(np.int32)
-        plan = np.zeros(cells.max(axis=0)[::-1] + len(_BRIDGED) + 1, np.uint8)
+        grid = _Grid(points, plane)
+        plan, cells = grid.empty(), grid.cells_of(points)
         plan[cells[:, 1], cells[:, 0]] = 1
         if outline is not None and len(outline):
-            corners = np.rint((outline @ axes - origin) / cell).astype(np.int32)
-            between = cv2.fillConvexPoly(plan * 0, cv2.convexHull(cells), 1)
-            plan |= between & cv2.fillPoly(plan * 0, [corners], 1)
-        plan = cv2.morphologyEx(plan, cv2.MORPH_CLOSE, _BRIDGED)
-        rims, _ = cv2.findContours(plan, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        least = min(_SPECK, max(map(cv2.contourArea, rims)))
-        kept = (rim for rim in rims if cv2.contourArea(rim) >= least)
-        rim = one_polygon([cv2.approxPolyDP(rim, 0.7, closed=True) for rim in kept])
-        return cls((rim * cell + origin) @ axes.T - plane.normal * plane.offset, height)
+            plan |= cv2.fillConvexPoly(grid.empty(), cv2.convexHull(cells), 1) & grid.filled(
+                outline
+            )
+        return cls(grid.rim_of(plan), height)
+
+    @classmethod
+    def within(cls, outlines: Sequence[Array], plane: Plane, height: float) -> "Footprint":
+        """All that lies under any of these outlines, each n x 3."""
+        grid = _Grid(np.vstack(outlines), plane)
+        return cls(grid.rim_of(np.max([grid.filled(one) for one in outlines], axis=0)), height)
 
     def box(self, up: Array) -> tuple[Array, tuple[float, float, float]]:
         """The 4 x 4 pose and the sides of the least box that stands around it."""
@@ -62,7 +88,9 @@ class Overview(NamedTuple):
     """What one frame says of the table, beside its objects."""
 
     view: Array  # n x 3: the corners of the part that it shows
-    unclaimed: tuple[Footprint, ...] = ()  # outside all outlines; with no height, a hole in depth
+    unclaimed: tuple[
+        Footprint, ...
+    ] = ()  # outside all outlines; with no height, it may be anything
 
     def moved(self, pose: Array) -> "Overview":
         return Overview(moved(self.view, pose), tuple(one.moved(pose) for one in self.unclaimed))

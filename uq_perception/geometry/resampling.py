@@ -33,9 +33,11 @@ def resample(
     image: Image, window: Box, width: int, height: int, resizer: Resizer | None = None
 ) -> Image:
     """`window` of the image at `width` x `height`, padded where it leaves the image."""
-    result = np.full((height, width, 3), PADDING, np.uint8)
     window = window.rounded()
     source = window.intersection(Box.of(image))
+    if source.area and source == window:
+        return (resizer or resize)(image[source.slices], width, height)
+    result = np.full((height, width, 3), PADDING, np.uint8)
     if not source.area:
         return result
     scale_x, scale_y = width / window.width, height / window.height

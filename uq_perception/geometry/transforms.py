@@ -93,6 +93,10 @@ class TransformTree:
         with self._changed:
             return any(frame.lstrip("/") in (k.name, k.parent) for k in self._links.values())
 
+    def root_of(self, frame: str) -> str:
+        with self._changed:
+            return self._path_up(frame)[-1]
+
     def lookup(self, target: str, source: str, time: float, patience: float = 0.0) -> Array:
         """4 x 4: `source` in `target`. It waits for up to `patience` seconds for each link."""
         if self.is_same(target, source):
@@ -100,6 +104,25 @@ class TransformTree:
         with self._changed:
             self._changed.wait_for(lambda: self._has(target, source, time), patience)
             return self._lookup(target, source, time)
+
+    def next_pose(self, target: str, source: str, delay: float, patience: float) -> Array:
+        """As `lookup`, for a moment that is `delay` seconds ahead, by the clock of /tf itself."""
+        with self._changed:
+            between = {*self._path_up(target)} ^ {*self._path_up(source)}
+            links = [self._links[name] for name in between & self._links.keys()]
+            newest = max((link.times[-1] for link in links if not link.is_static), default=0.0)
+        try:
+            return self.lookup(target, source, newest + delay, delay + patience)
+        except TooEarlyError:
+            raise TransformError(
+                f"/tf has stopped giving '{source}'; is the arm's driver up?"
+            ) from None
+
+    def _path_up(self, frame: str) -> list[str]:
+        path = [frame.lstrip("/")]
+        while path[-1] in self._links and self._links[path[-1]].parent not in path:
+            path.append(self._links[path[-1]].parent)
+        return path
 
     def _has(self, target: str, source: str, time: float) -> bool:
         try:

@@ -66,7 +66,8 @@ def caption(
 def style(found: Detection) -> tuple[tuple[int, int, int], str]:
     if not found.uncertain:
         return GREEN, f"{found.label} {found.confidence:.0%}"
-    return AMBER if found.reasons[0] in DOUBTS else RED, f"{found.reasons[0]}: {found.label}?"
+    guess = f": {found.label}?" if found.passes_used else ""
+    return AMBER if found.reasons[0] in DOUBTS else RED, f"{found.reasons[0]}{guess}"
 
 
 def _corners(box: Box) -> tuple[tuple[int, int], tuple[int, int]]:

@@ -10,10 +10,13 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.flag.flag import FailedTest
+from uq_perception.flag.reasons import INVALID
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.footprints import Footprint, Overview
 from uq_perception.geometry.poses import to_quaternion
 from uq_perception.geometry.tabletop import Placement, Tabletop
+from uq_perception.io.datasets.dataset import REFUSED
+from uq_perception.model.croppers.outline import Outlined
 
 Outline = tuple[tuple[float, float], ...]
 
@@ -42,7 +45,32 @@ class Detection:
     outline: Outline = field(default=(), repr=False)  # x and y, in the image's pixels
     footprint: Footprint | None = field(default=None, repr=False, compare=False)
     table: Tabletop | None = field(default=None, repr=False, compare=False)  # that it lies on
+    arrival: int = field(default=0, compare=False)  # in a stream: tells apart the users of one id
     scored_at: int = field(default=0, compare=False)  # in a stream: that image's stamp, in ns
+
+    @classmethod
+    def unscored(
+        cls,
+        box: Box,
+        rim: Array | None,
+        placement: Placement | None,
+        footprint: Footprint | None,
+        refusal: FailedTest | None,
+        classes: int,
+    ) -> "Detection":
+        """Before the network has seen it."""
+        return cls(
+            box=Box(*box) if isinstance(box, Outlined) else box,
+            label=REFUSED,
+            reasons=(refusal.reason if refusal else INVALID,),
+            failed_tests=(refusal,) if refusal else (),
+            probabilities=(0.0,) * classes,
+            passes_used=0,
+            placement=placement,
+            footprint=footprint,
+            outline=simplified_outline(box, rim),
+            **dict.fromkeys(SCORE_FIELDS, math.nan) | {"confidence": 0.0},  # type: ignore[arg-type]
+        )
 
     @property
     def uncertain(self) -> bool:
@@ -120,6 +148,6 @@ SCORE_FIELDS = (
 
 
 def overview_of(table: Tabletop | None, found: Sequence[Detection]) -> Overview | None:
-    """A mere box claims nothing, since it may hold a second object."""
-    rims = [np.array(one.outline) for one in found if not one.is_mere_box]
+    """A mere box claims nothing, since it may hold a second object. Nor does a tray."""
+    rims = [np.array(one.outline) for one in found if one.footprint and not one.is_mere_box]
     return table.overview(rims) if table else None

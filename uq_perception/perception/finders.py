@@ -95,10 +95,10 @@ def objects_in_photo(finder: Finder, image: Image) -> list[Box]:
 
 
 def find_by_depth(image: Image, reading: TableReading) -> list[Box]:
-    if not (reading.table and reading.has_depth):
+    if not reading.measured:
         cause = reading.problem or "check those topics, or choose the learned finder"
         raise FrameError(f"the depth finder needs aligned depth and the camera's info; {cause}")
-    return _within(image, reading.table.boxes())
+    return _within(image, reading.measured.boxes())
 
 
 def whole_frame(image: Image, reading: TableReading) -> list[Box]:

@@ -11,6 +11,7 @@ from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import MIN_SIDE, Box
 from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.rig import Rig
 from uq_perception.io.camera_info import camera_of
 from uq_perception.io.ros_images import in_metres
 
@@ -34,19 +35,27 @@ def given_boxes(boxes: Sequence[Sequence[float]], image: Image) -> list[Box]:
     return checked
 
 
-def given_reading(image: Image, depth: Array | None, camera: Any) -> TableReading:
-    if depth is None and camera is None:
+def given_reading(image: Image, depth: Array | None, camera: Any, rig: Rig) -> TableReading:
+    camera = rig.lens if camera is None else _camera(camera, image)
+    if camera is None and (depth is not None or rig.plane):
+        raise FrameError(
+            "give `camera` together with `depth` or `table_plane`, or load with `lens`"
+        )
+    if depth is None and not rig.plane:
+        if camera is not rig.lens:
+            raise FrameError("give `camera` together with `depth`, or load with `table_plane`")
         return NO_TABLE
-    if depth is None or camera is None:
-        raise FrameError("give `depth` and `camera` together: neither is of use alone")
-    depth = np.asarray(depth)
-    if depth.ndim < 2 or depth.shape[2:] not in ((), (1,)) or depth.dtype.kind not in "uif":
-        raise FrameError(f"depth must be height x width numbers, not {depth.dtype} {depth.shape}")
-    metres = in_metres(depth.reshape(depth.shape[:2]))
-    reading = TableReading.of(image, _camera(camera, image), metres)
+    reading = TableReading.of(image, camera, None if depth is None else _metres(depth), rig.plane)
     if reading.problem:
         logger.warning("%s", reading.problem)
     return reading
+
+
+def _metres(given: Array) -> Array:
+    depth = np.asarray(given)
+    if depth.ndim < 2 or depth.shape[2:] not in ((), (1,)) or depth.dtype.kind not in "uif":
+        raise FrameError(f"depth must be height x width numbers, not {depth.dtype} {depth.shape}")
+    return in_metres(depth.reshape(depth.shape[:2]))
 
 
 def _camera(given: Any, image: Image) -> Camera:

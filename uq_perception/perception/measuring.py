@@ -86,8 +86,8 @@ def measure(
         if not measures.cut_off[row]:
             measures.diagonal[row] = scale.size_of(box, one.rim, one.diagonal)
             measures.frame_widths[row] = one.diagonal / scale.frame_width
-        if table and one.rim is not None and table.is_flat(one.rim):
-            measures.level_within[row] = table.least_height
+        if reading.measured and one.rim is not None and reading.measured.is_flat(one.rim):
+            measures.level_within[row] = reading.measured.least_height
         if place and reading.has_depth:
             measures.dimensions[row] = place.size
         elif reading.expects_depth:

@@ -9,8 +9,8 @@ from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
+from uq_perception.geometry.depth_table import Relief
 from uq_perception.geometry.resampling import letterbox, shrink_quickly
-from uq_perception.geometry.tabletop import Relief
 from uq_perception.model.croppers.outline import Outline, Outlined, filled
 from uq_perception.model.finders.regions import MOST_PIECES, STRIDE, Group, Regions
 from uq_perception.model.manifest import FinderSpec
@@ -40,14 +40,12 @@ def find_outlines(
     masks, codes = (maps.swapaxes(1, 2) if is_upright else maps for maps in run(small))
     cell = STRIDE / factor
     rows, columns = (max(1, round(side / cell)) for side in image.shape[:2])
-    masks = masks[:, :rows, :columns].copy()
+    masks = masks[:, :rows, :columns]
     if not (np.isfinite(masks).all() and np.isfinite(codes).all()):  # that is no empty table
         raise FrameError("the finder gave no number; try the cpu backend, and run `doctor`")
-    relief = (
-        reading.table.relief(*masks.shape[:0:-1]) if reading.table and reading.has_depth else None
-    )
+    relief = reading.measured and reading.measured.relief(*masks.shape[:0:-1])
     if relief:
-        _add_depth(masks, relief)
+        _add_depth(masks := masks.copy(), relief)
     regions = Regions(masks, codes, _walls_between(relief.parts) if relief else None)
     if regions.count > MOST_PIECES:
         raise too_crowded()
@@ -117,5 +115,7 @@ def _outline(field: Array, origin: tuple[int, int], cell: float) -> Outline:
     steps = np.array(window[2:]) / size / cell
     shift = (np.array(window[:2]) - cells[:2]) / cell + steps / 2 - 0.5
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    fine = cv2.warpAffine(field, np.c_[np.diag(steps), shift], size.tolist(), None, flags, 0, -4)
+    fine = cv2.warpAffine(
+        field, np.column_stack([np.diag(steps), shift]), size.tolist(), None, flags, 0, -4
+    )
     return Outline(window, filled((fine >= min(0, fine.max())).view(np.uint8)))

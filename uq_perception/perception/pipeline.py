@@ -17,15 +17,15 @@ from uq_perception.flag.scores import Scores, scaled
 from uq_perception.geometry.agreement import NO_TABLE, TableReading, about_sizes
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.io.images import as_rgb
-from uq_perception.model.croppers.outline import Outlined
 from uq_perception.model.likeness.backdrops import about_cast
 from uq_perception.model.store import Bundle
 from uq_perception.perception.certificate import doubts_about_setup
 from uq_perception.perception.crowds import check_count
-from uq_perception.perception.detection import Detection, simplified_outline
+from uq_perception.perception.detection import Detection
 from uq_perception.perception.finders import Finder, LearnedFinder, make_finder
 from uq_perception.perception.inputs import given_boxes, given_reading
-from uq_perception.perception.measuring import Look, Measured, look, measure
+from uq_perception.perception.measuring import Look, look, measure
+from uq_perception.perception.placing import placed
 from uq_perception.perception.scorer import ObjectScorer
 from uq_perception.perception.settings import Settings
 
@@ -74,11 +74,12 @@ class Perception:
 
         `boxes` (x, y, width, height in pixels) take the finder's place, and each gets one result.
         `depth` is aligned with the image: integers in millimetres, or floats in metres. It needs
-        `camera`: the 3 x 3 intrinsic matrix, (fx, fy, cx, cy), or a CameraInfo message.
+        `camera`, and so does `table_plane`: the 3 x 3 intrinsic matrix, (fx, fy, cx, cy), or a
+        CameraInfo message. The setting `lens` can take its place.
         """
         image = as_rgb(image)
         given = None if boxes is None else given_boxes(boxes, image)
-        reading = given_reading(image, depth, camera)
+        reading = given_reading(image, depth, camera, self.settings.rig)
         return [replace(one, table=reading.table) for one in self.detect(image, reading, given)]
 
     def classify(self, image: Image) -> Detection:
@@ -131,10 +132,13 @@ class Perception:
         image: Image,
         boxes: Sequence[Box],
         reading: TableReading,
-        score: Callable[[Array, Measures], Scores] | None = None,
+        score: Callable[[Array, Array, Measures], Scores] | None = None,
         looks: Sequence[Look] = (),
     ) -> list[Detection]:
-        """From boxes to flagged objects. A stream gives `score` and `looks` from its memory."""
+        """From boxes to flagged objects. What is refused whatever it may be gets no passes.
+
+        A stream gives `looks` from its memory, and a `score` that is told the rows of the others.
+        """
         if not boxes:
             return []
         with self._stage("crop"):
@@ -143,41 +147,50 @@ class Perception:
                 image, boxes, reading, self.bundle.manifest, looks, self.settings.region
             )
         with self._stage("classify"):
-            scores = (score or self.scorer.scores)(measured.crops, measured.measures)
-        with self._stage("report"):
-            self._check_sizes(scores, reading)
-            self._check_colours(image, boxes, scores)
-            return self._detections(boxes, looks, measured, scores)
-
-    def _detections(
-        self, boxes: Sequence[Box], looks: Sequence[Look], measured: Measured, scores: Scores
-    ) -> list[Detection]:
-        verdicts = self.scorer.flag.verdicts(scores)
-        scaled_entropy = scaled(scores.entropy, *self.scorer.thresholds.score_ranges["entropy"])
-        return [
-            Detection(
-                box=Box(*box) if isinstance(box, Outlined) else box,
-                label=self.classes[scores.probabilities[row].argmax()],
-                confidence=float(scores.probabilities[row].max()),
-                entropy=float(scores.entropy[row]),
-                reasons=verdicts[row].reasons,
-                probabilities=tuple(scores.probabilities[row].tolist()),
-                scaled_entropy=float(scaled_entropy[row]),
-                mutual_information=float(scores.mutual_information[row]),
-                variance=float(scores.variance[row]),
-                novelty=float(scores.novelty[row]),
-                aleatoric=float(scores.aleatoric[row]),
-                passes_used=int(scores.passes[row]),
-                placement=None if self.suspect else measured.placements[row],
-                footprint=measured.footprints[row],
-                outline=simplified_outline(box, looks[row].rim),
-                failed_tests=verdicts[row].failed,
+            refusals = self.scorer.flag.refusals_unseen(measured.measures)
+            rows = np.flatnonzero([not refusal for refusal in refusals])
+            scorer = score or (lambda _, *evidence: self.scorer.scores(*evidence))
+            scores = (
+                scorer(rows, measured.crops[rows], measured.measures[rows]) if len(rows) else None
             )
-            for row, box in enumerate(boxes)
-        ]
+        with self._stage("report"):
+            found = [
+                Detection.unscored(box, one.rim, place, footprint, refusal, len(self.classes))
+                for box, one, place, footprint, refusal in zip(
+                    boxes, looks, measured.placements, measured.footprints, refusals, strict=True
+                )
+            ]
+            if scores:
+                self._check_sizes(scores, reading)
+                self._check_colours(image, boxes, scores)
+                self._add_scores(found, rows.tolist(), scores)
+            if self.suspect:
+                found = [replace(one, placement=None) for one in found]
+            return placed(found, reading.table, self.bundle.manifest.size.heights_mm)
+
+    def _add_scores(self, found: list[Detection], rows: list[int], scores: Scores) -> None:
+        scaled_entropy = scaled(scores.entropy, *self.scorer.thresholds.score_ranges["entropy"])
+        for at, (row, verdict) in enumerate(
+            zip(rows, self.scorer.flag.verdicts(scores), strict=True)
+        ):
+            found[row] = replace(
+                found[row],
+                label=self.classes[scores.probabilities[at].argmax()],
+                confidence=float(scores.probabilities[at].max()),
+                entropy=float(scores.entropy[at]),
+                reasons=verdict.reasons,
+                probabilities=tuple(scores.probabilities[at].tolist()),
+                scaled_entropy=float(scaled_entropy[at]),
+                mutual_information=float(scores.mutual_information[at]),
+                variance=float(scores.variance[at]),
+                novelty=float(scores.novelty[at]),
+                aleatoric=float(scores.aleatoric[at]),
+                passes_used=int(scores.passes[at]),
+                failed_tests=verdict.failed,
+            )
 
     def _check_sizes(self, scores: Scores, reading: TableReading) -> None:
-        looks_known = (scores.novelty <= self.scorer.thresholds.novelty) & ~scores.cut_off
+        looks_known = scores.novelty <= self.scorer.thresholds.novelty
         suspect = about_sizes(scores.size_error[looks_known]) if reading.table else ""
         if suspect and not self.suspect:
             logger.warning("%s", suspect)
@@ -193,7 +206,7 @@ class Perception:
         self.colour_cast = cast
 
     def _notice_grey(self, image: Image) -> None:
-        sample = image[::16, ::16]
+        sample = image[::32, ::32]
         if self._warn_of_grey and (sample == sample[..., :1]).all() and np.ptp(sample):
             self._warn_of_grey = False
             logger.warning("the image has no colour, but the model was trained on colour images")

@@ -30,6 +30,8 @@ def glare(image: Image, box: Box) -> float:
 
 def glare_on_cut_out(crop: Image) -> float:
     """The same share, of all of an object that lies on padding."""
+    if crop.max() < _BLOWN:
+        return 0.0
     shown = int(np.count_nonzero(shown_in(crop)))
     return np.count_nonzero(cv2.inRange(crop, (0,) * 3, (_BLOWN - 1,) * 3) == 0) / max(shown, 1)
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from uq_perception.flag.flag import RuleName
 from uq_perception.flag.limits import Caution
 from uq_perception.geometry.region import Region
+from uq_perception.geometry.rig import LensValues, PlaneValues, Rig
 from uq_perception.io.text import Schema
 
 FinderName = Literal["learned", "depth", "whole-frame", "external"]
@@ -40,3 +41,14 @@ class Settings(Schema):
         default=(),
         description="Accept only within this polygon: x, y of each corner, in shares of the frame.",
     )
+    table_plane: PlaneValues = Field(
+        default=(), description="For poses without depth: a, b, c, d of ax + by + cz + d = 0."
+    )
+    lens: LensValues = Field(
+        default=(),
+        description="In place of camera info: width, height, fx, fy, cx, cy, distortion.",
+    )
+
+    @property
+    def rig(self) -> Rig:
+        return Rig.of(self.table_plane, self.lens)

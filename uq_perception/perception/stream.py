@@ -58,11 +58,11 @@ class Stream:
         self.scale_problem = self.scale_problem or (self.perception.suspect if found else "")
         found = with_given_boxes(found, given)
         detections = [
-            replace(d, id=track.id, scored_at=track.scored_at)
+            replace(d, id=track.id, arrival=track.arrival, scored_at=track.scored_at)
             for d, track in zip(found, tracks, strict=True)
         ]
         self.newcomers = [d for d, track in zip(detections, tracks, strict=True) if track.is_new]
-        self.drift.observe(newcomer.novelty for newcomer in self.newcomers)
+        self.drift.observe(one.novelty for one in self.newcomers if one.passes_used)
         for detection, track in zip(detections, tracks, strict=True):
             track.note_flag(detection.uncertain)
         self.certificate_doubts = self.perception.certificate_doubts + doubts_about_frames(
@@ -85,10 +85,10 @@ class Stream:
         return scale_of(image, reading, self.perception.bundle.manifest).problem
 
     def _scores(
-        self, tracks: Sequence[Track], image: Image, crops: Array, measures: Measures
+        self, seen: Sequence[Track], image: Image, scored: Array, crops: Array, measures: Measures
     ) -> Scores:
         """An unchanged object keeps its passes and its size, and so its very scores."""
-        scorer = self.perception.scorer
+        scorer, tracks = self.perception.scorer, [seen[row] for row in scored]
         for row, (track, size) in enumerate(zip(tracks, measures.diagonal.tolist(), strict=True)):
             if track.passes and not track.has_size(size):
                 self._renew([track], image)  # or its old crop would be scored as new

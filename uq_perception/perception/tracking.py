@@ -18,6 +18,7 @@ from uq_perception.perception.motion import STILL_LEVELS
 MAX_REUSES = 150
 _MIN_IOU = 0.3
 _MIN_LIKENESS = 0.3  # correlation; glare, blur and a loose box leave more than this
+_SAME_PART = 0.7  # below this it keeps its id, and the record counts it as another object
 _MAX_MISSED = 30  # frames for which a hidden object keeps its id
 _MAX_GAP_NS = 10**9  # between frames; over a longer one, anything may have been swapped
 _DUE = 100  # reuses, from which on objects take turns to be scored again
@@ -47,6 +48,7 @@ class Track:
     appearance: Image
     is_new: bool = True
     missed: int = 0
+    arrival: int = 0  # goes up when its place was seen without it, or it changed at a stroke
     size: float = math.nan  # when `passes` were run
     look: Look | None = None  # likewise
     passes: dict[int, PassOutputs] = field(default_factory=dict)  # by the first pass of each stage
@@ -135,13 +137,20 @@ class Tracker:
         for index, box in enumerate(boxes):
             appearance = _appearance(image, box)
             track = self._tracks[pairs[index]] if index in pairs else None
-            if track and _is_alike(track, appearance, image):
+            if track and (likeness := _likeness_to(track, appearance, image)) >= _MIN_LIKENESS:
+                is_whole = not (box.is_cut_off(image) or track.box.is_cut_off(image))
+                track.arrival += is_whole and likeness < _SAME_PART
                 track.box, track.appearance, track.is_new, track.missed = box, appearance, False, 0
             else:
                 track = Track(next(self._ids) % 2**32, box, appearance)
             seen.append(track)
         hidden = [t for index, t in enumerate(self._tracks) if index not in pairs.values()]
         for track in hidden:
+            is_covered = any(track.box.intersection(box).area > track.box.area / 2 for box in boxes)
+            if not (is_covered or track.box.is_cut_off(image)):
+                track.arrival += (
+                    _likeness(track.appearance, _appearance(image, track.box)) < _SAME_PART
+                )
             track.missed += 1
             track.forget()
         self._tracks = seen + [track for track in hidden if track.missed <= _MAX_MISSED]
@@ -174,11 +183,12 @@ def _cells_in_frame(image: Image, box: Box) -> Array:
     return np.asarray(rows[:, None] & columns)
 
 
-def _is_alike(track: Track, appearance: Image, image: Image) -> bool:
+def _likeness_to(track: Track, appearance: Image, image: Image) -> float:
     """In its new box, if it has moved; or in its old one, if only the box has."""
-    return _likeness(track.appearance, appearance) >= _MIN_LIKENESS or (
-        _likeness(track.appearance, _appearance(image, track.box)) >= _MIN_LIKENESS
-    )
+    likeness = _likeness(track.appearance, appearance)
+    if likeness >= _SAME_PART:
+        return likeness
+    return max(likeness, _likeness(track.appearance, _appearance(image, track.box)))
 
 
 def _likeness(first: Image, second: Image) -> float:

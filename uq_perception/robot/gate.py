@@ -58,7 +58,7 @@ class Gate:
             memory = ACCEPTED if votes.lead > 0 or not votes.by_voter else FLAGGED_BEFORE
             allowed = is_graspable(found.label, settings)
             verdicts.append(flag or (memory if allowed else NOT_GRASPABLE))
-        return DecidedFrame(frame, problem, verdicts)
+        return DecidedFrame(frame.with_heights(settings.heights), problem, verdicts)
 
 
 def stamp_problem(stamp: float, now: float, settings: BehaviourSettings) -> str | None:

@@ -1,6 +1,7 @@
 """Where the open fingers can come down around an object, on any arm. z is up."""
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -47,21 +48,21 @@ def plan_grips(
     target: Observation, table: TableMap, settings: BehaviourSettings
 ) -> list[Grip] | str:
     """Those that are clear of everything, the best first; or the reason why there is none."""
-    top = target.size[2] or settings.heights.get(target.label)
-    if top is None:
+    if not (top := target.size[2]):
         return NO_HEIGHT
-    if not (ways := _ways(target, settings)):
-        return TOO_WIDE
+    plain, sections = _ways(target, settings)
     height = max(top / 2, top - _MAX_DEPTH, settings.min_grasp_height)
-    centre = target.position + np.array([0, 0, height - target.size[2] / 2])
+    centre = target.position + np.array([0, 0, height - top / 2])
     space = _Space(target, table, centre, target.yaw, height, settings)
-    rooms = {way: space.room(way) for way in ways}
+    rooms = {way: space.room(way) for way in plain}
+    if max(rooms.values(), default=0) < _LEAST_ROOM:
+        rooms |= {way: space.room(way) for way in sections}
     clear = sorted(
         (w for w in rooms if rooms[w] >= _LEAST_ROOM), key=rooms.__getitem__, reverse=True
     )
     seen = list(filter(space.was_seen, clear))
     if not seen:
-        return UNSEEN if clear else CROWDED
+        return UNSEEN if clear else CROWDED if rooms else TOO_WIDE
     cos, sin = math.cos(target.yaw), math.sin(target.yaw)
     axes = np.array([[cos, sin, 0], [-sin, cos, 0]])
     return [
@@ -99,23 +100,35 @@ def _opens_for(width: float, settings: BehaviourSettings) -> bool:
     return width + 2 * _LEAST_CLEARANCE <= settings.widest_opening
 
 
-def _ways(target: Observation, settings: BehaviourSettings) -> list[_Way]:
-    """In order of preference. Each has the object itself between the fingertips."""
+def _ways(target: Observation, settings: BehaviourSettings) -> tuple[list[_Way], Iterator[_Way]]:
+    """Across the whole object, and else across a section of it; each in order of preference."""
     (length, width, _), plan, balance = target.size, Plan(target), _balance_point(target)
-    shares = _SLIDES[:1] if length < _SQUAT * width else _SLIDES
-    slides = [balance + share * length for share in shares]
-    slides = [slide for slide in slides if slide == balance or not plan.tapers_at(slide)]
+    is_squat = length < _SQUAT * width
+    slides = [balance + share * length for share in (_SLIDES[:1] if is_squat else _SLIDES)]
+    slides = [slide for slide in slides if slide == balance or not plan.tapers_at(slide, False)]
     spans = [(slide, False, width) for slide in slides if abs(slide) <= max(_SLIDES) * length]
-    places: list[tuple[float, bool, Section | None]] = [
+    whole = [
         (slide, turned, Section(0.0, span))
         for slide, turned, span in [*spans, (0.0, True, length)]
         if plan.is_solid_at(slide, turned) and _opens_for(span, settings)
     ]
-    if not places and target.footprint is not None:
+
+    def sections() -> Iterator[_Way]:
         tries = [(share * length, False) for share in _SECTIONS]
         tries.sort(key=lambda place: abs(place[0] - balance))
         tries += [(share * width, True) for share in _SECTIONS]
-        places = [(*at, plan.section(at[0], settings.finger_width, at[1])) for at in tries]
+        if whole:  # then it can wait for its neighbour to go, so only a firm hold will do
+            tries = [at for at in tries if at[1] and not (is_squat or plan.tapers_at(*at))]
+        if target.footprint is not None:
+            cut = [(*at, plan.section(at[0], settings.finger_width, at[1])) for at in tries]
+            yield from _opened(cut, settings)
+
+    return _opened(whole, settings), sections()
+
+
+def _opened(
+    places: Sequence[tuple[float, bool, Section | None]], settings: BehaviourSettings
+) -> list[_Way]:
     return [
         _Way(slide, turned, min(opening, settings.widest_opening), section.middle)
         for gap in _CLEARANCES

@@ -1,30 +1,31 @@
 """Measures `camera_mount` from looks at a chessboard that lies still on the table."""
 
-import io
 import logging
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-import PIL.Image
 from scipy.optimize import least_squares
 
 from uq_perception.arrays import Array
 from uq_perception.errors import UQError
 from uq_perception.geometry.poses import pose_of, to_quaternion, transform
+from uq_perception.robot.board import (
+    SQUARE_MM,
+    board_pose,
+    crossings,
+    find_crossings,
+    turned_and_moved,
+)
 from uq_perception.robot.kinematics import Kinematics
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.tour import Photograph, Shot, poses_around
 
 logger = logging.getLogger(__name__)
 
-SQUARES = (8, 7)
-SQUARE_MM = 18.0
-_CORNERS = (SQUARES[0] - 1, SQUARES[1] - 1)
-_FEWEST_LOOKS, _SAME_HEADING = 6, 0.9
+_FEWEST_LOOKS = 6
 _MOST_SCATTER = 0.004  # metres: half of what the fingers open beyond an object
 _MOST_SCALE_ERROR = 0.02  # a RealSense's depth is about as good
-_PIXELS_A_MM = 10
 
 
 class MeasuredMount(NamedTuple):
@@ -35,15 +36,6 @@ class MeasuredMount(NamedTuple):
     scatter_before: float
 
 
-def board_pdf() -> bytes:
-    """To be printed at 100%."""
-    side = round(SQUARE_MM * _PIXELS_A_MM)
-    is_white = np.pad(np.indices(SQUARES[::-1]).sum(axis=0) % 2, 1, constant_values=1)
-    picture, file = np.kron(is_white, np.full((side, side), 255)).astype(np.uint8), io.BytesIO()
-    PIL.Image.fromarray(picture).save(file, "PDF", resolution=25.4 * _PIXELS_A_MM, quality=95)
-    return file.getvalue()
-
-
 def measure_mount(
     photograph: Photograph,
     settings: BehaviourSettings,
@@ -51,10 +43,9 @@ def measure_mount(
     square_mm: float = SQUARE_MM,
 ) -> MeasuredMount:
     """The present `camera_mount` only aims the camera, so it need be no better than 10 degrees."""
-    grid = np.indices(_CORNERS).T.reshape(-1, 2)
-    corners = np.c_[grid - grid.mean(axis=0), np.zeros(len(grid))] * square_mm / 1000
+    corners = crossings(square_mm)
     first = photograph(settings.looks[0])
-    board = _board_pose(first, corners)
+    board = _board_pose(first, square_mm)
     if board is None:
         raise UQError(
             "the first look pose shows no chessboard; lay the one that `hand-eye --board` writes "
@@ -65,8 +56,8 @@ def measure_mount(
         first,
         *map(photograph, poses_around(board[:3, 3], first.joints, settings, kinematics)),
     ]
-    seen = [(kinematics.forward(shot.joints), _board_pose(shot, corners)) for shot in shots]
-    pairs = _agreeing([(hand, pose) for hand, pose in seen if pose is not None], settings)
+    seen = [(kinematics.forward(shot.joints), _board_pose(shot, square_mm)) for shot in shots]
+    pairs = [(hand, pose) for hand, pose in seen if pose is not None]
     if len(pairs) < _FEWEST_LOOKS:
         raise UQError(
             f"only {len(pairs)} of {len(shots)} looks show the whole board, and {_FEWEST_LOOKS} "
@@ -80,7 +71,7 @@ def measure_mount(
         list(boards[:, :3, 3]),
         method=cv2.CALIB_HAND_EYE_PARK,
     )
-    refined = _refined(_pose(cv2.Rodrigues(rotation)[0], shift), hands, boards, corners)
+    refined = _refined(pose_of(rotation, shift), hands, boards, corners)
     values = (*refined[:3, 3].tolist(), *to_quaternion(refined[:3, :3]))
     scatter, before = (
         _scatter(hands @ transform(*mount) @ boards, corners)
@@ -110,33 +101,9 @@ def _check_scale(shot: Shot, board: Array, square_mm: float) -> None:
         )
 
 
-def _board_pose(shot: Shot, corners: Array) -> Array | None:
-    """4 x 4, in the camera's frame."""
-    grey = cv2.cvtColor(shot.image, cv2.COLOR_RGB2GRAY)
-    is_found, pixels = cv2.findChessboardCornersSB(grey, _CORNERS, flags=cv2.CALIB_CB_ACCURACY)
-    if not is_found:
-        return None
-    rays = np.ascontiguousarray(shot.camera.rays(pixels.reshape(-1, 2))[:, :2])
-    _, turn, shift = cv2.solvePnP(corners, rays, np.eye(3), np.zeros(4))
-    return _pose(turn, shift)
-
-
-def _agreeing(
-    pairs: list[tuple[Array, Array]], settings: BehaviourSettings
-) -> list[tuple[Array, Array]]:
-    """Corners may be counted from either end, or wrongly. Even a rough mount tells which."""
-    mount = transform(*settings.camera_mount)
-    headings = np.array([(hand @ mount @ board)[:3, 0] for hand, board in pairs])
-    cosines = max(headings @ headings.T, key=lambda row: np.abs(row).sum())
-    return [
-        (hand, board * [np.sign(cosine), np.sign(cosine), 1, 1])
-        for (hand, board), cosine in zip(pairs, cosines, strict=True)
-        if abs(cosine) > _SAME_HEADING
-    ]
-
-
-def _pose(turn: Array, shift: Array) -> Array:
-    return pose_of(cv2.Rodrigues(turn)[0], shift)
+def _board_pose(shot: Shot, square_mm: float) -> Array | None:
+    pixels = find_crossings(shot.image)
+    return None if pixels is None else board_pose(pixels, shot.camera, square_mm)
 
 
 def _refined(mount: Array, hands: Array, boards: Array, corners: Array) -> Array:
@@ -151,7 +118,9 @@ def _refined(mount: Array, hands: Array, boards: Array, corners: Array) -> Array
         return np.asarray(seen[:, :2] / seen[:, 2:3]).ravel()
 
     def changed(change: Array) -> tuple[Array, Array]:
-        return mount @ _pose(change[:3], change[3:6]), board @ _pose(change[6:9], change[9:])
+        return mount @ turned_and_moved(change[:3], change[3:6]), board @ turned_and_moved(
+            change[6:9], change[9:]
+        )
 
     def misfit(change: Array) -> Array:
         new_mount, new_board = changed(change)

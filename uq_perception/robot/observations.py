@@ -1,6 +1,7 @@
 """What perception reported, as the behaviour sees it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -60,6 +61,25 @@ class Observation:
         assert self.pose is not None
         return moved(_CORNERS * self.size, self.pose)
 
+    @property
+    def lacks_height(self) -> bool:
+        return self.pose is not None and not self.size[2]
+
+    def with_height(self, height: float, eye: Array | None) -> "Observation":
+        """It was placed as if flat. At half its height, its outline lies nearer to the `eye`."""
+        assert self.pose is not None
+        up, centre = self.pose[:3, 2], self.position
+        eye = centre + up if eye is None else eye
+        above = float(up @ (eye - centre))
+        foot, share = eye - above * up, 1 - height / 2 / max(above, height)
+        return replace(
+            self,
+            pose=pose_of(self.pose[:3, :3], foot + share * (centre - foot) + up * height / 2),
+            size=(share * self.size[0], share * self.size[1], height),
+            footprint=self.footprint
+            and Footprint(foot + share * (self.footprint.corners - foot), height),
+        )
+
     def distance_to(self, other: "Observation") -> float:
         """Across the table; infinite unless both have a pose."""
         if self.pose is None or other.pose is None:
@@ -84,6 +104,17 @@ class ObservedFrame:
     overview: Overview | None = None
     camera: Array | None = None  # 4 x 4: its optical frame
     changed_at: float = 0.0  # the stamp of the first image with these pixels; 0 is unknown
+
+    def with_heights(self, heights: Mapping[str, float]) -> "ObservedFrame":
+        """For the accepted objects to which perception could give none."""
+        eye = None if self.camera is None else self.camera[:3, 3]
+        objects = (
+            one.with_height(heights[one.label], eye)
+            if one.lacks_height and not one.uncertain and one.label in heights
+            else one
+            for one in self.objects
+        )
+        return replace(self, objects=tuple(objects))
 
     def moved(self, pose: Array) -> "ObservedFrame":
         """In another frame, given this frame's 4 x 4 pose in it."""

@@ -11,7 +11,7 @@ from uq_perception.robot.observations import Observation
 from uq_perception.robot.table import CELL
 
 _SLACK = 2  # cells by which a footprint may be off
-_RUN, _STEEP = 0.01, 0.7  # metres along the object; and by what share of that its width may change
+_RUN, _STEEP = 0.01, 0.45  # metres along the object; and by what share of that its width may change
 
 
 class Section(NamedTuple):
@@ -36,9 +36,11 @@ class Plan:
         lines = [self._strip(slide + step * _SLACK * CELL, 0, is_lengthwise) for step in (-2, 0, 2)]
         return all(map(_has_middle, lines))
 
-    def tapers_at(self, slide: float) -> bool:
+    def tapers_at(self, slide: float, is_lengthwise: bool) -> bool:
         """Fingers that close on a slope squeeze the object out."""
-        before, after = (self._strip(slide + s * _RUN / 2, 2 * CELL, False).sum() for s in (-1, 1))
+        before, after = (
+            self._strip(slide + s * _RUN / 2, 2 * CELL, is_lengthwise).sum() for s in (-1, 1)
+        )
         return bool(abs(before - after) * CELL > _STEEP * _RUN)
 
     def section(self, slide: float, finger_width: float, is_lengthwise: bool) -> Section | None:

@@ -13,6 +13,7 @@ from uq_perception.robot.observations import Observation, ObservedFrame
 
 CELL = 0.001  # metres
 _SAME_OBJECT = 0.004  # metres by which two looks may disagree on an object's edge
+_SAME_LEVEL = 0.008  # metres by which they may disagree on the height of the table
 _FRACTION_BITS = 4
 
 
@@ -70,12 +71,16 @@ class TableMap:
 
         others = self._besides(target)
         marks = [*self._marks, (_with_margin(target), False), *((f, True) for f in others)]
-        for (corners, height), is_there in marks:
+        for footprint, is_there in marks:
+            corners, height = footprint.corners, _rise(footprint, target)
+            if is_there and height < 0:
+                continue
             if draw(taken, corners, is_there) and (height > higher_than or not is_there):
                 draw(tall, corners, is_there)
                 tallest = max(tallest, height)
-        for corners, _ in others:
-            draw(beside, corners)
+        for footprint in others:
+            if _rise(footprint, target) >= 0:
+                draw(beside, footprint.corners)
         for view, holes in self._views:
             measured = np.zeros_like(seen)
             draw(measured, view)
@@ -88,6 +93,15 @@ class TableMap:
         """All else in the newest frame. It may lie in the target's rectangle, as in an L's."""
         others = (_footprint(other) for other in self._newest if other is not target)
         return [*filter(None, others), *self._unclaimed]
+
+
+def _rise(other: Footprint, target: Observation) -> float:
+    """Its top over the surface that `target` lies on; negative where it ends below that."""
+    step = float(other.corners[:, 2].mean() - target.position[2] + target.size[2] / 2)
+    if abs(step) < _SAME_LEVEL:
+        return other.height
+    top = step + other.height
+    return -1.0 if other.height and top < _SAME_OBJECT else max(top, 0.0)
 
 
 def _footprint(found: Observation) -> Footprint | None:

@@ -9,6 +9,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from uq_perception.geometry.agreement import ALIGN_DEPTH
+from uq_perception.geometry.rig import NO_RIG, Rig
 from uq_perception.io.camera_info import info_for
 from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.io.recordings.topics import spellings
@@ -142,14 +143,17 @@ class CameraFeed:
             )
         return None
 
-    def pose_problems(self, seen: str, has_plane: bool) -> list[str]:
+    def pose_problems(self, seen: str, rig: Rig = NO_RIG) -> list[str]:
         """Why there are no poses, with the topic and the cure. `seen` is the last frame's cause."""
         problems = []
-        if self.frames.info is None:
-            cause = self._info.silence_cause("remap `camera_info` to the colour camera's")
+        if self.frames.info is None and not rig.lens:
+            cure = "remap `camera_info` to the colour camera's, or measure it with `fixed-camera`"
+            cause = self._info.silence_cause(cure)
             problems.append(cause or f"no camera_info on {self._info.topic} yet")
-        cause = self._depth.silence_cause(f"{ALIGN_DEPTH}, or set table_plane")
-        if cause and (self.frames.expects_depth or not has_plane):
+        cause = self._depth.silence_cause(
+            f"{ALIGN_DEPTH}, or measure table_plane with `fixed-camera`"
+        )
+        if cause and (self.frames.expects_depth or not rig.plane):
             problems.append(cause)
         if seen and not problems:
             problems.append(f"{self._depth.topic} and {self._info.topic}: {seen}")

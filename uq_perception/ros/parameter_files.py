@@ -2,15 +2,17 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import ruamel.yaml
 import yaml
 
 from uq_perception.errors import UQError, listed
-from uq_perception.io.text import SchemaT, read_yaml, validated
+from uq_perception.io.files import atomic_file
+from uq_perception.io.text import SchemaT, read_text, read_yaml, validated
 
 _KEY = "ros__parameters"
 _NODE_NAMES = ("uq_perception", "grasp_behaviour", "simulator")
@@ -137,3 +139,36 @@ def _typed(value: object) -> object:
     if isinstance(value, list) and any(isinstance(item, float) for item in value):
         return [float(item) if isinstance(item, int) else item for item in value]
     return [""] if value == [] else value
+
+
+class EditedFile:
+    """A parameter file in which one node's values change. All else stays, with the comments."""
+
+    def __init__(self, path: Path, node: str) -> None:
+        self._path, self._yaml = path, ruamel.yaml.YAML()
+        self._yaml.width, self._yaml.preserve_quotes = 100, True
+        is_there = path.exists() and bool(read_yaml(path))
+        names = (
+            [name for name, _ in _sections(path) if name.endswith(f"/{node}")] if is_there else []
+        )
+        self._content = self._yaml.load(read_text(path).expandtabs(2)) if is_there else {}
+        keys = [key for key in self._content if f"/{key}".endswith(f"/{node}")]
+        if len(names) > 1 or len(keys) != len(names):
+            raise UQError(f"{path} has several or nested sections for {node}; name another file")
+        section = self._content.setdefault(keys[0] if keys else f"/**/{node}", {})
+        self.values: dict[str, Any] = section.get(_KEY) or {}
+        section[_KEY] = self.values
+
+    def save(self, news: Mapping[str, str | Sequence[float]]) -> None:
+        for name, value in news.items():
+            if not isinstance(value, str):
+                value = ruamel.yaml.CommentedSeq(map(_plain_float, value))
+                value.fa.set_flow_style()
+            self.values[name] = value
+        with atomic_file(self._path) as scratch:
+            self._yaml.dump(self._content, scratch)
+
+
+def _plain_float(value: float) -> float:
+    """YAML 1.1 takes 1e-05 for text, so nothing may be small enough to be written so."""
+    return round(float(value), 6) if abs(value) >= 1e-4 else 0.0

@@ -49,8 +49,11 @@ class TransformListener:
 
 
 class TransformBroadcaster:
-    def __init__(self, node: Node) -> None:
-        self._publisher = node.create_publisher(TFMessage, "/tf", QOS["/tf"])
+    def __init__(self, node: Node, topic: str = "/tf") -> None:
+        self._node, self._publisher = node, node.create_publisher(TFMessage, topic, QOS[topic])
+
+    def close(self) -> None:
+        self._node.destroy_publisher(self._publisher)
 
     def send(self, parent: str, child: str, time_ns: int, pose: Array) -> None:
         link = TransformStamped(child_frame_id=child)

@@ -4,6 +4,7 @@ import numpy as np
 
 from uq_perception.arrays import Rng
 from uq_perception.io.datasets.dataset import REFUSED
+from uq_perception.robot.board import SQUARE_MM, SQUARES
 from uq_perception.sim.solids import Colour, Part, Solid, blob, box, disc, rod
 
 BLACK, DARK, GREY = (0.09, 0.09, 0.1), (0.22, 0.22, 0.23), (0.45, 0.45, 0.46)
@@ -217,6 +218,24 @@ FOREIGN = (
         "screwdriver", (rod(-55, -5, 22, RED, sides=6), rod(-5, 4, 13, BLACK), rod(4, 55, 7, STEEL))
     ),
 )
+
+
+def _board() -> Solid:
+    """As it is printed: its x runs along the rows, and its first square lies at +y."""
+    side, (columns, rows) = SQUARE_MM, SQUARES
+    squares = [
+        box(
+            (side, side, 0.2),
+            BLACK,
+            ((x - (columns - 1) / 2) * side, (y - (rows - 1) / 2) * side, 0.1),
+        )
+        for x, y in np.ndindex(columns, rows)
+        if (x + y) % 2 == 0
+    ]
+    return Solid("board", (box(((columns + 2) * side, (rows + 2) * side, 0.2), WHITE), *squares))
+
+
+BOARD = _board()
 
 
 def clutter(rng: Rng) -> Solid:

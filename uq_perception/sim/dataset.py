@@ -9,8 +9,8 @@ from tqdm import trange
 from uq_perception.arrays import Array
 from uq_perception.errors import UQError
 from uq_perception.geometry.box import Box
+from uq_perception.geometry.depth_table import DepthTable
 from uq_perception.geometry.poses import transform
-from uq_perception.geometry.tabletop import Tabletop
 from uq_perception.io.datasets.dataset import REFUSED
 from uq_perception.io.datasets.yolo import write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
@@ -47,7 +47,8 @@ def render_dataset(folder: Path, tables: int, seed: int, look: int | None = None
             joints = kinematics.facing(settings.looks[0], bearing + rng.uniform(-0.25, 0.25))
             world.teleport(joints)
             image, depth = world.photograph()
-            top = Tabletop.from_depth(CAMERA, in_metres(depth))
+            assert depth is not None
+            top = DepthTable.of(CAMERA, in_metres(depth))
             assert top
             camera = kinematics.forward(joints) @ transform(*settings.camera_mount)
             boxes = []

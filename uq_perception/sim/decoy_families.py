@@ -1,6 +1,6 @@
 """Decoys for the final. They are free-form meshes, and share no shape with any training example.
 
-We tuned with `lumps`, `bent` and `machined`, and kept `twisted` for reporting.
+We tuned with `lumps`, `bent`, `machined` and `twisted`, and kept `ribbed` for reporting.
 """
 
 from collections.abc import Callable
@@ -56,11 +56,20 @@ def _twisted(rng: Rng) -> Array:
     return _rings(_ALONG, girth[:, None] * section)
 
 
+def _ribbed(rng: Rng) -> Array:
+    """Bellows, spools and grips: a barrel or a waist with ribs around it, lying or standing."""
+    ribs = 1 + rng.uniform(0.05, 0.25) * np.cos(rng.uniform(5, 16) * _ALONG + rng.uniform(0, 7))
+    girth = ribs * (1 + rng.uniform(-0.45, 0.6) * _ALONG**2)
+    rings = _rings(_ALONG, girth[:, None] * _squircle(rng.choice([2, 2, 6])))
+    return rings[..., [2, 1, 0]] * [1, 1, -1] if rng.random() < 0.25 else rings
+
+
 FAMILIES: dict[str, Callable[[Rng], Array]] = {
     "lumps": _lumps,
     "bent": _bent,
     "machined": _machined,
     "twisted": _twisted,
+    "ribbed": _ribbed,
 }
 
 

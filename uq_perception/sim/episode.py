@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from uq_perception.arrays import Rng
+from uq_perception.arrays import Array, Rng
 from uq_perception.geometry.camera import Camera
 from uq_perception.robot.youbot.kinematics import ORIGINS
 from uq_perception.sim.catalogue import FOREIGN, OFFICIAL
@@ -38,6 +38,7 @@ class Episode:
     look: int  # seeds the surface and the light
     table_top: float = TABLE_TOP
     flaws: Flaws | None = None  # None for a perfect robot
+    stand: Array | None = None  # 4 x 4: a camera without depth that takes the wrist camera's place
 
     @property
     def camera(self) -> Camera:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from uq_perception.arrays import Rng
+from uq_perception.flag.limits import Caution
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.youbot.kinematics import ORIGINS, from_upright
 from uq_perception.sim.catalogue import CURRENT
@@ -16,7 +17,7 @@ from uq_perception.sim.flaws import Flaws
 from uq_perception.sim.mjcf import GRIPPER_STROKE
 from uq_perception.sim.solids import Solid
 
-REPORTED = ("twisted",)  # the decoys that nothing was tuned on
+REPORTED = ("ribbed",)  # the decoys that nothing was tuned on
 TABLE_HEIGHTS = (0.0, 0.05, 0.1, 0.15)  # metres above the floor
 _TARGETS, _OFFICIAL_DECOYS = 10, 2
 WORKSTATIONS = 3
@@ -24,6 +25,8 @@ _GAP = 0.008  # metres between objects, at least: under half of what the ruleboo
 _REACH = (0.21, 0.275)
 _BEARING = math.radians(45)
 _TRAY_BEARINGS = np.radians([160, -160, 135])  # the rulebook lets a robot carry three objects
+
+CAUTION: Caution = "low"  # what a team would choose once it has shown its parts on every table
 
 # What a team would set for long tools and for tables of any height.
 SETTINGS = BehaviourSettings(

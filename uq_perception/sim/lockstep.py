@@ -5,9 +5,11 @@ The pipeline, the gate and the pick sequence are those of the nodes.
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
+from uq_perception.arrays import Array
 from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.io.ros_images import in_metres
@@ -56,9 +58,13 @@ class _Driver:
 
 
 def play(
-    table: Episode, labels: Sequence[str], perception: Perception, settings: BehaviourSettings
+    table: Episode,
+    labels: Sequence[str],
+    perception: Perception,
+    settings: BehaviourSettings,
+    camera_pose: Array | None = None,
 ) -> Played:
-    """A full tray is unloaded, and the goal is sent again."""
+    """A full tray is unloaded, and the goal is sent again. `camera_pose` is a fixed camera's."""
     with closing(World(table, YouBotController(settings.gains))) as world:
         gate, stream, driver = Gate(), Stream(perception), _Driver(world)
         robot = Robot(Arm(kinematics, lambda: driver))
@@ -77,6 +83,10 @@ def play(
                 # Other pictures would take time to draw, and the pick would pass over them.
                 if not on_its_way and (pick.is_watching or world.time >= last_moved + _SETTLE):
                     on_its_way = _perceived(world, stream, now)
+                    if camera_pose is not None:
+                        on_its_way = replace(
+                            on_its_way.moved(camera_pose), frame_id=settings.arm_frame
+                        )
             if (progress := pick.progress).outcome != TRAY_FULL:
                 skipped = [(found.label, reason) for found, reason in progress.skipped]
                 return Played(world.score(), progress.outcome, progress.message, skipped)
@@ -87,7 +97,8 @@ def play(
 def _perceived(world: World, stream: Stream, stamp: float) -> ObservedFrame:
     image, depth = world.photograph()
     stream.tracker.note_time(round(stamp * 1e9))
-    reading = TableReading.of(image, world.episode.camera, in_metres(depth))
+    rig, metres = stream.perception.settings.rig, None if depth is None else in_metres(depth)
+    reading = TableReading.of(image, rig.lens or world.episode.camera, metres, rig.plane)
     try:
         found = stream.process(image, reading, reuse=True)
     except FrameError:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from uq_perception.arrays import Image, Rng
+from uq_perception.arrays import Array, Image, Rng
 from uq_perception.geometry.poses import to_quaternion, transform
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim.episode import FLOOR, Episode, Item
@@ -29,6 +29,7 @@ _SURFACES = (  # darkest and lightest colour, and how far the grain is drawn out
     ((200, 200, 198), (222, 222, 220), 1.0),  # laminate
     ((75, 95, 135), (95, 115, 155), 1.0),  # mat
 )
+SURFACES = len(_SURFACES) + 1  # the last is foil. An episode's `look` chooses among them in turn
 
 
 def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
@@ -75,6 +76,7 @@ def build_model(episode: Episode) -> tuple[str, dict[str, bytes]]:
     <geom class="solid" type="plane" size="4 4 1" pos="0 0 {FLOOR - 0.002}" rgba=".8 .82 .85 1"/>
     <geom name="table" class="solid" type="box" size="0.22 0.42 0.05"
           pos="0.285 0 {episode.table_top - 0.05}" material="surface"/>
+    {_camera("stand", episode.stand) if episode.stand is not None else ""}
     {_platform()}
     {_arm(episode.flaws)}
     {"".join(items)}
@@ -95,7 +97,7 @@ def _text(values: Iterable[float]) -> str:
 
 
 def _surface(look: int, rng: Rng) -> Image:
-    kind = look % (len(_SURFACES) + 1)
+    kind = look % SURFACES
     if kind == len(_SURFACES):  # foil
         grey = textures.crumpled(rng, 512).mean(axis=2, keepdims=True)
         return textures.to_uint8((grey - grey.mean() + 165).repeat(3, axis=2))
@@ -118,13 +120,20 @@ def _platform() -> str:
     <geom type="box" size=".1 .1 .008" pos="-.19 0 -.04" {_DARK}/>"""
 
 
+def _place(camera: Array) -> str:
+    x, y, z, w = to_quaternion(camera[:3, :3] * [1, -1, -1])  # MuJoCo's cameras look along -z
+    return f'pos="{_text(camera[:3, 3])}" quat="{_text([w, x, y, z])}"'
+
+
+def _camera(name: str, pose: Array) -> str:
+    field_of_view = np.degrees(2 * np.arctan(CAMERA.height / 2 / CAMERA.fy))
+    return f'<camera name="{name}" {_place(pose)} fovy="{field_of_view:.4f}"/>'
+
+
 def _arm(flaws: Flaws | None) -> str:
     mount, offsets = transform(*CAMERA_MOUNT), kinematics.OFFSETS
     if flaws:
         mount, offsets = mount @ flaws.mount_error, offsets + flaws.joint_offsets
-    x, y, z, w = to_quaternion(mount[:3, :3] * [1, -1, -1])  # MuJoCo's cameras look along -z
-    place = f'pos="{_text(mount[:3, 3])}" quat="{_text([w, x, y, z])}"'
-    field_of_view = np.degrees(2 * np.arctan(CAMERA.height / 2 / CAMERA.fy))
     hinge = f'<geom type="cylinder" size="{{}} {{}}" zaxis="0 1 0" {_DARK}/>'
     limb = f'<geom type="capsule" size="{{}}" fromto="0 0 0 0 0 {{}}" {_ORANGE}/>'
     shapes = [
@@ -134,8 +143,8 @@ def _arm(flaws: Flaws | None) -> str:
         hinge.format(0.026, 0.031) + limb.format(0.023, 0.1),
         f"""<geom name="palm" class="hand" type="box"
               size=".016 .042 .023" pos="0 0 .023" {_DARK}/>
-        <body {place} gravcomp="1">
-          <camera name="wrist" fovy="{field_of_view:.4f}"/>
+        {_camera("wrist", mount)}
+        <body {_place(mount)} gravcomp="1">
           <geom type="box" size=".045 .012 .012" pos="0 0 .014" rgba=".75 .76 .78 1"/>
         </body>
         <geom type="box" size=".025 .01 .003" pos=".025 0 0" {_DARK}/>

@@ -1,16 +1,19 @@
 """What a team does before the final: measure the camera's mount, and show the robot each part."""
 
+import itertools
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from uq_perception.arrays import Array, Rng
 from uq_perception.errors import UQError
-from uq_perception.fitting.learning import learn
-from uq_perception.fitting.lessons.offers import examples_in
-from uq_perception.fitting.reading import PhotoReader
+from uq_perception.fitting.lessons.adding import add
+from uq_perception.fitting.lessons.learner import Learner
+from uq_perception.fitting.lessons.store import Lessons
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.io.ros_images import in_metres
 from uq_perception.model.store import Bundle, load_bundle
@@ -18,34 +21,23 @@ from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.robot import hand_eye
 from uq_perception.robot.settings import BehaviourSettings
-from uq_perception.robot.show import LOOKS, Sight, show
+from uq_perception.robot.show import Sight, show
 from uq_perception.robot.tour import Photograph, Shot
 from uq_perception.robot.youbot import kinematics
 from uq_perception.sim import final
-from uq_perception.sim.catalogue import BLACK, CURRENT, WHITE
+from uq_perception.sim.catalogue import BOARD, CURRENT
 from uq_perception.sim.episode import FLOOR, TABLE_TOP, Episode, Item
 from uq_perception.sim.flaws import Flaws
-from uq_perception.sim.solids import Solid, box
+from uq_perception.sim.mjcf import SURFACES
+from uq_perception.sim.solids import Solid
 from uq_perception.sim.world import World
 
-_PLACEMENTS = 3  # of each part, each on another table
-_MAX_TABLES = 50
+_LOOKS, _TRIES = 3, 4  # on each table
 _IN_VIEW = 0.25  # metres ahead
 
 
 def board_table(seed: int) -> Episode:
-    side, (columns, rows) = hand_eye.SQUARE_MM, hand_eye.SQUARES
-    squares = [
-        box(
-            (side, side, 0.4),
-            BLACK,
-            ((x - (columns - 1) / 2) * side, (y - (rows - 1) / 2) * side, 1),
-        )
-        for x, y in np.ndindex(columns, rows)
-        if (x + y) % 2 == 0
-    ]
-    board = Solid("board", (box(((columns + 2) * side, (rows + 2) * side, 2), WHITE), *squares))
-    return Episode((Item(board, _IN_VIEW, 0, 1.4),), seed, TABLE_TOP, Flaws.drawn(seed))
+    return Episode((Item(BOARD, _IN_VIEW, 0, 1.4),), seed, TABLE_TOP, Flaws.drawn(seed))
 
 
 def measured_settings(seed: int) -> BehaviourSettings:
@@ -54,36 +46,36 @@ def measured_settings(seed: int) -> BehaviourSettings:
     return final.SETTINGS.model_copy(update={"camera_mount": mount})
 
 
-def taught_bundle(seed: int, behaviour: BehaviourSettings, settings: Settings) -> Bundle:
-    """`general`, with its own classes forgotten: it knows nothing but these looks."""
+def show_parts(folder: Path, seed: int, behaviour: BehaviourSettings, settings: Settings) -> Bundle:
+    """Makes a folder of lessons, and returns its bundle. It knows nothing but these looks."""
     general, rng = load_bundle("general"), np.random.default_rng([seed, 3])
     finding = settings.model_copy(update={"finder": "learned", "rule": "risk-bound"})
-    with closing(Perception(general, finding)) as perception:
+    with (
+        closing(Perception(general, finding)) as perception,
+        closing(Learner("general", Lessons(folder), settings)) as learner,
+        tempfile.TemporaryDirectory() as frames,
+    ):
         looks = [
-            sight.as_lesson(solid.name)
+            sight.as_lesson(solid.name, Path(frames))
             for solid in tqdm(CURRENT, "showing the parts", disable=None)
             for sight in looks_at(solid, seed, rng, perception, behaviour)
         ]
-        lessons = examples_in(looks, PhotoReader(general, settings, perception.engine))
-    return learn(general, lessons, dropped=general.manifest.classes).bundle
+        add(learner, looks, forgotten=general.manifest.classes)
+        return learner.learn().bundle
 
 
 def looks_at(
     solid: Solid, seed: int, rng: Rng, perception: Perception, behaviour: BehaviourSettings
-) -> list[Sight]:
-    pictures: list[Sight] = []
-    for _ in range(_MAX_TABLES):
-        item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
-        top = FLOOR + final.TABLE_HEIGHTS[min(len(pictures) // LOOKS, _PLACEMENTS - 1)]
-        table = Episode((item,), int(rng.integers(2**31)), top, Flaws.drawn(seed))
-        with camera_over(table) as photograph, suppress(UQError):  # then try another table
-            pictures += show(photograph, perception, behaviour, kinematics)
-        if len(pictures) >= _PLACEMENTS * LOOKS:
-            return pictures
-    raise UQError(
-        f"{_MAX_TABLES} tables gave only {len(pictures)} looks at {solid.name} whole and alone; "
-        "check the first look pose, or try another seed"
-    )
+) -> Iterator[Sight]:
+    """On each kind of surface at each height, under a light that the final will not have again."""
+    for surface, height in itertools.product(range(SURFACES), final.TABLE_HEIGHTS):
+        for _ in range(_TRIES):
+            item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
+            look = SURFACES * int(rng.integers(2**28)) + surface
+            table = Episode((item,), look, FLOOR + height, Flaws.drawn(seed))
+            with camera_over(table) as photograph, suppress(UQError):  # then it is laid anew
+                yield from show(photograph, perception, behaviour, kinematics, _LOOKS)
+                break
 
 
 @contextmanager
@@ -93,6 +85,7 @@ def camera_over(table: Episode) -> Iterator[Photograph]:
         def photograph(joints: Array) -> Shot:
             world.teleport(joints)
             image, depth = world.photograph()
+            assert depth is not None
             reading = TableReading.of(image, table.camera, in_metres(depth))
             return Shot(joints, image, table.camera, reading)
 

@@ -13,6 +13,7 @@ import mujoco
 import numpy as np
 
 from uq_perception.arrays import Array, Image
+from uq_perception.geometry.poses import to_quaternion
 from uq_perception.robot.settings import BehaviourSettings
 from uq_perception.robot.trajectory import Trajectory
 from uq_perception.robot.youbot.kinematics import ARM_JOINTS, FINGER_JOINTS, MAX_SPEED
@@ -95,6 +96,13 @@ class World:
         self._past.clear()
         self._remember()
 
+    def hold(self, item: int, pose: Array) -> None:
+        """Puts an item's centre at this 4 x 4 pose, as a person's hand would."""
+        x, y, z, w = to_quaternion(pose[:3, :3])
+        joint = self._data.joint(self._model.body(f"item{item}").jntadr[0])
+        joint.qpos[:], joint.qvel[:] = (*pose[:3, 3], w, x, y, z), 0
+        self.teleport(self.arm_joints)
+
     def follow(self, trajectory: Trajectory) -> None:
         self.controller.follow(trajectory, self.time, self._data.ctrl[_ARM].copy())
 
@@ -117,18 +125,21 @@ class World:
             self._remember()
             self._note_touches()
 
-    def photograph(self) -> tuple[Image, Array]:
-        """From the wrist: RGB, and depth as uint16 millimetres with 0 for a hole."""
+    def photograph(self) -> tuple[Image, Array | None]:
+        """RGB; and from the wrist, depth as uint16 millimetres with 0 for a hole."""
         data, (positions, speed) = self._data, self._past[0]
         if self._camera:
             data = copy.copy(data)
             data.qpos[:] = positions
             mujoco.mj_fwdPosition(self._model, data)
+        grain, error, holes = np.roll(self._noise, self._rng.integers(self._noise.size))
+        if self.episode.stand is not None:
+            assert self._camera, "a camera on a stand has flaws"
+            return self._camera.colour(self._render("stand", data), 0, grain), None
         colour = self._render("wrist", data)
         self._renderer.enable_depth_rendering()
         depth = self._renderer.render()
         self._renderer.disable_depth_rendering()
-        grain, error, holes = np.roll(self._noise, self._rng.integers(self._noise.size))
         if self._camera:
             colour = self._camera.colour(colour, speed * mjcf.CAMERA.fx, grain)
             depth = self._camera.depth(depth, self._shiny_pixels())

@@ -57,7 +57,9 @@ class Recording:
         return remarks
 
     def _detect(self, index: int, perception: Perception) -> SeenFrame:
-        shot = SeenFrame(self._frames[index], (), perception.bundle.model_id)
+        shot = SeenFrame(
+            self._frames[index], (), perception.bundle.model_id, rig=perception.settings.rig
+        )
         try:
             shot.detections = perception.detect(shot.image, shot.reading)
         except FrameError as error:

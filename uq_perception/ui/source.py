@@ -16,7 +16,7 @@ from uq_perception.arrays import Image
 from uq_perception.errors import UQError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.camera import Plane
+from uq_perception.geometry.rig import NO_RIG, Rig
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.model.croppers.outline import Outline, Outlined
 from uq_perception.perception.detection import Detection
@@ -51,7 +51,7 @@ class SeenFrame:
     detections: Sequence[Detection]
     model_id: str
     error: str = ""
-    plane: Plane | None = None
+    rig: Rig = NO_RIG
     heard_at: float | None = None  # by the monotonic clock, if it is live
     id: int = field(default_factory=lambda: next(_ids))
 
@@ -61,7 +61,7 @@ class SeenFrame:
 
     @cached_property
     def reading(self) -> TableReading:
-        return self.frame.table_reading(self.image, self.plane)
+        return self.frame.table_reading(self.image, self.rig)
 
     def objects_from(self, box: Box) -> list[Box]:
         """That box and then the others, each with the outline that the model gave it."""

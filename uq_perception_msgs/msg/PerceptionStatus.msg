@@ -32,3 +32,4 @@ string camera_info_topic
 string objects_topic
 string crop_folder
 float64[] table_plane
+float64[] lens

@@ -13,9 +13,10 @@ from uq_perception.errors import FrameError, UQError
 from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import Box, match
 from uq_perception.geometry.camera import Plane
+from uq_perception.geometry.depth_table import DepthTable
+from uq_perception.geometry.known_plane import KnownPlane
 from uq_perception.geometry.poses import transform
 from uq_perception.geometry.resampling import resize
-from uq_perception.geometry.tabletop import Tabletop
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image
 from uq_perception.io.ros_images import in_metres
@@ -63,7 +64,7 @@ def test_depth_gives_position_yaw_and_size(sim_model, rendered, table):
 
 
 def test_a_plane_gives_poses_without_depth(sim_model, rendered, table):
-    flat = Tabletop(CAMERA, Plane.of(0, 0, 2, -2 * table.table.plane.offset))
+    flat = KnownPlane(CAMERA, Plane.of(0, 0, 2, -2 * table.table.plane.offset), rendered.image)
     accepted = (found for found in sim_model.detect(rendered.image, table) if not found.uncertain)
     (screw,) = (found for found in accepted if found.label == "M20_100")
     distance, turn, _ = errors_of(flat.locate(rendered.image, screw.box)[0], rendered)
@@ -203,8 +204,13 @@ def test_objects_that_touch_or_hide_each_other_are_told_apart_in_depth(noise):
         depth[box.slices] = 0.75 - height
     depth[Box(334, 180, 6, 90).slices] = np.nan  # the projector's shadow
     depth += np.random.default_rng(0).normal(0, noise, depth.shape)
-    boxes = Tabletop.from_depth(CAMERA, depth).boxes()
-    assert len(boxes) == len(match(boxes, [slab, block, tall], min_iou=0.7)) == 3
+    table = DepthTable.of(CAMERA, depth)
+    assert len(table.boxes()) == len(match(table.boxes(), [block, tall], min_iou=0.7)) == 2
+    # The slab is the surface that the block lies on, and an obstacle.
+    heights = [table.locate(depth, box)[0].size[2] for box in (block, tall)]
+    assert heights == pytest.approx([0.07, 0.22], abs=0.005)
+    (under,) = table.overview([block.corners, tall.corners]).unclaimed
+    assert under.height == pytest.approx(0.04, abs=0.002)
 
 
 def test_graphs_that_load_side_by_side_first_run_one_at_a_time(monkeypatch):

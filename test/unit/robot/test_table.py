@@ -7,9 +7,9 @@ import pytest
 from toy_robot import SETTINGS, TABLE, WHOLE_TABLE, ToyObject, ToyRobot, changed, rectangle
 
 from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.depth_table import DepthTable
 from uq_perception.geometry.footprints import Footprint, Overview
 from uq_perception.geometry.poses import transform
-from uq_perception.geometry.tabletop import Tabletop
 from uq_perception.robot.grips import grip_from_frame
 from uq_perception.robot.observations import Observation, ObservedFrame
 
@@ -230,7 +230,7 @@ def test_pliers_are_not_taken_in_the_gap_between_their_handles():
 def test_depth_that_has_a_hole_reports_it_as_no_free_table():
     depth = np.full((480, 640), 0.4, np.float32)
     camera = Camera(640, 480, 600, 600, 319.5, 239.5)
-    assert not Tabletop.from_depth(camera, depth).overview([]).unclaimed
+    assert not DepthTable.of(camera, depth).overview([]).unclaimed
     depth[200:230, 200:400] = np.nan
-    (hole,) = Tabletop.from_depth(camera, depth).overview([]).unclaimed
+    (hole,) = DepthTable.of(camera, depth).overview([]).unclaimed
     assert hole.height == 0 and np.ptp(hole.corners[:, 0]) == pytest.approx(0.133, abs=0.005)

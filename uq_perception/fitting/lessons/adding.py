@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from uq_perception.errors import counted, listed
+from uq_perception.errors import UQError, counted, listed, suggest
 from uq_perception.fitting.learning import examples_of, learn
-from uq_perception.fitting.lessons.content import BASE, Base
+from uq_perception.fitting.lessons.content import BASE, MAX_HEIGHT_MM, MIN_HEIGHT_MM, Base, Choices
 from uq_perception.fitting.lessons.draft import Draft, Photo
 from uq_perception.fitting.lessons.frames import frame_note
 from uq_perception.fitting.lessons.learner import Learner, Read
@@ -17,7 +17,7 @@ from uq_perception.fitting.lessons.offers import Offer
 from uq_perception.fitting.lessons.store import Lessons, spoken
 from uq_perception.fitting.merging import are_copies, spelt_alike
 from uq_perception.io.datasets.class_folders import FRAMES_FOLDER
-from uq_perception.io.datasets.dataset import REFUSED
+from uq_perception.io.datasets.dataset import REFUSED, TABLE, label_for
 from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import Bundle
 
@@ -62,6 +62,7 @@ def add(
     base: Base | None = None,
     finder: Mapping[str, bytes] | None = None,
     check: Callable[[Bundle], None] | None = None,
+    heights_mm: Mapping[str, float] | None = None,
 ) -> str:
     """As one change. Forgetting comes first, and `reviewed` names the crops that were offered.
 
@@ -78,6 +79,7 @@ def add(
     stored = learner.read_all(staying, start)
     known = [*earlier.label.tolist(), *(photo.label for photo in stored)]
     names = spelt_alike((offer.label for offer in offers), known)
+    heights = _heights(content.choices, forgotten, heights_mm or {}, {*known, *names})
     read = [
         (offer._replace(label=name), learner.read_picture(offer.picture, start))
         for offer, name in zip(offers, names, strict=True)
@@ -95,16 +97,33 @@ def add(
         what += [
             f"teaching {counted(len(plan.added), 'photo')} as {listed(map(spoken, labels), 3)}"
         ]
+    what += [f"giving the height of {listed(heights_mm or (), 3)}"] * bool(heights_mm)
     with lessons.change(" and ".join(what) or "changing the lessons") as change:
         if base and lessons.gives_way_to(base):
             change.replace(lessons.folder / BASE, base.model_dump_json().encode())
         lessons.review(change, reviewed)
-        lessons.choose(change, dropped=sorted({*lessons.content().choices.dropped, *forgotten}))
+        dropped = {*lessons.content().choices.dropped, *forgotten}
+        lessons.choose(change, dropped=sorted(dropped), heights_mm=heights)
         if finder is not None:
             lessons.replace_finder(change, finder)
         _carry_out(plan, gone, lessons, change)
     is_moot = plan.held and not (plan.added or plan.moved or forgotten)
     return " ".join([*([] if is_moot else [change.said]), *plan.remarks])
+
+
+def _heights(
+    earlier: Choices, forgotten: Collection[str], given: Mapping[str, float], names: set[str]
+) -> dict[str, float]:
+    classes, given = sorted(names - {REFUSED, TABLE}), {label_for(k): v for k, v in given.items()}
+    for name, height in given.items():
+        if name not in classes:
+            raise UQError(f"there is no class '{name}' to give a height; {suggest(name, classes)}")
+        if not MIN_HEIGHT_MM <= height <= MAX_HEIGHT_MM:
+            raise UQError(
+                f"the height of {name} must be from {MIN_HEIGHT_MM} to {MAX_HEIGHT_MM} "
+                f"millimetres, not {height:g}"
+            )
+    return {k: v for k, v in earlier.heights_mm.items() if k not in forgotten} | given
 
 
 def _planned(

@@ -4,9 +4,10 @@ import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import yaml
+from pydantic import Field
 
 from uq_perception.errors import UQError, listed
 from uq_perception.fitting.lessons.draft import Photo
@@ -25,7 +26,9 @@ from uq_perception.io.images import NOTE_SUFFIXES, is_junk, list_files
 from uq_perception.io.text import Schema, validated
 
 CHOICES, BASE = "choices.json", "base.json"
+MIN_HEIGHT_MM, MAX_HEIGHT_MM = 0.5, 500
 
+Height = Annotated[float, Field(ge=MIN_HEIGHT_MM, le=MAX_HEIGHT_MM)]
 Record = TypeVar("Record", bound=Schema)
 
 
@@ -34,6 +37,7 @@ class Choices(Schema):
     caution: Caution | None = None
     cautions_chosen: int = 0  # the same again must still overrule a parameter that was set since
     region: Region = ()
+    heights_mm: dict[str, Height] = {}  # noqa: RUF012
 
 
 class Base(Schema):
@@ -52,7 +56,7 @@ class Content(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.photos or self.choices.dropped or self.finder)
+        return not (self.photos or self.choices.dropped or self.choices.heights_mm or self.finder)
 
     @property
     def bans(self) -> dict[Path, str]:
@@ -62,7 +66,8 @@ class Content(NamedTuple):
     def revision(self) -> str:
         """Changes with whatever changes the bundle. It is empty while there are no lessons."""
         photos = [(photo.label, photo.path.name, x) for photo, x in self.photos.items()]
-        text = ascii((photos, self.choices.dropped, sorted(self.finder.values())))
+        heights = sorted(self.choices.heights_mm.items())
+        text = ascii((photos, self.choices.dropped, sorted(self.finder.values()), *heights))
         return "" if self.is_empty else hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

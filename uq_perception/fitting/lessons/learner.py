@@ -250,7 +250,8 @@ class Learner:
         read = {photo: self._read[name] for photo, name in names.items()}
         lessons = [(photo, x) for photo, one in read.items() for x in one.named(photo.label)]
         files = {int(example.key[0]): photo.title for photo, example in lessons}
-        taught = learn(base, [x for _, x in lessons], content.choices.dropped, files)
+        choices = content.choices
+        taught = learn(base, [x for _, x in lessons], choices.dropped, files, choices.heights_mm)
         doubts = {photo.title: one.doubt for photo, one in read.items() if one.doubt}
         record = _Record(
             revision=content.revision,

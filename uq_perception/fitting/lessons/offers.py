@@ -132,11 +132,12 @@ def of_photos(
         (shape,) = reader.outlines(image, [box])
         is_crop = isinstance(box, WholePicture)
         box = shape.box.intersection(whole) if is_crop and shape.is_found else box
-        note = ObjectNote.in_frame(image, box, shape.rim, NO_TABLE, frame_width_mm)
+        reading = NO_TABLE if is_crop else sample.table_reading(image)
+        note = ObjectNote.in_frame(image, box, shape.rim, reading, frame_width_mm)
         news: dict[str, object] = {"doubt": doubt}
         if frame_width_mm:  # then the photo is a camera's whole frame
             news |= {"mm_per_pixel": frame_width_mm / whole.width, "camera": image.shape[1::-1]}
-        elif not is_frame:
+        elif not (is_frame or reading.table):
             news["camera"] = None
         if not shape.is_found:
             news["outline"] = simplified_outline(box, None)

@@ -44,4 +44,5 @@ ALL_CHECKS: tuple[Check, ...] = (
     height.check,
     doubted_scale.check,
 )
+BEFORE_PASSES = (region.check, full_view.check)  # these need only the measures
 SCORE_ALONE: tuple[Check, ...] = (valid.check, region.check, ambiguity.check)  # as baselines test

@@ -72,6 +72,7 @@ class DatasetWriter:
         boxes = [(self._classes.index(label), box) for label, box in objects]
         write_labels(self._folder / f"labels/{name}.txt", boxes, *image.shape[1::-1])
         note_unconfirmed(self._folder, self._folder / f"labels/{name}.txt")
-        with atomic_file(self._folder / f"images/{name}.jpg", ending=".jpg") as scratch:
+        # JPEG smooths noise away, and live frames would then look unlike their own lessons.
+        with atomic_file(self._folder / f"images/{name}.png", ending=".png") as scratch:
             write_image(scratch, image)
         self.saved, self._last = self.saved + 1, resize(image, *_THUMBNAIL)

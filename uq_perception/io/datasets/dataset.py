@@ -14,6 +14,7 @@ from uq_perception.errors import FrameError, UQError
 from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import Box, WholePicture
 from uq_perception.geometry.camera import Camera
+from uq_perception.geometry.rig import NO_RIG, Rig
 from uq_perception.io.depth_files import read_depth
 from uq_perception.io.images import read_image
 
@@ -69,19 +70,21 @@ class Sample:
     annotations: tuple[Annotation, ...] = ()
     depth: Path | None = None  # aligned, in millimetres
     camera: Camera | None = None
+    rig: Rig = NO_RIG
 
     def read(self) -> Image:
         return read_image(self.source) if isinstance(self.source, Path) else self.source
 
     def table_reading(self, image: Image) -> TableReading:
-        if self.camera is None:
+        camera = self.rig.lens or self.camera
+        if camera is None:
             return NO_TABLE
         try:
             depth = read_depth(self.depth) if self.depth else None
         except FrameError as error:
             logger.warning("no depth from %s", error)
             depth = None
-        reading = TableReading.of(image, self.camera, depth)
+        reading = TableReading.of(image, camera, depth, self.rig.plane)
         if reading.problem:
             logger.warning("%s: %s", self.name, reading.problem)
         return replace(reading, expects_depth=self.depth is not None)
@@ -100,6 +103,15 @@ class Dataset:
     @property
     def has_depth(self) -> bool:
         return any(sample.depth for split in self.splits.values() for sample in split)
+
+    def taken_with(self, rig: Rig) -> "Dataset":
+        def rigged(samples: list[Sample]) -> list[Sample]:
+            return [replace(sample, rig=rig) for sample in samples]
+
+        splits = {name: rigged(samples) for name, samples in self.splits.items()}
+        return replace(
+            self, splits=splits, decoys=rigged(self.decoys), test_decoys=rigged(self.test_decoys)
+        )
 
     def for_measuring(self, split: str | None = None) -> list[Sample]:
         """The named split, or else the first there is of test, val and train."""

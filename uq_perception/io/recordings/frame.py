@@ -8,7 +8,7 @@ from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import ALIGN_DEPTH, TableReading
 from uq_perception.geometry.box import Box
-from uq_perception.geometry.camera import Plane
+from uq_perception.geometry.rig import NO_RIG, Rig
 from uq_perception.io.camera_info import camera_of
 from uq_perception.io.ros_images import decode_colour, decode_depth
 
@@ -45,13 +45,13 @@ class Frame:
             raise FrameError(f"depth is in the frame '{theirs}', colour in '{ours}'; {ALIGN_DEPTH}")
         return decode_depth(self.depth)
 
-    def table_reading(self, image: Image, plane: Plane | None = None) -> TableReading:
+    def table_reading(self, image: Image, rig: Rig = NO_RIG) -> TableReading:
         expects_depth = self.expects_depth or self.depth is not None
-        if self.info is None:
-            is_needed = expects_depth or plane is not None
+        if self.info is None and not rig.lens:
+            is_needed = expects_depth or rig.plane is not None
             return TableReading(None, expects_depth, "there is no camera_info" * is_needed)
         try:
-            camera = camera_of(self.info)
+            camera = rig.lens or camera_of(self.info)
         except FrameError as error:
             return TableReading(None, expects_depth, str(error))
         try:
@@ -60,7 +60,7 @@ class Frame:
             depth, problem = None, str(error)
         if expects_depth and self.depth is None:
             problem = "no depth came within 20 ms of the image"
-        reading = TableReading.of(image, camera, depth, plane)
+        reading = TableReading.of(image, camera, depth, rig.plane)
         return replace(
             reading,
             expects_depth=expects_depth or reading.expects_depth,

@@ -27,6 +27,7 @@ _MIDDLE, _MOST_OF = 0.2, 0.55  # of the window's side, and of the picture's
 _FILL = 0.88  # of the crop's side, by the object's length
 _LIKELY = 0.3  # a little table in the crop does less harm than a missing part
 _FILL_BY_PATCHES = 0.96  # of either side, at most
+_SOFT_RIM = 2  # cells of the mask, and then pixels of the crop, over which an edge fades
 _RIM_WIDTH = 0.3  # patches that an outline touches for each patch of its length
 
 # An outline fixes an object's axes but not their directions: these are across and down.
@@ -68,7 +69,7 @@ class Outline:
         """Of its own upright box, so the same at any yaw."""
         return math.hypot(*self.sides) if self.is_found else math.nan
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box.enclosing(self.points)
 
@@ -101,11 +102,17 @@ class Outline:
         scale, size = self._scale_for(spec), np.array(spec.shape[::-1])
         linear = scale * self.axes
 
+        # Most of a crop is padding, so only the part around the object is drawn.
+        reach = scale * (self.sides / 2 + _SOFT_RIM * self._step.max()) + _SOFT_RIM
+        corner = np.floor(size / 2 - reach).clip(min=0).astype(int)
+        drawn = size - 2 * corner
+
         def warped(part: Array, **options: object) -> Array:
             """`part` covers the window, at any resolution."""
             step = np.array(self.window[2:]) / part.shape[1::-1]
-            shift = linear @ (self.window[:2] + step / 2 - centre) + (size - 1) / 2
-            return cv2.warpAffine(part, np.c_[linear * step, shift], size.tolist(), **options)
+            shift = linear @ (self.window[:2] + step / 2 - centre) + (drawn - 1) / 2
+            matrix = np.column_stack([linear * step, shift])
+            return cv2.warpAffine(part, matrix, drawn.tolist(), **options)
 
         # Shrinking first averages, which a warp does not.
         zoom = min(1.0, 1.3 * scale)
@@ -115,7 +122,8 @@ class Outline:
         alpha = cv2.GaussianBlur(warped(mask.astype(np.float32)), (3, 3), 0)
         crop: Image = cv2.blendLinear(pixels, np.full_like(pixels, PADDING), alpha, 1 - alpha)
         crop[..., 2] += (alpha > 0.5) > shown_in(crop)  # or a grey object would pass for padding
-        return crop
+        x, y = corner.tolist()
+        return cv2.copyMakeBorder(crop, y, y, x, x, cv2.BORDER_CONSTANT, value=(PADDING,) * 3)
 
     def _scale_for(self, spec: CropSpec) -> float:
         """With a budget of patches, a thin tool is drawn larger than a broad one."""
@@ -128,7 +136,7 @@ class Outline:
             min(within_budget, *(_FILL_BY_PATCHES * np.divide(spec.shape[::-1], self.sides)))
         )
 
-    @property
+    @cached_property
     def _step(self) -> Array:
         return np.asarray(np.array(self.window[2:]) / self.mask.shape[::-1])
 

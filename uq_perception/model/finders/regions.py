@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy import ndimage
 from scipy.special import expit
 
 from uq_perception.arrays import Array
@@ -39,17 +38,17 @@ class Regions:
         self._logits, contact, covered = masks
         walls = np.zeros(contact.shape, bool) if walls is None else walls
         self.pieces, self.count = _pieces(self._logits > 0, walls | (contact > 0))
-        rows, columns = np.nonzero(self.pieces)
-        order = np.argsort(self.pieces[rows, columns], kind="stable")
-        rows, columns = rows[order], columns[order]
-        owners, total = self.pieces[rows, columns], self.count + 1
-        points = np.c_[columns, rows] * STRIDE + STRIDE / 2
+        cells = np.flatnonzero(self.pieces > 0)
+        cells = cells[np.argsort(self.pieces.take(cells), kind="stable")]
+        rows, columns = np.divmod(cells, self.pieces.shape[1])
+        owners, total = self.pieces.take(cells), self.count + 1
+        points = np.column_stack([columns, rows]) * STRIDE + STRIDE / 2
         self._moments = moments_of(points, owners, total)
         self._areas = self._moments[:, 0]
         self._sure = np.bincount(owners, expit(self._logits[rows, columns]), total)
-        self._covered = self.cells_in(covered > 0)
-        self._spans = [None, *ndimage.find_objects(self.pieces)]
+        self._covered = np.bincount(owners, covered[rows, columns] > 0, total)
         starts = np.cumsum(self._areas) - self._areas
+        self._spans = [None, *_spans(rows, columns, starts[1:].astype(int))]
         shares = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
         chosen = (starts[:, None] + shares * self._areas[:, None]).astype(int)
         chosen = chosen if len(rows) else chosen[:0]
@@ -80,10 +79,10 @@ class Regions:
 
     def score(self, group: Group) -> float:
         """The mean probability that its cells lie on an object."""
-        return float(self._sure[list(group)].sum() / self.area(group))
+        return float(sum(self._sure[number] for number in group) / self.area(group))
 
     def area(self, group: Group) -> float:
-        return float(self._areas[list(group)].sum())
+        return float(sum(self._areas[number] for number in group))
 
     def cells_in(self, mask: Array) -> Array:
         """For each piece."""
@@ -98,23 +97,25 @@ class Regions:
         top, left = (max(min(span[axis].start for span in spans) - 2, 0) for axis in (0, 1))
         bottom, right = (max(span[axis].stop for span in spans) + 2 for axis in (0, 1))
         logits = self._logits[top:bottom, left:right].clip(-4, 4)
-        is_own = np.isin(self.pieces[top:bottom, left:right], group)
+        is_own = np.bincount(group, minlength=self.count + 1).astype(bool)
+        is_own = is_own.take(self.pieces[top:bottom, left:right])
         return np.where(is_own, logits, -np.abs(logits)), (left, top)
 
     def _gains(self, pairs: Sequence[tuple[Group, Group]]) -> Array:
         """Each of a pair has one vote, whatever its size."""
         parts = [part for pair in pairs for part in pair]
         unions = [pair[0] + pair[1] for pair in pairs for _ in pair]
-        return (self._misfits(parts, parts) - self._misfits(parts, unions)).reshape(-1, 2).mean(1)
+        alone, joined = self._misfits(parts * 2, parts + unions).reshape(2, -1)
+        return np.asarray((alone - joined).reshape(-1, 2).mean(axis=1))
 
     def _misfits(self, parts: Sequence[Group], wholes: Sequence[Group]) -> Array:
         """Of each part's codes, if its object is that whole."""
-        moments = np.array([self._moments[list(whole)].sum(axis=0) for whole in wholes])
+        starts = np.cumsum([0, *map(len, wholes)])[:-1]
+        moments = np.add.reduceat(self._moments[np.concatenate(wholes)], starts)
         pieces = np.concatenate(parts)
         rows = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        true = codes(self._points[pieces].reshape(-1, 2), rows.repeat(_SAMPLES), moments)
-        errors = np.abs(true.reshape(len(pieces), _SAMPLES, -1) - self._codes[pieces])
-        by_piece, areas = np.minimum(errors, 2).sum(axis=2).mean(axis=1), self._areas[pieces]
+        errors = np.abs(codes(self._points[pieces], rows[:, None], moments) - self._codes[pieces])
+        by_piece, areas = np.minimum(errors, 2).sum(axis=(1, 2)) / _SAMPLES, self._areas[pieces]
         return np.asarray(np.bincount(rows, by_piece * areas) / np.bincount(rows, areas))
 
     def _links(self) -> dict[tuple[int, int], Array]:
@@ -136,6 +137,17 @@ class Regions:
         return links
 
 
+def _spans(rows: Array, columns: Array, starts: Array) -> list[tuple[slice, slice]]:
+    """The window of each run of cells."""
+    ends = (
+        extreme.reduceat(x, starts) for x in (rows, columns) for extreme in (np.minimum, np.maximum)
+    )
+    return [
+        (slice(top, bottom + 1), slice(left, right + 1))
+        for top, bottom, left, right in np.column_stack(list(ends)).tolist()
+    ]
+
+
 def _pieces(is_object: Array, is_contact: Array) -> tuple[Array, int]:
     """Each cell's piece, from 1 on. The cells of a contact go to the nearest piece."""
     cores = (is_object & ~is_contact).view(np.uint8)
@@ -144,6 +156,8 @@ def _pieces(is_object: Array, is_contact: Array) -> tuple[Array, int]:
         return pieces, count
     left = np.flatnonzero(is_object & (pieces == 0))
     for _ in range(4):
+        if not len(left):
+            break
         pieces.flat[left] = nearest = cv2.dilate(pieces, _AROUND).take(left)
         left = left[nearest == 0]
     if len(left) < _FEWEST_CELLS:
@@ -153,9 +167,11 @@ def _pieces(is_object: Array, is_contact: Array) -> tuple[Array, int]:
 
 
 def _large_components(mask: Array, connectivity: int) -> tuple[Array, int]:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)
-    is_kept = np.r_[False, stats[1:, cv2.CC_STAT_AREA] >= _FEWEST_CELLS]
-    return (np.cumsum(is_kept) * is_kept).astype(np.uint16).take(labels), int(is_kept.sum())
+    count, labels = cv2.connectedComponents(mask, connectivity=connectivity)
+    cells, pieces = np.flatnonzero(mask.view(bool)), np.zeros(mask.shape, np.uint16)
+    is_kept = np.bincount(owners := labels.take(cells), minlength=count) >= _FEWEST_CELLS
+    pieces.put(cells, (np.cumsum(is_kept) * is_kept).take(owners))
+    return pieces, int(is_kept.sum())
 
 
 def _relinked(

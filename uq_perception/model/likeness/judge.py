@@ -54,5 +54,5 @@ class Judge:
 
 def own_and_rivals(distances: Array, twins: Array) -> tuple[Array, Array]:
     """Both are ... x classes x cues: from the class or its twin, and from the next other group."""
-    others = np.c_[~twins, np.ones(len(twins), bool)]
+    others = np.column_stack([~twins, np.ones(len(twins), bool)])
     return nearest_of(distances, twins), nearest_of(distances, others)

@@ -46,6 +46,7 @@ def fit_weights(distances: Array, are_right: Array) -> Array:
 
 def completed(distances: Array) -> Array:
     """A group that lacks a cue gets the benefit of the doubt. With no example, it is far away."""
-    least = np.nan_to_num(np.fmin.reduce(distances, axis=-2, keepdims=True))
+    least = np.fmin.reduce(distances, axis=-2, keepdims=True)
+    least[np.isnan(least)] = 0
     has_none = np.isnan(distances[..., :1])
     return np.where(has_none, _FAR, np.where(np.isnan(distances), least, distances))

@@ -23,20 +23,25 @@ class Blends:
         """`views` has a row for each, and `example` says whose it is. `groups` is by example."""
         members = [np.flatnonzero(groups[example] == group) for group in range(count)]
         # A last view, of no example and infinitely far away, fills the groups up to one length.
-        self._members = np.full((count, max(1, *map(len, members))), -1)
+        self._members = np.full((count, max(1, *map(len, members))), len(views))
         for padded, rows in zip(self._members, members, strict=True):
             padded[: len(rows)] = rows
-        self._example = example
-        self._views = np.zeros((len(views) + 1, views.shape[1]), np.float32)
+        self._example, self._most = example, min(_NEAREST, self._members.shape[1])
+        self._rows = np.arange(count)[:, None] * self._members.shape[1]
+        # In columns, since BLAS then multiplies a few queries by them in half the time.
+        self._views = np.zeros((len(views) + 1, views.shape[1]), np.float32, order="F")
         self._views[:-1] = views
         self._squares = np.einsum("ij,ij->i", self._views, self._views)
         self._squares[-1] = np.inf
         # Among the views of each group. Looking them up takes a tenth of the time, where they fit.
         self._sizes = np.array([[len(rows)] for rows in members])
         self._starts = np.cumsum(self._sizes**2, axis=0) - self._sizes**2
-        tables = (_products(self._views[rows]).ravel() for rows in members)
+        tables = (_products(views[rows].astype(np.float32)).ravel() for rows in members)
         are_few = 0 < (self._sizes**2).sum() <= _MOST_PRODUCTS
         self._products = np.concatenate(list(tables)) if are_few else None
+        self._views = (
+            self._views if are_few else np.ascontiguousarray(self._views)
+        )  # to gather rows
 
     def residuals(self, queries: Array, is_left_out: Array | None = None) -> Array:
         """Objects x passes x groups, with NaN where the group has no example.
@@ -52,20 +57,24 @@ class Blends:
         return np.concatenate(blends)
 
     def _of(self, queries: Array, is_left_out: Array | None) -> Array:
-        rows = np.nan_to_num(queries).reshape(-1, queries.shape[2])
-        along = (self._views @ rows.T).T.reshape(*queries.shape[:2], len(self._views))
-        gaps = self._squares - 2 * along
+        rows = np.where(np.isfinite(queries), queries, 0).reshape(-1, queries.shape[2])
+        along = rows @ self._views.T
+        gaps = (self._squares - 2 * along).reshape(*queries.shape[:2], len(self._views))
         if is_left_out is not None:
             gaps[..., :-1] += np.where(is_left_out[:, None, self._example], np.inf, 0)
-        gaps = gaps[..., self._members]
-        places = np.argpartition(gaps, min(_NEAREST, gaps.shape[3]) - 1)[..., :_NEAREST]
-        nearest = np.take_along_axis(self._members[None, None], places, axis=3)
-        is_there = np.isfinite(np.take_along_axis(gaps, places, axis=3))
+        places = np.argpartition(gaps.take(self._members, axis=2), self._most - 1)[
+            ..., : self._most
+        ]
+        nearest = self._members.take(places + self._rows)
+        cells = nearest + np.arange(len(rows)).reshape(*queries.shape[:2], 1, 1) * len(self._views)
+        is_there = np.isfinite(gaps.take(cells))
         # (e_i - x) . (e_j - x), from the products that are at hand.
-        half = np.take_along_axis(along[:, :, None], nearest, axis=3).astype(np.float64)
+        half = along.take(cells).astype(np.float64)
         half -= np.einsum("ij,ij->i", rows, rows).reshape(*queries.shape[:2], 1, 1) / 2
-        gram = self._among(places, nearest) - half[..., None] - half[..., None, :]
-        gram *= is_there[..., None] & is_there[..., None, :]
+        gram = self._among(places, nearest) - half[..., None]
+        gram -= half[..., None, :]
+        is_short = ~is_there.all(axis=3)
+        gram[is_short] *= is_there[is_short][:, None] & is_there[is_short][..., None]
         np.einsum("...ii->...i", gram)[:] += np.where(is_there, _PENALTY, _ABSENT)
         weights = np.linalg.solve(gram, np.ones((*nearest.shape, 1)))[..., 0]
         is_known = is_there.any(axis=3) & np.isfinite(queries[..., :1])

@@ -48,9 +48,10 @@ class Boundary(Schema):
 
 def novelty(own: Array, rivals: Array, weights: Array, reach: Array) -> Array:
     """All are ... x classes x cues. A cue that a class lacks does not count."""
-    excess = own - reach - np.nan_to_num(np.fmin(rivals, _FARTHEST), posinf=0) / 2
-    weights = np.where(np.isnan(excess), 0, weights)
-    total = (weights * np.nan_to_num(excess)).sum(axis=-1)
+    rivals = np.fmin(rivals, _FARTHEST)
+    excess = own - reach - np.where(np.isfinite(rivals), rivals, 0) / 2
+    weights, excess = (np.where(np.isnan(excess), 0, values) for values in (weights, excess))
+    total = (weights * excess).sum(axis=-1)
     has_examples = np.isfinite(own[..., 0])
     return np.divide(total, weights.sum(axis=-1), np.full_like(total, _FAR), where=has_examples)
 

@@ -7,6 +7,8 @@ from typing import Any
 from rclpy.node import Node
 from uq_perception_msgs.msg import ClassifiedObjectArray, GraspDecision, GraspDecisionArray
 
+from uq_perception.errors import listed
+from uq_perception.perception.placing import about_heights
 from uq_perception.robot.gate import DecidedFrame, Gate, idle_patterns, stamp_problem
 from uq_perception.robot.grips import grip_from_frame
 from uq_perception.robot.reasons import ACCEPTED, BAD_STAMP, STALE
@@ -34,6 +36,7 @@ class BehaviourNode(Node):  # type: ignore[misc]
         self._classes: Sequence[str] = ()
         self._checked: tuple[object, ...] = ()
         self._setting_warnings: list[str] = []
+        self._lacks: list[str] = []  # why what the last frame granted has no grasp
         self._check_settings()
         steady_timer(self, _WATCH_PERIOD, self._watch)
         publish_diagnostics(self, "behaviour", self._health)
@@ -101,20 +104,25 @@ class BehaviourNode(Node):  # type: ignore[misc]
     def _health(self) -> Health:
         self._check_settings()
         errors, warnings, facts = self._picker.health()
-        return Health(errors, self._setting_warnings + warnings, facts)
+        return Health(errors, self._setting_warnings + self._lacks + warnings, facts)
 
     def _explain(self, decided: DecidedFrame, now: float) -> None:
         log, frame = self.get_logger(), decided.frame
         if decided.problem in (STALE, BAD_STAMP):
             log.warning(f"no grasp: {self._cause(frame.stamp, now)}", throttle_duration_sec=10)
-        for found, reason in zip(frame.objects, decided.reasons, strict=True):
-            if reason == ACCEPTED and found.pose is None:
-                log.warning(
-                    f"{found.label} is granted without a pose (has_pose is false). A pose needs "
-                    "camera_info, depth or table_plane, and the transform to any target_frame; "
-                    "perception's diagnostics say which is missing",
-                    throttle_duration_sec=60,
-                )
+        granted = [
+            x for x, why in zip(frame.objects, decided.reasons, strict=True) if why == ACCEPTED
+        ]
+        heightless = about_heights(sorted({one.label for one in granted if one.lacks_height}))
+        self._lacks = [f"{heightless}, or in class_heights"] if heightless else []
+        if unplaced := sorted({one.label for one in granted if one.pose is None}):
+            self._lacks.append(
+                f"{listed(unplaced)} is granted without a pose (has_pose is false). A pose needs "
+                "camera_info or lens, depth or table_plane, and the transform to any target_frame; "
+                "`uq-perception fixed-camera` measures all three"
+            )
+        if self._lacks:
+            log.warning("; ".join(self._lacks), throttle_duration_sec=60)
 
     def _cause(self, stamp: float, now: float) -> str:
         if stamp == 0:

@@ -10,9 +10,10 @@ from typing import Any
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 from rclpy.task import Future
+from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from uq_perception_msgs.action import Pick as PickAction
-from uq_perception_msgs.msg import ClassifiedObject, GraspDecision
+from uq_perception_msgs.msg import ClassifiedObject, GraspDecision, GraspDecisionArray
 
 from uq_perception.errors import suggest
 from uq_perception.io.files import state_file
@@ -50,6 +51,7 @@ class PickServer:
         self._logged: list[str] = []
         self._classes: Sequence[str] = ()
         self._pick: Pick | None = None
+        self._outcomes = node.create_publisher(GraspDecisionArray, "pick_outcomes", 10)
         node.create_service(Trigger, "~/empty_tray", self._empty_tray)
         self._timer = steady_timer(node, _STEP_PERIOD, self._step)
         self._timer.cancel()
@@ -163,12 +165,15 @@ class PickServer:
         self._node.get_logger().info(f"pick: {progress.message} ({len(progress.picked)} picked)")
         {DONE: handle.succeed, CANCELLED: handle.canceled}.get(progress.outcome, handle.abort)()
         self.is_busy = False
+        picked = [
+            GraspDecision(object=x.message, grasp=True, reason=ACCEPTED) for x in progress.picked
+        ]
+        skipped = [GraspDecision(object=x.message, reason=why) for x, why in progress.skipped]
+        header = Header(stamp=self._node.get_clock().now().to_msg())
+        self._outcomes.publish(GraspDecisionArray(header=header, decisions=picked + skipped))
         return PickAction.Result(
-            picked=[
-                GraspDecision(object=o.message, grasp=True, reason=ACCEPTED)
-                for o in progress.picked
-            ],
-            skipped=[GraspDecision(object=o.message, reason=why) for o, why in progress.skipped],
+            picked=picked,
+            skipped=skipped,
             outcome=progress.outcome,
             message=progress.message,
         )

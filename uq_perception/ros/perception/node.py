@@ -24,7 +24,7 @@ from uq_perception.ros.perception.status import StatusTopic
 from uq_perception.ros.perception.worker import Worker
 from uq_perception.ros.waiting import while_listening
 
-_REFRESH_PERIOD, _SETTLING = 0.2, 5.0  # seconds
+_REFRESH_PERIOD, _SETTLING, _TF_SETTLING = 0.2, 5.0, 2.0  # seconds
 
 
 class PerceptionNode(LifecycleNode):  # type: ignore[misc]
@@ -42,6 +42,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         )
         self._transforms = TransformTree()
         self._transform_listener: Any = None
+        self._broadcaster: Any = None
         self._requests = DetectService(
             self,
             lambda: self._settings.values.silence_timeout,
@@ -75,7 +76,10 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
                 with needing_packages("the external finder"):
                     import vision_msgs.msg  # noqa: F401
             self._forget_transforms()
-            if values.target_frame:
+            if values.camera_pose:
+                with suppress(UQError):  # then only others lack the transform
+                    self._listen_for_transforms()
+            elif values.target_frame:
                 self._listen_for_transforms()
             keeper = Keeper(self.get_fully_qualified_name(), values)
             perception = keeper.perception.ready()
@@ -161,19 +165,35 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         with needing_packages("target_frame"):
             from uq_perception.ros.transforms import TransformListener
         self._transform_listener = TransformListener(self, self._transforms)
+        self._listening_since = time.monotonic()
+
+    def _publish_camera_pose(self) -> None:
+        """For RViz and other nodes, once /tf has had time to show what it holds already."""
+        if not (self._worker and self._transform_listener):
+            return
+        is_settled = time.monotonic() - self._listening_since > _TF_SETTLING
+        if is_settled and (link := self._worker.place.missing_link()):
+            from uq_perception.ros.transforms import TransformBroadcaster
+
+            self._broadcaster = self._broadcaster or TransformBroadcaster(self, "/tf_static")
+            self._broadcaster.send(self._settings.values.target_frame, link[0], 0, link[1])
 
     def _forget_transforms(self) -> None:
         if self._transform_listener:
             self._transform_listener.close()
+        if self._broadcaster:
+            self._broadcaster.close()
+        self._broadcaster = None
         self._transforms, self._transform_listener = TransformTree(), None
 
     def _refresh(self) -> None:
         self._requests.settle()
         if self._feed:
             self._feed.refresh()
-        if self._worker and self._worker.doubts_frame and not self._transform_listener:
+        if self._worker and self._worker.place.doubts_frame and not self._transform_listener:
             with suppress(UQError):  # a robot without tf2_msgs has no /tf
                 self._listen_for_transforms()
+        self._publish_camera_pose()
         keeper = self._keeper
         runs = (keeper.learnt.bundle.model_id, keeper.caution, keeper.is_learning) if keeper else ()
         if self._status.is_due((*runs, keeper and keeper.problem, bool(self._feed))):
@@ -185,6 +205,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
             level=2 if errors else int(bool(warnings)),
             problems=errors + warnings,
             table_plane=list(values.table_plane),
+            lens=list(values.lens),
             **values.model_dump(include={"model", "caution", "rule", "score", "adaptive"}),
             threshold=float(values.threshold),
         )
@@ -221,7 +242,7 @@ class PerceptionNode(LifecycleNode):  # type: ignore[misc]
         if silence := self._feed.problem(values.silence_timeout):
             self.get_logger().warning(silence, throttle_duration_sec=30)
             return Health([silence], warnings, facts)
-        lacks = self._feed.pose_problems(self._worker.trouble("table"), bool(values.table_plane))
+        lacks = self._feed.pose_problems(self._worker.trouble("table"), values.rig)
         facts["poses"] = "; ".join(lacks) or "ok"
         wants_poses = values.table_plane or values.target_frame or self._feed.offers_poses
         if lacks and wants_poses and self._feed.frames.received and values.finder != "whole-frame":

@@ -3,9 +3,8 @@
 import math
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from uq_perception.geometry.camera import Plane
 from uq_perception.perception.settings import Settings
 
 # The others are read on `configure`.
@@ -35,8 +34,11 @@ class PerceptionParameters(Settings):
     reuse: bool = Field(
         default=True, description="Keep an object's scores while its pixels stay the same."
     )
-    table_plane: tuple[float, ...] = Field(
-        default=(), description="For poses without depth: a, b, c, d of ax + by + cz + d = 0."
+    camera_pose: tuple[float, ...] = Field(
+        default=(), description="Of a fixed camera in target_frame: x, y, z, qx, qy, qz, qw."
+    )
+    camera_view: str = Field(
+        default="", description="That camera's picture when it was measured, to notice a knock."
     )
     silence_timeout: float = Field(
         default=2.0,
@@ -48,14 +50,21 @@ class PerceptionParameters(Settings):
     crop_folder_mb: float = Field(
         default=200.0, ge=0.01, le=1e6, description="Stop saving crops at this many megabytes."
     )
+    decision_log: str = Field(
+        default="", description="A file for a line on each object seen; empty for none."
+    )
+    decision_log_mb: float = Field(
+        default=100.0,
+        ge=0.05,
+        le=2000,
+        description="The oldest lines and pictures go at this size.",
+    )
 
-    @field_validator("table_plane")
+    @field_validator("camera_pose")
     @classmethod
-    def _check_plane(cls, values: tuple[float, ...]) -> tuple[float, ...]:
-        if values and not (len(values) == 4 and math.hypot(*values[:3]) and values[3]):
-            raise ValueError("must be four numbers, as in [0.0, 0.0, -1.0, 0.3] for 0.3 m ahead")
+    def _check_pose(cls, values: tuple[float, ...], known: ValidationInfo) -> tuple[float, ...]:
+        if values and (len(values) != 7 or abs(math.hypot(*values[3:]) - 1) > 0.01):
+            raise ValueError("must be x, y, z and a quaternion of length 1")
+        if values and not known.data.get("target_frame"):
+            raise ValueError("needs target_frame, which names the frame that it is given in")
         return values
-
-    @property
-    def plane(self) -> Plane | None:
-        return Plane.of(*self.table_plane) if self.table_plane else None

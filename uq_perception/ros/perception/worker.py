@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from uq_perception_msgs.msg import ClassifiedObjectArray
 
 from uq_perception.arrays import Array, Image
 from uq_perception.errors import FrameError, cause_of
-from uq_perception.geometry.agreement import TableReading, about_frame, about_frame_in
+from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.transforms import TransformError, TransformTree
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.freeze import FreezeMonitor
@@ -23,15 +23,17 @@ from uq_perception.perception.crop_store import CropStore
 from uq_perception.perception.detection import overview_of
 from uq_perception.perception.inputs import given_boxes
 from uq_perception.perception.pipeline import Perception
+from uq_perception.perception.placing import about_heights
 from uq_perception.perception.stream import Stream
 from uq_perception.ros import messages, results
 from uq_perception.ros.parameters import Parameters
+from uq_perception.ros.perception.camera_place import CameraPlace
+from uq_perception.ros.perception.decision_log import DecisionLog
 from uq_perception.ros.perception.detect_service import DetectService
 from uq_perception.ros.perception.outputs import Outputs
 from uq_perception.ros.perception.parameters import PerceptionParameters
 
 _REMEMBER = 5.0  # seconds for which diagnostics show what went wrong with a frame
-_TRANSFORM_PATIENCE = 0.2  # seconds
 _FROZEN = "the camera is frozen: its stamps advance, and not one pixel changes"
 
 
@@ -45,13 +47,14 @@ class Worker:
         requests: DetectService,
     ) -> None:
         self._node, self._parameters = node, parameters
-        self._transforms, self._requests = transforms, requests
+        self.place, self._requests = CameraPlace(parameters.values, transforms), requests
         self._stream, self._bundle = Stream(perception), perception.bundle
         values = parameters.values
         self._crops, self.crop_folder = None, ""
         if values.crop_folder:
             self._crops = CropStore(Path(values.crop_folder), values.crop_folder_mb * 1e6)
             self.crop_folder = str(Path(values.crop_folder).expanduser().resolve())
+        self._log = DecisionLog(node, values) if values.decision_log else None
         self.outputs, self._freeze = Outputs(node), FreezeMonitor()
         self._thread: threading.Thread | None = None
         self._between_frames = threading.Condition()
@@ -60,7 +63,6 @@ class Worker:
         self._processed = self._refused = 0
         self.inference_ms, self._drift = 0.0, str(self._stream.drift)
         self._drifted = False
-        self.doubts_frame = False  # then /tf is wanted, even with no target frame
         self._troubles: dict[str, tuple[float, str]] = {}  # by kind: when last, and what
 
     @property
@@ -101,13 +103,16 @@ class Worker:
     def close(self) -> None:
         self._stream.perception.close()
         self.outputs.close()
+        if self._log:
+            self._log.close()
 
     def trouble(self, kind: str) -> str:
         when, text = self._troubles.get(kind, (0.0, ""))
         return text if time.monotonic() - when < _REMEMBER else ""
 
     def warnings(self) -> list[str]:
-        found = [self.trouble(kind) for kind in ("frame", "transform", "scale")]
+        found = [self.trouble(kind) for kind in ("frame", "transform", "scale", "height")]
+        found += [self._log.problem] if self._log else []
         if self._freeze.has_repeated_for(self._parameters.values.silence_timeout):
             found.append(f"{_FROZEN}, unless it is a simulator's")
         if self._drifted:
@@ -136,6 +141,7 @@ class Worker:
             "familiar": self._drift,
             "objects_topic": self.outputs.topic,
             "crop_folder": self.crop_folder,
+            **({"camera": self.place.knocks} if self.place.knocks else {}),
         }
 
     @contextmanager
@@ -165,13 +171,13 @@ class Worker:
         )
         try:
             if self._held_for:
-                result.camera_pose = results.pose_message(self._camera_pose(frame))
+                result.camera_pose = results.pose_message(self._placed(self.place.pose, frame))
                 result.frame_error = f"nothing is granted: {self._held_for}"
                 self._publish(result)
             else:
                 self._process(frame, result)
         except Exception as error:  # whatever one frame does, the next must get its turn
-            result.camera_pose = results.pose_message(self._camera_pose(frame))
+            result.camera_pose = results.pose_message(self._placed(self.place.pose, frame))
             self._refuse(result, cause_of(error))
         self._accepted_in = None if all(found.uncertain for found in result.objects) else frame
 
@@ -183,14 +189,14 @@ class Worker:
         if self._freeze.is_frozen:
             raise FrameError(f"{_FROZEN}; restart its driver")
         start = time.perf_counter()
-        reading, boxes = frame.table_reading(image, values.plane), frame.given_boxes()
+        reading, boxes = frame.table_reading(image, values.rig), frame.given_boxes()
         if reading.problem:
             self._note("table", reading.problem)
         detections = self._stream.process(
             image, reading, values.reuse, None if boxes is None else given_boxes(boxes, image)
         )
         result.inference_ms = self.inference_ms = (time.perf_counter() - start) * 1000
-        pose = self._trusted_pose(frame, reading)
+        pose = self._placed(self.place.trusted_pose, frame, image, reading)
         overview = overview_of(reading.table, detections)
         result.objects = [results.object_message(found.moved(pose)) for found in detections]
         if overview and pose is not None:
@@ -202,36 +208,21 @@ class Worker:
         self._drifted, self._drift = self._stream.drift.drifted, str(self._stream.drift)
         if self._stream.scale_problem:
             self._note("scale", f"the scale is unknown: {self._stream.scale_problem}")
+        flat = (x for x in detections if x.placement and not (x.uncertain or x.placement.size[2]))
+        if not reading.has_depth and (labels := sorted({found.label for found in flat})):
+            self._note("height", about_heights(labels))
+        if self._log:
+            self._log.record.note(image, detections, frame.time_ns, self._bundle.model_id)
         self.outputs.show(frame.message.header, image, detections)
         self._save_crops(image, reading)
 
-    def _camera_pose(self, frame: Frame) -> Array | None:
-        """In the frame of the results."""
-        source = frame.message.header.frame_id
-        target = self._parameters.values.target_frame or source
+    def _placed(self, pose_of: Callable[..., Array], *arguments: object) -> Array | None:
         try:
-            return self._transforms.lookup(target, source, frame.time_ns / 1e9, _TRANSFORM_PATIENCE)
+            return pose_of(*arguments)
         except TransformError as error:
-            self._note("transform", f"no poses in target_frame: {error}")
-            self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)
+            self._note("transform", str(error))
+            self._node.get_logger().warning(str(error), throttle_duration_sec=10)
             return None
-
-    def _trusted_pose(self, frame: Frame, reading: TableReading) -> Array | None:
-        """None where the table shows that the image's frame is not what it should be."""
-        pose, target = self._camera_pose(frame), self._parameters.values.target_frame
-        source = frame.message.header.frame_id
-        if pose is None or not reading.table:
-            return pose
-        if TransformTree.is_same(target or source, source):
-            self.doubts_frame = "optical" not in source
-            suspect = about_frame_in(self._transforms, source, frame.time_ns / 1e9, reading)
-        else:
-            suspect = "" if "optical" in target else about_frame(reading.table.plane.normal, pose)
-        if not suspect:
-            return pose
-        self._note("transform", f"no poses: {suspect}")
-        self._node.get_logger().warning(self.trouble("transform"), throttle_duration_sec=10)
-        return None
 
     def _publish(self, result: ClassifiedObjectArray) -> None:
         self.outputs.publish(result)

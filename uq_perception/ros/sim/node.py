@@ -157,6 +157,7 @@ class SimNode(Node):  # type: ignore[misc]
 
     def _photograph(self, header: Header) -> None:
         colour, depth = self.world.photograph()
-        self._info.publish(info_message(header, self.world.episode.camera))
-        self._depth.publish(image_message(header, depth))
+        if depth is not None:
+            self._info.publish(info_message(header, self.world.episode.camera))
+            self._depth.publish(image_message(header, depth))
         self._colour.publish(image_message(header, colour))

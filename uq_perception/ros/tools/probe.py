@@ -66,7 +66,7 @@ def inspect_camera(given: dict[str, str], timeout: float) -> CameraReport | None
         suspect = about_frame_in(transforms, frame_id, stamp - _SETTLING / 2, reading)
         return CameraReport(
             f"{feed.topic}: {image.shape[1]}x{image.shape[0]}, {qos}",
-            feed.pose_problems(reading.problem or suspect, has_plane=False),
+            feed.pose_problems(reading.problem or suspect),
             feed.offers_poses,
             image,
             reading,

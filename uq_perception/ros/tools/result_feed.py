@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rclpy.node import Node
 from uq_perception_msgs.msg import ClassifiedObjectArray, PerceptionStatus
 
-from uq_perception.geometry.camera import Plane
+from uq_perception.geometry.rig import Rig
 from uq_perception.io.recordings.frame import Frame
 from uq_perception.io.recordings.live import LiveFrames
 from uq_perception.io.recordings.pairing import stamp_ns
@@ -23,18 +23,19 @@ class Wiring(NamedTuple):
     camera_info: str
     objects: str
     table_plane: tuple[float, ...]
+    lens: tuple[float, ...]
 
     @classmethod
     def of(cls, status: PerceptionStatus) -> "Wiring":
         topics = status.image_topic, status.depth_topic, status.camera_info_topic
-        return cls(*topics, status.objects_topic, tuple(status.table_plane))
+        return cls(*topics, status.objects_topic, tuple(status.table_plane), tuple(status.lens))
 
 
 class ResultFeed:
     def __init__(self, node: Node, wiring: Wiring) -> None:
         self._node, self.wiring = node, wiring
         self._camera = CameraFeed(node, wiring._asdict(), frames=LiveFrames(looks_back=True))
-        self._plane = Plane.of(*wiring.table_plane) if wiring.table_plane else None
+        self._rig = Rig.of(wiring.table_plane, wiring.lens)
         self._newest: tuple[float, Frame, ClassifiedObjectArray] | None = None
         self._shot: SeenFrame | None = None
         self._started_at = time.monotonic()
@@ -55,7 +56,7 @@ class ResultFeed:
         if not (self._shot and self._shot.frame is frame):
             found = list(map(detection_of, result.objects))
             self._shot = SeenFrame(
-                frame, found, result.model_id, result.frame_error, self._plane, heard_at
+                frame, found, result.model_id, result.frame_error, self._rig, heard_at
             )
         return self._shot
 

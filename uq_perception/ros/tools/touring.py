@@ -48,7 +48,7 @@ class _Tour:
         if abs(self._node.get_clock().now().nanoseconds - stamp) > _SILENCE * 1e9:
             raise UQError("the images' stamps are on another clock; in a simulator, add --sim-time")
         if self._feed.frames.info is None:
-            raise UQError(self._feed.pose_problems("", has_plane=True)[0])
+            raise UQError(self._feed.pose_problems("")[0])
         self._do(self._arm.connect(self._settings))
         self._move(planner.ascent(self._arm.joints))
 

@@ -18,18 +18,20 @@ _HUES, _GREY_BELOW, _VIVID_FROM = 8, 12, 35  # a tint from the lamp or the table
 
 def describe(crop: Image) -> Array:
     step = max(1, crop.shape[1] // _SAMPLED_WIDTH)
-    crop = np.ascontiguousarray(crop[::step, ::step])
+    rows, columns = (side // step for side in crop.shape[:2])
+    crop = cv2.resize(
+        crop[: rows * step, : columns * step], (columns, rows), interpolation=cv2.INTER_NEAREST
+    )
     depth = cv2.distanceTransform(shown_in(crop), cv2.DIST_L2, 3)
-    if not depth.any():
+    if not len(places := np.flatnonzero(depth > 0)):
         return np.zeros((1, WIDTH), np.float32)
-    places = np.flatnonzero(depth)
     places = places[np.linspace(0, len(places) - 1, min(len(places), _MOST_SAMPLES)).astype(int)]
     weights = np.minimum(depth.take(places) / _RIM, 1) ** 2
-    pixels = crop.reshape(1, -1, 3)[:, places] / np.float32(255)
+    pixels = crop.reshape(1, -1, 3).take(places, axis=1) / np.float32(255)
     lightness, *chroma = cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab)[0].T
     # Dim light takes chroma away, and exposure explains half of a change in lightness.
     red, yellow = (_binned(axis * 75 / (lightness + 25), _CHROMA) for axis in chroma)
-    lightness = lightness - np.average(lightness - 50, weights=weights) / 2
+    lightness = lightness - (lightness - 50) @ weights / weights.sum() / 2
     light = _binned(lightness, _LIGHTNESS) * weights
     counts = (light[:, None] * red).reshape(-1, len(weights)) @ yellow.T
     return np.asarray(np.sqrt(counts.reshape(1, -1) / counts.sum()) / _UNIT, np.float32)
