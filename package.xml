@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>uq_perception</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Stops a robot from grasping what it does not recognise.</description>
   <maintainer email="maintainers@uq-perception.example">uq_perception maintainers</maintainer>
   <license>Apache-2.0</license>

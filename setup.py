@@ -32,7 +32,7 @@ def shared_files() -> list[tuple[str, list[str]]]:
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.3.0",
     description="Stops a robot from grasping what it does not recognise",
     license="Apache-2.0",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),

@@ -1,4 +1,4 @@
-"""This checkout and another one, in turn on the same cores. Prints the median of each figure."""
+"""This checkout and other ones, in turn on the same cores. Prints the median of each figure."""
 
 import argparse
 import json
@@ -34,7 +34,7 @@ def node(data: Path, model: str, seconds: float, **scene: float) -> dict[str, fl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("release", type=Path, nargs="?", help="another checkout")
+    parser.add_argument("others", type=Path, nargs="*", help="other checkouts")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--seconds", type=float, default=6)
     options = parser.parse_args()
@@ -48,8 +48,7 @@ def main() -> None:
         "node, drifting": partial(run_node, drift=2),
     }
     contenders = {name: (HERE.parent, name) for name in ("general", "stations")}
-    if options.release:
-        contenders["the other's general"] = options.release.resolve(), "general"
+    contenders |= {f"general of {x.name}": (x.resolve(), "general") for x in options.others}
     print(f"| Trial | Figure | {' | '.join(contenders)} |\n{'|---' * (2 + len(contenders))}|")
     for name, trial in trials.items():
         figures: dict[str, list[float]] = defaultdict(list)

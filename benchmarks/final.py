@@ -1,4 +1,4 @@
-"""The league's final under four gates, with one robot and one taught bundle. Prints a table."""
+"""The league's final, with one robot and one taught bundle. Prints a row for each gate."""
 
 import argparse
 from collections import Counter
@@ -7,8 +7,8 @@ from contextlib import closing
 from uq_perception.evaluation.rate import Rate
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
-from uq_perception.sim import final, lockstep, preparation
 from uq_perception.sim.episode import Score
+from uq_perception.training.finder.tuning import tune
 
 RULES = {
     "default": "risk-bound",
@@ -19,13 +19,15 @@ RULES = {
 
 
 def main() -> None:
+    from uq_perception.sim import final, lockstep, preparation  # after torch, or its LLVM crashes
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=5318)
+    parser.add_argument("--seed", type=int, default=8846)
     parser.add_argument("--episodes", type=int, default=30)
-    parser.add_argument("--gates", nargs="+", choices=RULES, default=list(RULES))
+    parser.add_argument("--gates", nargs="+", choices=RULES, default=["default"])
     options = parser.parse_args()
     behaviour = preparation.measured_settings(options.seed)
-    taught = preparation.taught_bundle(options.seed, behaviour, Settings(threads=1))
+    taught = preparation.taught_bundle(options.seed, behaviour, Settings(threads=1), tune)
     undimensioned = taught.changed(
         size=taught.manifest.size.model_copy(update={"dimensions_mm": {}})
     )
@@ -37,7 +39,8 @@ def main() -> None:
     for gate in options.gates:
         bundle, total = undimensioned if gate == "no-dimensions" else taught, Score()
         outcomes: Counter[str] = Counter()
-        with closing(Perception(bundle, Settings(rule=RULES[gate], threads=1))) as perception:
+        settings = Settings(rule=RULES[gate], caution=final.CAUTION, threads=1)
+        with closing(Perception(bundle, settings)) as perception:
             for goal in final.goals(options.seed, options.episodes, final.REPORTED):
                 played = lockstep.play(*goal, perception, behaviour)
                 total += played.score

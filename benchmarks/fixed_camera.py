@@ -37,7 +37,8 @@ from uq_perception.sim.solids import Part, Solid, mesh_of
 NEAR = 0.003  # metres
 _OPENING = cells.SETTINGS.widest_opening
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
-_TABLE = np.c_[_CORNERS, np.zeros(4)]
+_TABLE, _UP = np.c_[2 * _CORNERS, np.full(4, TABLE_TOP)], np.eye(3)[2]
+_STEPS = np.arange(-_OPENING / 2, _OPENING / 2, 0.0002)
 _ROUND = np.c_[np.cos(angles := np.linspace(0, 2 * np.pi, 24)), np.sin(angles)] / 2
 
 
@@ -66,18 +67,31 @@ def photograph(cell: Cell, parts: Sequence[Solid], count: int, folder: Path) -> 
     return [f"--height={part.name}={1000 * part.bounds[1][2]:.1f}" for part in parts]
 
 
+def true_footprint(item: Item) -> Footprint:
+    place = transform(item.x, item.y, TABLE_TOP, 0, 0, np.sin(item.yaw / 2), np.cos(item.yaw / 2))
+    rims = (_seen_from_above(part) - item.solid.bounds[0][:2] for part in item.solid.parts)
+    outlines = [moved(np.c_[rim, np.zeros(len(rim))], place) for rim in rims]
+    return Footprint.within(outlines, Plane(_UP, -TABLE_TOP), item.solid.bounds[1][2])
+
+
 def true_grasp(item: Item) -> Array:
     """Where the planner puts the fingertips if it is given the part's true shape and pose."""
-    (middle, size), up = item.solid.bounds, np.array([0.0, 0, 1])
-    place = transform(item.x, item.y, TABLE_TOP, 0, 0, np.sin(item.yaw / 2), np.cos(item.yaw / 2))
-    rims = (_seen_from_above(part) - middle[:2] for part in item.solid.parts)
-    outlines = [moved(np.c_[rim, np.zeros(len(rim))], place) for rim in rims]
-    footprint = Footprint.within(outlines, Plane(up, -TABLE_TOP), size[2])
-    part = Observation(0, "", 1, 0, False, (), 0, *footprint.box(up), footprint)
-    frame = ObservedFrame(0, "", True, (part,), overview=Overview(moved(_TABLE, place)))
-    grip = grip_from_frame(frame, 0, cells.SETTINGS)
+    footprint = true_footprint(item)
+    part = Observation(0, "", 1, 0, False, (), 0, *footprint.box(_UP), footprint)
+    grip = grip_from_frame(
+        ObservedFrame(0, "", True, (part,), overview=Overview(_TABLE)), 0, cells.SETTINGS
+    )
     assert grip, item.solid.name
     return grip[0][:3, 3]
+
+
+def errors_of(grasp: Array, item: Item) -> tuple[float, float]:
+    """From the true grasp; and from the middle of what lies between the fingers, at its height."""
+    true, rim = true_grasp(item), np.float32(true_footprint(item).corners[:, :2])
+    line = grasp[:2, 3] + _STEPS[:, None] * grasp[:2, 1]
+    hits = _STEPS[[cv2.pointPolygonTest(rim, (x, y), False) >= 0 for x, y in line.tolist()]]
+    aside = (hits.min() + hits.max()) / 2 if len(hits) else np.inf
+    return float(np.linalg.norm(grasp[:3, 3] - true)), float(np.hypot(aside, grasp[2, 3] - true[2]))
 
 
 def _seen_from_above(part: Part) -> Array:
@@ -88,14 +102,15 @@ def _seen_from_above(part: Part) -> Array:
 
 def grasp_errors(
     cell: Cell, parts: Sequence[Solid], perception: Perception, camera: Array, rounds: int
-) -> list[tuple[str, float]]:
-    """Each part lies alone at so many new places. One that gets no grasp has the error NaN."""
+) -> list[tuple[float, float]]:
+    """Each part lies alone at so many new places. One that gets no grasp has NaN for its errors."""
     errors = []
     for item, photo in (one for part in parts for one in cell.alone(part, rounds)):
         found = perception.predict(photo)
         grasps = filter(None, (uq_perception.plan_grasp(one, found, _OPENING) for one in found))
-        misses = (np.linalg.norm((camera @ x.pose)[:3, 3] - true_grasp(item)) for x in grasps)
-        errors.append((item.solid.name, float(max(misses, default=np.nan))))
+        errors.append(
+            max((errors_of(camera @ x.pose, item) for x in grasps), default=(np.nan, np.nan))
+        )
     return errors
 
 
@@ -121,6 +136,7 @@ def main() -> None:
     parser.add_argument("--photos", type=int, default=20, help="of each part")
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--tables", type=int, default=4)
+    parser.add_argument("--tune", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--keep", type=Path, help="a folder for the cells' files, to use again")
     options, total, errors = parser.parse_args(), Score(), []
     for seed in options.seeds:
@@ -133,6 +149,8 @@ def main() -> None:
                     "teach",
                     folder / "photos",
                     "--fresh",
+                    "--threads=1",
+                    *["--tune"] * options.tune,
                     *heights,
                     "--params-file",
                     folder / "cell.yaml",
@@ -144,20 +162,27 @@ def main() -> None:
                 transform(*values.camera_pose),
                 values.model_dump(include={"table_plane", "lens"}),
             )
-            with closing(uq_perception.load(folder / "parts", threads=1, **rig)) as perception:
+            with closing(
+                uq_perception.load(folder / "parts", threads=1, caution="low", **rig)
+            ) as perception:
                 cell = Cell(seed, arrangement=1)
                 own = grasp_errors(cell, CURRENT, perception, camera, options.rounds)
                 score = picks(cell, CURRENT, perception, camera, options.tables)
-        misses = [f"{name} {1000 * error:.1f}" for name, error in own if not error <= NEAR]
-        print(f"Seed {seed}: {score}; not within 3 mm: {', '.join(misses) or 'none'}", flush=True)
-        total, errors = total + score, errors + [error for _, error in own]
-    given = np.array(errors)[~np.isnan(errors)]
-    print(
-        f"Given a grasp: {Rate(len(given), len(errors))}. Within 3 mm: "
-        f"{Rate(int((given <= NEAR).sum()), len(given))}, with a median of "
-        f"{1000 * np.median(given):.1f} mm.\nPicked: {Rate(total.targets_picked, total.targets)}. "
-        f"Decoys grasped: {Rate(total.decoys_grasped, total.decoys)}. "
-        f"Touched: {total.neighbours_touched}."
+        print(f"Seed {seed}: {_figures(own, score)}", flush=True)
+        total, errors = total + score, errors + own
+    print(f"In all: {_figures(errors, total)}")
+
+
+def _figures(errors: list[tuple[float, float]], score: Score) -> str:
+    given = np.array([pair for pair in errors if not np.isnan(pair[0])])
+    whole, across = (
+        f"{Rate(int((x <= NEAR).sum()), len(x))}, median {1000 * np.median(x):.1f} mm"
+        for x in given.T
+    )
+    return (
+        f"given a grasp {Rate(len(given), len(errors))}; within 3 mm of the true grasp {whole}; "
+        f"of the part's middle {across}; picked {Rate(score.targets_picked, score.targets)}; "
+        f"decoys grasped {score.decoys_grasped} of {score.decoys}; touched {score.neighbours_touched}"
     )
 
 

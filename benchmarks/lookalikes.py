@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from teaching import lessons_in
@@ -30,6 +31,8 @@ from uq_perception.model.store import Bundle, load_bundle
 from uq_perception.perception.observations import FOREIGN, Observations, observe
 from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
+
+T = TypeVar("T")
 
 FOLDS = 3
 PASSES = {
@@ -84,37 +87,61 @@ class Fold:
         return self.counts(bundle.changed(likeness=likeness))
 
 
-def folds(general: Perception, dataset: Dataset, given_boxes: bool) -> Iterator[Fold]:
-    train = replace(dataset, splits={"train": dataset.splits["train"]})
-    lessons = Examples.joined(lessons_in(general, train))
-    names, scenes = sorted(set(lessons.label.tolist()) - {REFUSED}), dataset.splits["test"]
-    boxes = {}
-    for scene in scenes:
-        image = scene.read()
-        boxes[image.tobytes()] = [annotation.box(image) for annotation in scene.annotations]
+class Trial:
+    """One owner's parts. Its lessons are read once, and each crop's features are kept."""
 
-    def labelled(image: Image, _: TableReading) -> list[Box]:
-        return list(general.find(image, NO_TABLE, boxes[image.tobytes()]))
+    def __init__(self, general: Perception, dataset: Dataset, given_boxes: bool) -> None:
+        train = replace(dataset, splits={"train": dataset.splits["train"]})
+        self._general, self._scenes = general, dataset.splits["test"]
+        self._lessons = Examples.joined(lessons_in(general, train))
+        self._features: dict[bytes, Array] = {}
+        self._boxes: dict[bytes, list[Box]] = {}
+        self._whole: Counter[str] = Counter()
+        for scene in self._scenes:
+            image = scene.read()
+            given = [annotation.box(image) for annotation in scene.annotations]
+            found = general.find(image, NO_TABLE, given if given_boxes else None)
+            self._boxes[image.tobytes()] = list(found)
+            self._whole.update(
+                x.label for x in scene.annotations if not x.box(image).is_cut_off(image)
+            )
 
-    known: dict[bytes, Array] = {}
-    for fold in range(FOLDS):
-        # Names that lie six apart, as black and white chess pieces do, go into different folds.
-        kept = [name for row, name in enumerate(names) if (row + row // 6) % FOLDS != fold]
-        lesson = learn(general.bundle, [lessons[np.isin(lessons.label, kept)]], general.classes)
-        finder = labelled if given_boxes else general.with_bundle(lesson.bundle).finder
-        seen = observe(scenes, lesson.bundle.manifest, finder, general.engine.outline)
-        for crop in seen.crops:  # the lessons have a say in a few of them
-            if crop.tobytes() not in known:
-                outputs = general.engine.classify(crop[None], np.array(PASSES["all eight passes"]))
-                known[crop.tobytes()] = outputs["features"][0]
-        features = {"features": np.array([known[crop.tobytes()] for crop in seen.crops])}
-        whole = sum(
-            annotation.label in kept and not annotation.box(image).is_cut_off(image)
-            for scene in scenes
-            for image in [scene.read()]
-            for annotation in scene.annotations
-        )
-        yield Fold(general, lesson, seen, features, whole)
+    def folds(self, photos: int | None = None, bans_others: bool = False) -> Iterator[Fold]:
+        general, lessons = self._general, self._lessons
+        names = sorted(set(lessons.label.tolist()) - {REFUSED})
+        if photos:
+            rows = (
+                spread(np.flatnonzero(lessons.label == name).tolist(), photos) for name in names
+            )
+            lessons = lessons[np.concatenate(list(rows))]
+        for fold in range(FOLDS):
+            # Names that lie six apart, as black and white chess pieces do, go into different folds.
+            kept = [name for row, name in enumerate(names) if (row + row // 6) % FOLDS != fold]
+            is_kept = np.isin(lessons.label, kept)
+            named = replace(lessons, label=np.where(is_kept, lessons.label, REFUSED))
+            lesson = learn(general.bundle, [named[is_kept | bans_others]], general.classes)
+            seen = observe(
+                self._scenes, lesson.bundle.manifest, self._found, general.engine.outline
+            )
+            features = {"features": np.array(list(map(self._features_of, seen.crops)))}
+            yield Fold(general, lesson, seen, features, sum(self._whole[name] for name in kept))
+
+    def _found(self, image: Image, _: TableReading) -> list[Box]:
+        return self._boxes[image.tobytes()]
+
+    def _features_of(self, crop: Image) -> Array:
+        if crop.tobytes() not in self._features:
+            outputs = self._general.engine.classify(
+                crop[None], np.array(PASSES["all eight passes"])
+            )
+            self._features[crop.tobytes()] = outputs["features"][0]
+        return self._features[crop.tobytes()]
+
+
+def spread(items: list[T], count: int) -> list[T]:
+    """So many, from the first to the last shots."""
+    count = min(count, len(items))
+    return [items[int((row + 0.5) * len(items) / count)] for row in range(count)]
 
 
 def measured(counts: Counter[str]) -> str:
@@ -149,7 +176,7 @@ def main() -> None:
     general = Perception(load_bundle(options.model), Settings(threads=options.threads))
     by_set: dict[str, list[Fold]] = defaultdict(list)
     for folder in options.sets:
-        by_set[folder.name] += folds(general, load_dataset(folder), options.given_boxes)
+        by_set[folder.name] += Trial(general, load_dataset(folder), options.given_boxes).folds()
     by_set["all"] = [fold for some in by_set.values() for fold in some]
     columns = "Coverage | Untaught accepted | Misnamed or stray"
     print(f"| Set | Caution | {columns} | Expected coverage | Expected untaught |\n{'|---' * 7}|")

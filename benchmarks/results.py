@@ -1,4 +1,4 @@
-"""Measures every figure of the shipped bundles in docs/results.md. It takes about an hour.
+"""Measures every figure of the shipped bundles in docs/results.md. It takes two hours.
 
 Each section's output is kept in a file of its own, so a run that was stopped goes on where it was.
 """
@@ -14,22 +14,25 @@ HERE = Path(__file__).resolve().parent
 _TIMEOUT = 3 * 3600  # seconds
 
 
-def sections(data: Path, release: Path | None) -> dict[str, list[object]]:
+def sections(data: Path, others: list[Path], out: Path) -> dict[str, list[object]]:
     tables = sorted((data / "tables").iterdir())
     return {
-        "lookalikes": ["lookalikes.py", *tables],
-        "lookalikes-given-boxes": ["lookalikes.py", *tables, "--given-boxes"],
+        "final": ["final.py"],
+        "fixed-camera": ["fixed_camera.py"],
+        "cells": ["cells.py", data],
+        "learning-curve": ["learning_curve.py", data, "--plot", out / "lessons.png"],
+        "tables": ["lookalikes.py", *tables, "--given-boxes", "--threads", 1],
         "finder": ["finder.py", data],
         "general": ["general.py", data],
         "stations-flag": ["flag_table.py", data],
         "stations-shifts": ["shifts.py", data],
         "stations-given-boxes": ["given_boxes.py", data],
         "depth-finder": ["depth_finder.py", data],
-        "final": ["final.py", "--gates", "default"],
-        "speed": ["against_release.py", data, *filter(None, [release])],
+        "speed": ["against_release.py", data, *others],
+        "lesson-time": ["lesson_time.py", data],
         "peer-general": ["speed_against_peer.py", data, "--model", "general"],
         "peer-stations": ["speed_against_peer.py", data],
-        "soak": ["soak.py", data, "--minutes", 8],
+        "soak": ["soak.py", data, "--minutes", 3],
     }
 
 
@@ -42,11 +45,11 @@ def processor() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--release", type=Path, help="another checkout, to time in turn with this")
+    parser.add_argument("--against", type=Path, nargs="+", default=[], help="checkouts to time too")
     parser.add_argument("--only", nargs="+", metavar="SECTION", help="as the files are named")
     parser.add_argument("--out", type=Path, default=Path("out/results"))
     options = parser.parse_args()
-    commands = sections(options.data, options.release)
+    commands = sections(options.data, options.against, options.out)
     if misspelt := set(options.only or ()) - commands.keys():
         parser.error(f"no section {min(misspelt)}; choose from {', '.join(commands)}")
     options.out.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from uq_perception.perception.detection import Detection
     from uq_perception.perception.pipeline import Perception
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Detection", "Perception", "UQError", "load", "plan_grasp", "teach", "wrap"]
 
 # Before anything imports ONNX Runtime: a robot must not report to anyone.

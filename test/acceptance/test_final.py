@@ -164,10 +164,11 @@ def test_a_grasp_avoids_a_neighbour_and_a_finger_that_lands_on_one_costs_fifty(
     assert played.score == Score(1, 1, 1, 0, points=200 - 50 * touched, neighbours_touched=touched)
 
 
-def test_showing_a_part_that_is_never_seen_ends_with_an_error(monkeypatch):
+def test_a_part_that_is_never_seen_is_named(monkeypatch):
     monkeypatch.setattr(preparation, "_IN_VIEW", 0.9)
-    monkeypatch.setattr(preparation, "_MAX_TABLES", 2)
-    rng, error = np.random.default_rng(0), "2 tables gave only 0 looks at M30"
+    monkeypatch.setattr(preparation, "_TRIES", 1)
+    monkeypatch.setattr(preparation, "SURFACES", 1)
+    rng, error = np.random.default_rng(0), "no look showed M30"
     with closing(uq_perception.load("sim")) as perception, pytest.raises(UQError, match=error):
         preparation.looks_at(SOLIDS["M30"], 0, rng, perception, final.SETTINGS)
 
@@ -178,14 +179,19 @@ def test_the_final_needs_a_model_that_knows_its_parts(cli):
 
 
 @pytest.mark.slow
-def test_the_nodes_play_a_table_of_the_final_after_four_looks_at_its_parts(cli, monkeypatch):
+def test_the_nodes_play_a_table_of_the_final_once_its_parts_were_shown_on_that_surface(
+    cli, monkeypatch
+):
     table = final.workstations(0, 0, ["lumps"])[0]
     monkeypatch.setattr(final, "goals", lambda *_: [(table, table.labels)])
     monkeypatch.setattr(preparation, "CURRENT", [SOLIDS[name] for name in table.labels])
-    monkeypatch.setattr(preparation, "_PLACEMENTS", 1)
+    monkeypatch.setattr(preparation, "SURFACES", 1)
+    monkeypatch.setattr(
+        preparation, "_look_of", lambda rng, _: table.look + 6 * int(rng.integers(1, 99))
+    )
     (score,) = cli("sim", "--final", "--json").json
     assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (4, 2, 0)
-    assert score["outcomes"] == {"done": 1} and score["targets_picked"] > 0
+    assert score["outcomes"] == {"done": 1} and score["targets_picked"] >= 3  # nine in ten
 
 
 @pytest.mark.parametrize(("gap", "pictures"), [(0, 4), (80, None)])

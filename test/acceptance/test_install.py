@@ -109,7 +109,7 @@ def test_the_documented_colcon_steps_as_far_as_they_go_without_ros():
     run("colcon", "build", *paths, "--packages-ignore", "uq_perception_msgs")
     script = ". install/setup.bash; command -v uq-perception; uq-perception --version"
     found, version = run("bash", "-c", script).splitlines()
-    assert found.startswith(str(Path.cwd())) and version == "0.2.0"
+    assert found.startswith(str(Path.cwd())) and version == "0.3.0"
     assert Path(found).read_text().startswith("#!/usr/bin/env python3\n")
     share = Path("install/uq_perception/share/uq_perception")
     assert (share / "launch/robot.launch.py").exists() and (

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
 
+from uq_perception.io.decision_log import read_log
 from uq_perception.io.recordings.paths import open_frames
 from uq_perception.ros.sim.node import SimNode
 from uq_perception.ros.tools.episode_runner import (
@@ -16,6 +17,7 @@ from uq_perception.sim.episode import Score, demo_episode, random_episode
 from uq_perception.sim.world import World
 
 PERCEPTION = {"model": "sim", "finder": "depth", "reliability": "reliable"}
+PERCEPTION |= {"decision_log": "log"}
 
 
 @pytest.fixture
@@ -61,7 +63,7 @@ def test_the_demo_picks_the_tools_and_leaves_the_carrot(cli):
 def test_in_a_random_episode_most_targets_are_picked_and_nothing_else_is_touched(cli):
     (score,) = cli("sim", "--episodes", 1, "--seed", 1, "--json").json
     assert (score["targets"], score["decoys"], score["decoys_grasped"]) == (5, 4, 0)
-    assert score["targets_picked"] > 5 / 2 and score["points"] == 200 * score["targets_picked"]
+    assert score["targets_picked"] >= 4 and score["points"] == 200 * score["targets_picked"]
 
 
 @pytest.mark.slow
@@ -77,6 +79,9 @@ def test_perception_killed_mid_pick(robot):
     result = robot.episode_runner.outcome(goal)
     assert result.outcome == "done" and [d.reason for d in result.skipped] == ["unknown"] * 2
     assert robot.simulator.world.score() == Score(3, 3, 2, 0, 600)
+    robot.pause(1)
+    lines = list(read_log(Path("log")))  # the first pick was of an object that the dead node saw
+    assert [line.outcome for line in lines].count("picked") == 2 and lines[0].outcome is None
 
 
 @pytest.mark.parametrize(

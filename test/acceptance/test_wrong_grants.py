@@ -137,7 +137,9 @@ def test_an_object_under_something_higher_is_cut_off(stations, sim_nut, rendered
     (predict, box), depth = sim_nut, rendered.depth.copy()
     depth[Box(box.centre[0], box.y - 10, 60, box.height + 20).slices] = 170
     assert stations.predict(rendered.image, [box], depth, CAMERA)[0].reasons == ("cut_off",)
-    assert predict(depth).uncertain  # its outline takes in the cover's height, which is not a nut's
+    assert predict(depth).uncertain
+    if predict(depth).reasons != ("cut_off",):
+        pytest.xfail("an outline takes in the cover, so the nut is refused as `wrong_size`")
 
 
 def test_camera_info_of_another_shape_gives_no_pose_and_a_message(stations, rendered):

@@ -128,3 +128,19 @@ def test_with_depth_a_sharp_shadow_is_no_part_of_an_outline(general, rng):
     one.image[shadow & ~is_part] //= 4
     found = general.predict(one.image, depth=one.depth, camera=drawn.CAMERA)
     assert [x.box.iou(one.box) > 0.9 for x in found] == [True]
+
+
+def test_a_height_is_kept_with_the_lessons_and_places_a_part_without_depth(
+    cli, rendered, carrot_box
+):
+    write_image(Path("photos/carrot/1.png"), rendered.image[carrot_box.grown(1.1).slices])
+    assert cli("teach", "photos", "--lessons", "lessons", "--height", "carrot=28").status == 0
+    for wrong, said in (("carot=28", "did you mean 'carrot'"), ("carrot=0.028", "millimetres")):
+        assert said in cli("teach", "--lessons", "lessons", "--height", wrong).err
+    assert cli("teach", "--lessons", "lessons", "--height", "carrot=30").status == 0
+    assert cli("teach", "--lessons", "lessons", "--undo").status == 0
+    assert cli("teach", "lessons", "--out", "bundle").status == 0
+    model = uq_perception.load("bundle", table_plane=(0, 0, -1, 0.35))
+    (found,) = model.predict(rendered.image, [carrot_box], camera=(460, 460, 319.5, 239.5))
+    assert found.label == "carrot" and found.placement.size[2] == pytest.approx(0.028)
+    assert found.placement.position[2] == pytest.approx(0.35 - 0.014)

@@ -21,7 +21,7 @@ from uq_perception.io.datasets.yolo import write_config
 from uq_perception.io.datasets.yolo_labels import write_labels
 from uq_perception.io.depth_files import write_depth
 from uq_perception.io.images import write_image
-from uq_perception.model.likeness.examples import NEAR_COPY, Examples
+from uq_perception.model.likeness.examples import Examples
 from uq_perception.model.store import load_bundle
 from uq_perception.perception.object_notes import ObjectNote, read_note
 from uq_perception.perception.settings import Settings
@@ -143,7 +143,7 @@ def test_a_cut_out_teaches_what_its_frame_would(reader, rendered, carrot_box):
     (shape,) = reader.outlines(rendered.image, [box])
     note = ObjectNote.in_frame(rendered.image, box, shape.rim, NO_TABLE, 400)
     expected = reader.example(rendered.image, note, "carrot")
-    assert expected.distances_from(found.features[:, 0])[0, 0] < NEAR_COPY / 2
+    assert expected.distances_from(found.features[:, 0])[0, 0] < 0.1
     assert found.millimetres == pytest.approx(expected.millimetres, rel=0.01)
     cv2.imwrite(str(path), cv2.imread(str(path))[5:])
     assert read_note(path) is None

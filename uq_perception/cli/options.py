@@ -5,7 +5,7 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from uq_perception.engine.selection import choose_backend
 from uq_perception.errors import UQError
@@ -21,6 +21,9 @@ from uq_perception.perception.pipeline import Perception
 from uq_perception.perception.settings import Settings
 from uq_perception.ros.parameter_files import node_settings
 from uq_perception.ros.perception.parameters import PerceptionParameters
+
+if TYPE_CHECKING:
+    from uq_perception.fitting.teach import Tuner
 
 _STANDARD_DATASETS = ("cifar10", "cifar100", "svhn", "mnist", "fashion-mnist")
 
@@ -98,6 +101,14 @@ def settings_of(options: Namespace, **defaults: object) -> Settings:
 
 def load_perception(options: Namespace, **defaults: object) -> Perception:
     return Perception(load_bundle(options.model), settings_of(options, **defaults))
+
+
+def tuner_of(options: Namespace) -> "Tuner | None":
+    if not options.tune:
+        return None
+    from uq_perception.training.finder.tuning import tune  # only this needs torch
+
+    return tune
 
 
 def add_goal(parser: ArgumentParser) -> None:

@@ -36,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--lockstep", action="store_true", help="play the final without ROS: faster, and it repeats"
     )
+    parser.add_argument("--tune", action="store_true", help="also tune the finder before the final")
     parser.add_argument(
         "--decoys",
         nargs="+",
@@ -60,8 +61,10 @@ def run(options: Namespace) -> None:
     shared.use_default_middleware()
     if options.final and (options.demo or options.dataset):
         raise UQError("--final has tables of its own; leave out --demo and --dataset")
-    if not options.final and (options.lockstep or options.decoys):
-        raise UQError("--lockstep and --decoys belong to the final; add --final")
+    if not options.final and (options.lockstep or options.decoys or options.tune):
+        raise UQError("--lockstep, --decoys and --tune belong to the final; add --final")
+    if options.tune and options.model:
+        raise UQError("--tune needs the parts to be shown; leave out --model")
     if options.lockstep and (options.video or options.record):
         raise UQError("--video and --record need the nodes; leave out --lockstep")
     if options.dataset:
@@ -102,6 +105,7 @@ def _plain(options: Namespace) -> Results:
 
 
 def _final(options: Namespace) -> Results:
+    tuner = shared.tuner_of(options)  # first, since the LLVM of torch crashes after that of OSMesa
     from uq_perception.sim import final, lockstep, preparation
 
     settings = shared.settings_of(options, caution=final.CAUTION)
@@ -112,8 +116,7 @@ def _final(options: Namespace) -> Results:
             "leave out --model, and the robot is shown them"
         )
     behaviour = preparation.measured_settings(options.seed)
-    with tempfile.TemporaryDirectory() as lessons:
-        bundle = given or preparation.show_parts(Path(lessons), options.seed, behaviour, settings)
+    bundle = given or preparation.taught_bundle(options.seed, behaviour, settings, tuner)
     goals = final.goals(options.seed, options.episodes, options.decoys or final.REPORTED)
     if options.lockstep:
         with closing(Perception(bundle, settings)) as perception:

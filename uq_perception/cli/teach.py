@@ -85,11 +85,6 @@ def run(options: Namespace) -> None:
         else:
             print(said)
         return
-    tuner = None
-    if options.tune:
-        from uq_perception.training.finder.tuning import tune  # only this needs torch
-
-        tuner = tune
     request = Request(
         options.data,
         options.lessons,
@@ -99,7 +94,7 @@ def run(options: Namespace) -> None:
         options.fresh,
         options.replace,
         options.frame_width_mm,
-        tuner,
+        shared.tuner_of(options),
         shared.settings_of(options),
         dict(options.height),
     )

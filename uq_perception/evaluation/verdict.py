@@ -8,6 +8,7 @@ from uq_perception.evaluation.losses import (
     BAD_OUTLINE,
     NOT_FOUND,
     WRONG_NAME,
+    Loss,
     is_badly_outlined,
     losses,
     won_at_lowest_caution,
@@ -33,7 +34,7 @@ _CURES = {
 def sentences(result: Result) -> list[str]:
     """How often it takes the wrong thing, how often it skips, and what to do next."""
     wrong, coverage = result.wrongly_taken, result.figures["coverage"]
-    skipped, missed = result.skipped(), result.known.seen.missed
+    skipped, missed, lost = result.skipped(), result.known.seen.missed, losses(result)
     first = "It takes nothing at all, so it takes nothing wrong."
     if wrong.total:
         first = (
@@ -44,9 +45,9 @@ def sentences(result: Result) -> list[str]:
         f"Of the {coverage.total} objects that it should take, it skips {len(skipped)} and does "
         f"not find {len(missed)}, so it takes {coverage.share or 0:.0%}."
     )
-    if causes := [f"{one.cause.replace('_', ' ')} {len(one.labels)}" for one in losses(result)]:
+    if causes := [f"{one.cause.replace('_', ' ')} {len(one.labels)}" for one in lost]:
         second += f" By cause: {', '.join(causes)}."
-    return [first, second, f"Next, {_next_step(result)}."]
+    return [first, second, f"Next, {_next_step(result, lost)}."]
 
 
 def broken_limits(result: Result, min_coverage: float | None, max_wrong: float | None) -> list[str]:
@@ -59,13 +60,13 @@ def broken_limits(result: Result, min_coverage: float | None, max_wrong: float |
     return broken
 
 
-def _next_step(result: Result) -> str:
+def _next_step(result: Result, lost: list[Loss]) -> str:
     if not result.figures["coverage"].total:
         return "measure on labels that name its classes, spelt alike, since none of these does"
     if result.seen_images:
         return f"measure on new images, since it has seen {result.seen_images} of these before"
     mistakes = [one for one in result.mistakes() if not is_badly_outlined(one, result)]
-    is_lacking = (result.figures["coverage"].share or 0) < _HIGH_COVERAGE and losses(result)
+    is_lacking = (result.figures["coverage"].share or 0) < _HIGH_COVERAGE and lost
     # To take a stranger is the worst. A rare mix-up of known parts can wait for the largest loss.
     is_urgent = len(mistakes) > _RARE * result.wrongly_taken.total
     if mistakes and (is_urgent or not is_lacking or any(x.actual == NO_CLASS for x in mistakes)):
@@ -73,14 +74,13 @@ def _next_step(result: Result) -> str:
         how = "teach" if result.is_teachable else "train it on"
         return f"{how} what it wrongly took for {names}, under its right name or as _unknown"
     if is_lacking:
-        return _best_cure(result)
+        return _best_cure(result, lost)
     if result.certificate_doubts:
         return "run `uq-perception calibrate` on other labelled images, to bound its mistakes"
     return "deploy it"
 
 
-def _best_cure(result: Result) -> str:
-    lost = losses(result)
+def _best_cure(result: Result, lost: list[Loss]) -> str:
     cause, labels = lost[0]
     if not result.is_teachable:
         return _CURES[cause].format(_commonest(labels)).replace("teach", "train on")

@@ -13,6 +13,7 @@ from uq_perception.robot.board import SQUARE_MM, crossings
 FEWEST_VIEWS = 6
 _MOST_MISFIT = 1 / 640  # of the image's width, as a root mean square
 _MOST_DOUBT = 0.01  # the standard deviation of the focal length, as a share of it
+_TILTED, _FEWEST_TILTED = np.cos(np.radians(15)), 3  # square-on, a lens trades with the distance
 _LEAST_COVERED = 0.35  # of the image
 
 
@@ -30,7 +31,7 @@ def calibrate_lens(views: Sequence[Array], width: int, height: int) -> tuple[Cam
             "elsewhere; also hold it near each corner"
         )
     # A third radial term fits noise, and bends the corners that no view has reached.
-    misfit, matrix, distortion, _, _, deviations, *_ = cv2.calibrateCameraExtended(
+    misfit, matrix, distortion, turns, _, deviations, *_ = cv2.calibrateCameraExtended(
         [crossings(SQUARE_MM).astype(np.float32)] * len(views),
         list(views),
         (width, height),
@@ -44,6 +45,7 @@ def calibrate_lens(views: Sequence[Array], width: int, height: int) -> tuple[Cam
             "something stiff, hold it still, and turn autofocus off; a fisheye needs camera info"
         )
     (fx, _, cx), (_, fy, cy), _ = matrix.tolist()
-    if not deviations[0, 0] <= _MOST_DOUBT * fx:
+    tilted = sum(abs(cv2.Rodrigues(turn)[0][2, 2]) < _TILTED for turn in turns)
+    if tilted < _FEWEST_TILTED or not deviations[0, 0] <= _MOST_DOUBT * fx:
         raise UQError("the views do not fix the focal length; tilt the board by about 30 degrees")
     return Camera(width, height, fx, fy, cx, cy, tuple(distortion.ravel().tolist())), misfit

@@ -1,6 +1,7 @@
 """What a team does before the final: measure the camera's mount, and show the robot each part."""
 
 import itertools
+import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -14,6 +15,7 @@ from uq_perception.errors import UQError
 from uq_perception.fitting.lessons.adding import add
 from uq_perception.fitting.lessons.learner import Learner
 from uq_perception.fitting.lessons.store import Lessons
+from uq_perception.fitting.teach import Tuner
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.io.ros_images import in_metres
 from uq_perception.model.store import Bundle, load_bundle
@@ -32,6 +34,8 @@ from uq_perception.sim.mjcf import SURFACES
 from uq_perception.sim.solids import Solid
 from uq_perception.sim.world import World
 
+logger = logging.getLogger(__name__)
+
 _LOOKS, _TRIES = 3, 4  # on each table
 _IN_VIEW = 0.25  # metres ahead
 
@@ -46,14 +50,17 @@ def measured_settings(seed: int) -> BehaviourSettings:
     return final.SETTINGS.model_copy(update={"camera_mount": mount})
 
 
-def show_parts(folder: Path, seed: int, behaviour: BehaviourSettings, settings: Settings) -> Bundle:
-    """Makes a folder of lessons, and returns its bundle. It knows nothing but these looks."""
+def taught_bundle(
+    seed: int, behaviour: BehaviourSettings, settings: Settings, tuner: Tuner | None = None
+) -> Bundle:
+    """`general`, with its own classes forgotten: it knows nothing but these looks."""
     general, rng = load_bundle("general"), np.random.default_rng([seed, 3])
     finding = settings.model_copy(update={"finder": "learned", "rule": "risk-bound"})
     with (
         closing(Perception(general, finding)) as perception,
-        closing(Learner("general", Lessons(folder), settings)) as learner,
         tempfile.TemporaryDirectory() as frames,
+        tempfile.TemporaryDirectory() as folder,
+        closing(Learner("general", lessons := Lessons(Path(folder)), settings)) as learner,
     ):
         looks = [
             sight.as_lesson(solid.name, Path(frames))
@@ -61,21 +68,30 @@ def show_parts(folder: Path, seed: int, behaviour: BehaviourSettings, settings: 
             for sight in looks_at(solid, seed, rng, perception, behaviour)
         ]
         add(learner, looks, forgotten=general.manifest.classes)
+        if tuner:
+            logger.info("%s", tuner(lessons, learner.learn().bundle, settings.threads))
         return learner.learn().bundle
 
 
 def looks_at(
     solid: Solid, seed: int, rng: Rng, perception: Perception, behaviour: BehaviourSettings
-) -> Iterator[Sight]:
+) -> list[Sight]:
     """On each kind of surface at each height, under a light that the final will not have again."""
+    sights: list[Sight] = []
     for surface, height in itertools.product(range(SURFACES), final.TABLE_HEIGHTS):
         for _ in range(_TRIES):
             item = Item(solid, _IN_VIEW, 0, rng.uniform(0, 2 * np.pi))
-            look = SURFACES * int(rng.integers(2**28)) + surface
-            table = Episode((item,), look, FLOOR + height, Flaws.drawn(seed))
+            table = Episode((item,), _look_of(rng, surface), FLOOR + height, Flaws.drawn(seed))
             with camera_over(table) as photograph, suppress(UQError):  # then it is laid anew
-                yield from show(photograph, perception, behaviour, kinematics, _LOOKS)
+                sights += show(photograph, perception, behaviour, kinematics, _LOOKS)
                 break
+    if not sights:
+        raise UQError(f"no look showed {solid.name} whole and alone; check the first look pose")
+    return sights
+
+
+def _look_of(rng: Rng, surface: int) -> int:
+    return SURFACES * int(rng.integers(2**28)) + surface
 
 
 @contextmanager
