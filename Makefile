@@ -10,7 +10,9 @@ OUT := out/$(if $(INPUT),replay,demo)
 ROBOT_VENV := .venv-3.10
 ROBOT_STAMP := $(if $(ROS_DISTRO),,$(ROBOT_VENV)/ready)
 
-.PHONY: demo ui test lint test-chosen test-first test-second test-3.10 setup setup-dev
+PARTS := test-acceptance lint test-integration test-unit $(if $(ROS_DISTRO),,test-3.10)
+
+.PHONY: demo ui test test-chosen $(PARTS) setup setup-dev
 
 demo: $(STAMP)-demo
 	$(if $(filter $(realpath .)/$(OUT)%,$(realpath $(INPUT))),$(error $(OUT) is about to be replaced; move the input out of it))
@@ -21,10 +23,10 @@ demo: $(STAMP)-demo
 ui: $(STAMP)-demo
 	@$(RUN) uq-perception ui $(if $(INPUT),"$(INPUT)",--sim) --lessons out/lessons
 
-# Two halves of about equal length run side by side. With ARGS, one pytest runs.
+# The parts share two cores, the longest first. With ARGS, one pytest runs.
 test:
 	@$(MAKE) --no-print-directory -j2 $(STAMP)-dev $(if $(ARGS),,$(ROBOT_STAMP))
-	@$(MAKE) --no-print-directory -j2 --output-sync $(if $(ARGS),test-chosen,test-first test-second)
+	@$(MAKE) --no-print-directory -j2 --output-sync $(if $(ARGS),test-chosen,$(PARTS))
 
 lint: $(STAMP)-dev
 	$(RUN) ruff check .
@@ -35,12 +37,10 @@ lint: $(STAMP)-dev
 test-chosen: lint
 	$(RUN) pytest $(ARGS)
 
-test-first: $(STAMP)-dev
-	$(RUN) pytest test/integration
-
-test-second: lint $(ROBOT_STAMP)
-	$(RUN) pytest test/unit test/acceptance
-	$(if $(ROS_DISTRO),,$(MAKE) --no-print-directory test-3.10)
+# One thread each, since an idle thread spins on the core that the other part needs.
+test-unit test-integration test-acceptance: export OMP_NUM_THREADS = 1
+test-unit test-integration test-acceptance: test-%: $(STAMP)-dev
+	$(RUN) pytest test/$*
 
 test-3.10: $(STAMP)-dev $(ROBOT_STAMP)
 	VENV=$(ROBOT_VENV) UQ_TRAINING_PYTHON=$(abspath .venv/bin/python) $(RUN) pytest -m "not slow" \

@@ -1,6 +1,7 @@
 """The league's final, with one robot and one taught bundle. Prints a row for each gate."""
 
 import argparse
+import sys
 from collections import Counter
 from contextlib import closing
 
@@ -45,6 +46,7 @@ def main() -> None:
                 played = lockstep.play(*goal, perception, behaviour)
                 total += played.score
                 outcomes[played.outcome] += 1
+                print(f"{total.targets} targets so far", end="\r", file=sys.stderr)
         print(
             f"| {gate} | {Rate(total.targets_picked, total.targets)} "
             f"| {Rate(total.decoys_grasped, total.decoys)} | {total.neighbours_touched} "

@@ -136,7 +136,8 @@ def main() -> None:
     parser.add_argument("--photos", type=int, default=20, help="of each part")
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--tables", type=int, default=4)
-    parser.add_argument("--tune", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--tune", action="store_true")
+    parser.add_argument("--caution", default="lowest")
     parser.add_argument("--keep", type=Path, help="a folder for the cells' files, to use again")
     options, total, errors = parser.parse_args(), Score(), []
     for seed in options.seeds:
@@ -163,7 +164,7 @@ def main() -> None:
                 values.model_dump(include={"table_plane", "lens"}),
             )
             with closing(
-                uq_perception.load(folder / "parts", threads=1, caution="low", **rig)
+                uq_perception.load(folder / "parts", threads=1, caution=options.caution, **rig)
             ) as perception:
                 cell = Cell(seed, arrangement=1)
                 own = grasp_errors(cell, CURRENT, perception, camera, options.rounds)
@@ -182,7 +183,8 @@ def _figures(errors: list[tuple[float, float]], score: Score) -> str:
     return (
         f"given a grasp {Rate(len(given), len(errors))}; within 3 mm of the true grasp {whole}; "
         f"of the part's middle {across}; picked {Rate(score.targets_picked, score.targets)}; "
-        f"decoys grasped {score.decoys_grasped} of {score.decoys}; touched {score.neighbours_touched}"
+        f"decoys grasped {score.decoys_grasped} of {score.decoys}; "
+        f"touched {score.neighbours_touched}"
     )
 
 

@@ -30,7 +30,7 @@
 
     # These can change at any time.
     model: general           # a bundle's folder, or a shipped one: general, stations or sim
-    caution: normal          # low skips less; high lets fewer untaught lookalikes through
+    caution: normal          # low and lowest skip less; high lets fewer lookalikes through
     continuous: true         # false classifies only when ~/detect asks
     reuse: true              # keep an object's scores while its pixels stay the same
     silence_timeout: 2.0     # without an image, before diagnostics report it
@@ -50,7 +50,7 @@
     driver: auto                 # youbot or ros2_control; auto takes what is on the graph
     arm_action: ""               # ros2_control's FollowJointTrajectory; empty to find it
     gripper_action: ""           # and its GripperCommand or ParallelGripperCommand
-    gripper_effort: 15.0         # the most that this gripper may use, in newtons
+    gripper_effort: 15.0         # newtons, for ros2_control; the youBot driver has no such limit
     arm_frame: arm_link_0        # the arm's base plate in /tf
     joint_speed: 0.5             # the fastest joint's mean; its peak is half as much again
     joint_gains: [2.0, 2.0, 8.0, 8.0, 10.0]  # the youBot driver's trajectory_controller_P

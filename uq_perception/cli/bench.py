@@ -36,7 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="?",
         help="your own frames; default: generated ones",
     )
-    parser.add_argument("--frames", type=shared.at_least(1), default=30)
+    parser.add_argument(
+        "--frames", type=shared.at_least(1), default=30, help="how many to time (default: 30)"
+    )
     shared.add_topic(parser)
     shared.add_settings(parser)
     shared.add_json(parser)

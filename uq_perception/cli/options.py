@@ -121,7 +121,11 @@ def add_goal(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--score", choices=SCORE_NAMES, help="the score to certify (entropy)")
     parser.add_argument("--caution", choices=CAUTION_STEPS, help="the level to certify (normal)")
-    parser.add_argument("--recalibration", choices=RECALIBRATION_NAMES)
+    parser.add_argument(
+        "--recalibration",
+        choices=RECALIBRATION_NAMES,
+        help="a map that makes the probabilities truer",
+    )
 
 
 def goal_of(options: Namespace, base: CalibrationGoal) -> CalibrationGoal:

@@ -13,7 +13,9 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", type=Path, nargs="+")
+    parser.add_argument(
+        "paths", metavar="PATH", type=Path, nargs="+", help="images, folders, videos or bags"
+    )
     shared.add_topic(parser)
     shared.add_settings(parser)
     shared.add_json(parser)
@@ -53,8 +55,8 @@ def _print_frame(frame: Frame, detections: list[Detection], as_json: bool) -> No
     print(title if detections else f"{title}: no objects")
     for found in detections:
         verdict = ", ".join(found.reasons) or "accepted"
+        scores = f"confidence {found.confidence:.2f}  entropy {found.entropy:.2f}"
         print(
-            f"  {verdict:21}{found.label:20}confidence {found.confidence:.2f}  "
-            f"entropy {found.entropy:.2f}  box {[round(value) for value in found.box]}"
-            f"  {found.explanation}".rstrip()
+            f"  {verdict:21}{found.label:20}{scores * bool(found.passes_used):31}"
+            f"box {[round(value) for value in found.box]}  {found.explanation}".rstrip()
         )

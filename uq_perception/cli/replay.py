@@ -11,7 +11,9 @@ from uq_perception.io.ros_images import decode_colour
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", type=Path)
+    parser.add_argument(
+        "path", metavar="PATH", type=Path, help="a bag, a video or a folder of images"
+    )
     shared.add_topic(parser)
     parser.add_argument(
         "--target-frame",

@@ -25,8 +25,20 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--episodes", metavar="N", type=shared.at_least(1), default=1)
-    parser.add_argument("--seed", metavar="S", type=shared.at_least(0), default=0)
+    parser.add_argument(
+        "--episodes",
+        metavar="N",
+        type=shared.at_least(1),
+        default=1,
+        help="how many to play (default: 1)",
+    )
+    parser.add_argument(
+        "--seed",
+        metavar="S",
+        type=shared.at_least(0),
+        default=0,
+        help="draws the tables (default: 0)",
+    )
     parser.add_argument("--demo", action="store_true", help="three tools, a carrot and a beer can")
     parser.add_argument(
         "--final",

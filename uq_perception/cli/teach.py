@@ -62,8 +62,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="how high it is as it lies, for a camera without depth; may be repeated",
     )
     shared.add_params_file(parser)
-    parser.add_argument("--backend", choices=BACKEND_CHOICES)
-    parser.add_argument("--threads", metavar="N", type=shared.at_least(0))
+    parser.add_argument("--backend", choices=BACKEND_CHOICES, help="what runs the networks")
+    parser.add_argument("--threads", metavar="N", type=shared.at_least(0), help="of the CPU")
     shared.add_json(parser)
 
 

@@ -30,8 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def add_recipe(parser: ArgumentParser) -> None:
     shared.add_data(parser)
     parser.add_argument("--recipe", help="a YAML file, or the name of one in config/recipes")
-    parser.add_argument("--epochs", type=shared.at_least(1))
-    parser.add_argument("--seed", type=shared.at_least(0))
+    parser.add_argument("--epochs", type=shared.at_least(1), help="in place of the recipe's")
+    parser.add_argument("--seed", type=shared.at_least(0), help="in place of the recipe's")
     shared.add_goal(parser)
 
 

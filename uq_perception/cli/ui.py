@@ -41,7 +41,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--crop-folder", metavar="DIR", type=Path, help="the one to review (default: the node's)"
     )
-    parser.add_argument("--port", metavar="N", type=shared.at_least(0), default=8765)
+    parser.add_argument(
+        "--port", metavar="N", type=shared.at_least(0), default=8765, help="default: 8765"
+    )
     parser.add_argument(
         "--host", default="127.0.0.1", help="0.0.0.0 lets in other devices, with a token"
     )

@@ -52,7 +52,7 @@ class DepthTable(Tabletop):
         super().__init__(camera, plane)
         self.depth, self._points, self._factor = depth, points, camera.width / points.shape[1]
         self._above_plane, focal = plane.height_of(points), camera.fx / self._factor
-        self._levels = find_levels(points[..., 2], self._above_plane, focal)
+        self._levels = find_levels(points, self._above_plane, plane, focal)
         self._heights = self._above_plane - (self._levels.ground if self._levels else 0)
         self._parts = find_parts(points, self._heights, plane.offset, focal)
 
@@ -78,11 +78,19 @@ class DepthTable(Tabletop):
         return max(MIN_AREA / pixel_area, _MIN_PIXELS)
 
     def boxes(self) -> list[Box]:
-        """Whatever stands on the plane, largest first."""
-        rows = sorted(self._parts.stats[1:].tolist(), key=lambda row: -row[cv2.CC_STAT_AREA])
+        """Whatever stands, largest first. A box that carries something is its top and its sides."""
+        labels, rows = self._parts.labels, self._parts.stats.copy()
+        for top in self._levels.boxes() if self._levels else ():
+            is_lower = self._above_plane < np.nanmin(self._above_plane[top])
+            beside = np.unique(labels[cv2.dilate(top.view(np.uint8), _KERNEL, iterations=5) > 0])
+            sides = [
+                number for number in beside[beside > 0] if is_lower[labels == number].mean() > 0.5
+            ]
+            whole, rows[sides] = (top | np.isin(labels, sides)).view(np.uint8), 0
+            rows = np.vstack([rows, [*cv2.boundingRect(whole), whole.sum()]])
         return [
             Box(*row[:4]).scaled(self._factor).grown(_LABEL_MARGIN)
-            for row in rows
+            for row in sorted(rows[1:].tolist(), key=lambda row: -row[cv2.CC_STAT_AREA])
             if row[cv2.CC_STAT_AREA] >= self._fewest_pixels
         ]
 
@@ -144,13 +152,11 @@ class DepthTable(Tabletop):
         if not self._levels:
             return []
         surface = self._levels.surface
-        raised = (surface > self.least_height).view(np.uint8)
-        _, patches = cv2.connectedComponents(raised)
-        at_edge = np.concatenate([patches[[0, -1]].ravel(), patches[:, [0, -1]].ravel(), [0]])
-        masks = [(~np.isin(patches, at_edge), self.plane)]
+        masks = [(top, self.plane) for top in self._levels.boxes()]
+        is_other = ~np.any([np.isnan(surface), *(top for top, _ in masks)], axis=0)
         for rim, plane in zip(rims, planes, strict=True):
             is_higher = surface > self.plane.offset - plane.offset + self.least_height
-            if (is_higher := is_higher & ~masks[0][0]).any():
+            if (is_higher := is_higher & is_other).any():
                 apart = cv2.distanceTransform(
                     1 - drawn(rim / self._factor, surface.shape), cv2.DIST_L2, 3
                 )

@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from uq_perception.arrays import Array
-from uq_perception.geometry.camera import depth_tolerance
-from uq_perception.geometry.polygons import hull_of
+from uq_perception.geometry.camera import Plane, depth_tolerance
 
 _LOWEST = -0.2  # metres; a floor that lies further down is beyond the table's edge
 _BIN, _MOST_LEVELS = 0.004, 6  # metres; and how many are tried
@@ -23,6 +22,12 @@ class Levels(NamedTuple):
     surface: Array  # of the bare surface that it shows, or NaN
     ground: Array  # of the nearest such surface
 
+    def boxes(self) -> list[Array]:
+        """A mask of each raised surface that is wholly in view, and so the top of an object."""
+        count, patches = cv2.connectedComponents((self.surface > 0).view(np.uint8))
+        at_edge = {*patches[[0, -1]].flat, *patches[:, [0, -1]].flat}
+        return [patches == number for number in range(1, count) if number not in at_edge]
+
     def under(self, window: tuple[slice, slice], inside: Array) -> float:
         """The level of the surface that most of an object's surroundings show."""
         around = self.surface[window][~inside]
@@ -33,16 +38,17 @@ class Levels(NamedTuple):
         return float(levels[counts.argmax()]) if len(levels) else 0.0
 
 
-def find_levels(depth: Array, heights: Array, focal: float) -> Levels | None:
+def find_levels(points: Array, heights: Array, plane: Plane, focal: float) -> Levels | None:
     """None where there is only the one plane. `focal` is in the pixels of these maps."""
-    tolerance, areas = depth_tolerance(depth), np.square(depth / focal)
+    tolerance, areas = depth_tolerance(points[..., 2]), np.square(points[..., 2] / focal)
     is_left = (np.abs(heights) > 2 * tolerance) & (heights > _LOWEST)
     surface = np.full(heights.shape, np.nan, np.float32)
     for _ in range(_MOST_LEVELS):
         if (level := _most_common(heights[is_left], areas[is_left])) is None:
             break
         is_level = is_left & (np.abs(heights - level) < tolerance)
-        surface[_surfaces(is_level, level, heights > level + 2 * tolerance, areas)] = level
+        is_higher = heights > level + 2 * tolerance
+        surface[_surfaces(is_level, level, is_higher, areas, points, plane)] = level
         is_left &= np.abs(heights - level) > 2 * tolerance
     if np.isnan(surface).all():
         return None
@@ -66,7 +72,9 @@ def _most_common(heights: Array, areas: Array) -> float | None:
     )
 
 
-def _surfaces(is_level: Array, level: float, is_higher: Array, areas: Array) -> Array:
+def _surfaces(
+    is_level: Array, level: float, is_higher: Array, areas: Array, points: Array, plane: Plane
+) -> Array:
     """Those patches of one level on which a part could lie."""
     count, patches = cv2.connectedComponents(_without_noise(is_level))
     sizes = np.bincount(patches[is_level], areas[is_level], count)
@@ -74,10 +82,22 @@ def _surfaces(is_level: Array, level: float, is_higher: Array, areas: Array) -> 
     for number in np.flatnonzero(is_kept) if level > 0 else ():
         patch = patches == number
         breadth = 2 * cv2.distanceTransform(patch.view(np.uint8), cv2.DIST_L2, 3).max()
-        carries = areas[hull_of(patch) & is_higher].sum() >= _LEAST_CARRIED
+        is_over = _lie_over(points[is_higher], points[patch & is_level], plane)
+        carries = areas[is_higher][is_over].sum() >= _LEAST_CARRIED
         is_broad = breadth * np.sqrt(areas[patch & is_level].mean()) >= _NARROWEST
         is_kept[number] = is_broad and (carries or sizes[number] >= _SURELY_A_SURFACE)
     return np.asarray(is_kept[patches])
+
+
+def _lie_over(points: Array, patch: Array, plane: Plane) -> Array:
+    """Seen from straight above, since a tall thing in front of a patch also covers it."""
+    flat, below = (np.float32(some @ plane.axes[:, :2]) for some in (points, patch))
+    corners = cv2.convexHull(below)[:, 0]
+    along = np.roll(corners, -1, axis=0) - corners
+    inward = along[:, ::-1] * (-1, 1) / np.linalg.norm(along, axis=1, keepdims=True)
+    return np.asarray(
+        (flat @ inward.T > (corners * inward).sum(axis=1) + _NARROWEST / 4).all(axis=1)
+    )
 
 
 def _without_noise(mask: Array) -> Array:

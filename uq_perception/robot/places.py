@@ -32,20 +32,15 @@ class Place:
     _poses: list[Array] = field(default_factory=list)
     _votes: Votes = field(default_factory=lambda: Votes(most=1000))
     _label: str | None = None
-    _ruled_out: set[str] = field(default_factory=set)  # labels for which it had the wrong size
 
     def note(self, found: Observation, verdict: str, pose: Array) -> None:
         self.latest, self.verdict, is_clear = found, verdict, verdict not in _AGAINST
         if verdict in (UNKNOWN, INVALID):
             self.refuse(verdict)
-        elif verdict == WRONG_SIZE:
-            self._ruled_out.add(found.label)
         elif is_clear:
             if self._label not in (None, found.label):
                 self.refuse(AMBIGUOUS)
             self._label = found.label
-        if self._label in self._ruled_out:
-            self.refuse(WRONG_SIZE)
         same = (i for i, seen in enumerate(self._poses) if np.abs(pose - seen).max() < _SAME_POSE)
         look = next(same, len(self._poses))
         if look == len(self._poses):

@@ -57,7 +57,7 @@ class BehaviourSettings(Schema):
     )
     arm_action: str = _parameter("", "ros2_control's FollowJointTrajectory; empty to find it.")
     gripper_action: str = _parameter("", "ros2_control's gripper action; empty to find it.")
-    gripper_effort: float = _parameter(15.0, "The most that it may use, in newtons.", 0, 1000)
+    gripper_effort: float = _parameter(15.0, "In newtons; only ros2_control is told it.", 0, 1000)
     arm_frame: str = _parameter("arm_link_0", "The frame of the arm's base plate in /tf.")
     joint_speed: float = _parameter(0.5, "The mean speed of the fastest joint.", 0.05, 1.0)
     joint_gains: tuple[float, ...] = _parameter(

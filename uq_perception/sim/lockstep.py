@@ -66,6 +66,8 @@ def play(
 ) -> Played:
     """A full tray is unloaded, and the goal is sent again. `camera_pose` is a fixed camera's."""
     with closing(World(table, YouBotController(settings.gains))) as world:
+        if camera_pose is not None:
+            world.teleport(settings.looks[0])  # out of its view
         gate, stream, driver = Gate(), Stream(perception), _Driver(world)
         robot = Robot(Arm(kinematics, lambda: driver))
         while True:

@@ -205,7 +205,7 @@ def test_objects_that_touch_or_hide_each_other_are_told_apart_in_depth(noise):
     depth[Box(334, 180, 6, 90).slices] = np.nan  # the projector's shadow
     depth += np.random.default_rng(0).normal(0, noise, depth.shape)
     table = DepthTable.of(CAMERA, depth)
-    assert len(table.boxes()) == len(match(table.boxes(), [block, tall], min_iou=0.7)) == 2
+    assert len(table.boxes()) == len(match(table.boxes(), [slab, block, tall], min_iou=0.7)) == 3
     # The slab is the surface that the block lies on, and an obstacle.
     heights = [table.locate(depth, box)[0].size[2] for box in (block, tall)]
     assert heights == pytest.approx([0.07, 0.22], abs=0.005)

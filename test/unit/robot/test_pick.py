@@ -93,9 +93,10 @@ def test_second_looks_are_not_second_chances(verdicts, picked):
     assert len(robot.poses) <= len(SETTINGS.looks) + len(SETTINGS.second_looks)
 
 
-@pytest.mark.parametrize(("first_taken_for", "picked"), [("M30", True), ("M20", False)])
-def test_a_wrong_size_rules_out_that_label_and_is_a_vote_against_any(first_taken_for, picked):
-    robot = ToyRobot(nut := ToyObject("M20", 0.0, ["wrong_size", ""]))
+@pytest.mark.parametrize("first_taken_for", ["M30", "M20"])
+@pytest.mark.parametrize(("later", "picked"), [([""], True), (["", "wrong_size"], False)])
+def test_a_wrong_size_is_a_vote_against_any_label(first_taken_for, later, picked):
+    robot = ToyRobot(nut := ToyObject("M20", 0.0, ["wrong_size", *later]))
 
     def misname(frame):
         objects = [replace(o, label=first_taken_for) if o.uncertain else o for o in frame.objects]

@@ -1,1 +1,1 @@
-"""Judges an object by how like a class's taught examples it is. docs/teaching.md has the method."""
+"""Judges an object by how like a class's taught examples it is. docs/lessons.md has the method."""
