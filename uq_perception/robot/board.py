@@ -19,6 +19,7 @@ _COLUMNS, _ROWS = SQUARES[0] - 1, SQUARES[1] - 1  # of the crossings, where four
 # The outermost crossings, clockwise from the top left. The print numbers them from 1.
 NUMBERED = [0, _COLUMNS - 1, _COLUMNS * _ROWS - 1, _COLUMNS * (_ROWS - 1)]
 _PIXELS_A_MM = 10
+_FAINTEST_LINE = 0.15  # of the usual contrast, for a line of squares that lies in a shadow
 
 
 def board_picture() -> Array:
@@ -58,11 +59,17 @@ def find_crossings(image: Image) -> Array | None:
     grid = found.reshape(_ROWS, _COLUMNS, 2)
     if np.linalg.det([grid[0, -1] - grid[0, 0], grid[-1, 0] - grid[0, 0]]) < 0:
         grid = grid[::-1]
-    # Half a turn swaps the colours of the squares.
-    x, y = np.rint((grid[:-1, :-1] + grid[1:, 1:]) / 2).astype(int).transpose(2, 0, 1)
-    is_white = np.indices(x.shape).sum(axis=0) % 2 > 0
-    is_upright = grey[y, x][is_white].mean() > grey[y, x][~is_white].mean()
-    return np.array(grid if is_upright else grid[::-1, ::-1]).reshape(-1, 2)
+    outer = np.pad(grid, ((1, 1), (1, 1), (0, 0)), "reflect", reflect_type="odd")
+    squares = cv2.remap(grey, (outer[:-1, :-1] + outer[1:, 1:]) / 2, None, cv2.INTER_LINEAR)
+    # White less black, for each square and the next. Half a turn swaps the colours.
+    signs = np.indices(squares.shape).sum(axis=0) % 2 * 2 - 1
+    signed = signs * squares.astype(int)
+    rows, columns = ((x[:, 1:] + x[:, :-1]).mean(axis=1) for x in (signed, signed.T))
+    contrast = np.median(lines := np.r_[rows, columns])
+    # OpenCV can take the board's edge for a row of crossings, and then one row of squares is blank.
+    if not (lines * contrast > _FAINTEST_LINE * contrast**2).all():
+        return None
+    return np.array(grid if contrast > 0 else grid[::-1, ::-1]).reshape(-1, 2)
 
 
 def board_pose(pixels: Array, camera: Camera, square_mm: float) -> Array:

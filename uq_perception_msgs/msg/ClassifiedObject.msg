@@ -1,5 +1,5 @@
 # One object in one image. A score that the model's method lacks is NaN.
-# An object that is cut off gets no passes: its label is _unknown, and all its scores are NaN or 0.
+# An object that is cut off, or outside `region`, gets no passes: its label is _unknown, and all its scores are NaN or 0.
 
 # Values of `reasons`. Later releases may add more: treat any reason as "do not grasp".
 string REASON_AMBIGUOUS="ambiguous"    # one of the known classes, but not clearly which

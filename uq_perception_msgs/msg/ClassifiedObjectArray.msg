@@ -11,4 +11,4 @@ float32 inference_ms        # from decoded image to flags, in milliseconds
 builtin_interfaces/Time changed_at  # the stamp of the first image with these very pixels
 geometry_msgs/Pose camera_pose      # of the image's optical frame, in the header's frame
 geometry_msgs/Polygon view          # the part of the table that the image shows; empty if unknown
-Footprint[] unclaimed               # what depth shows outside every object's outline; with height 0, where it measured nothing
+Footprint[] unclaimed               # what is not bare table, outside every object's outline; with height 0, where depth measured nothing

@@ -42,6 +42,14 @@ def test_the_crossings_have_their_printed_numbers_however_the_board_lies(turns):
     assert printed == pytest.approx(45 * np.array([(2, 2), (8, 2), (8, 7), (2, 7)]), abs=1.5)
 
 
+@pytest.mark.parametrize("shift", [(1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_the_boards_edge_is_not_taken_for_a_row_of_crossings(shift, monkeypatch):
+    picture = np.dstack([board.board_picture()] * 3)
+    beside = board.find_crossings(picture) + 180 * np.float32(shift)  # as OpenCV rarely gives it
+    monkeypatch.setattr(cv2, "findChessboardCornersSB", lambda *_, **__: (True, beside))
+    assert board.find_crossings(picture) is None
+
+
 def test_the_stated_error_covers_the_true_one(places):
     found = measure(places, BARREL_LENS, 18 * 1.01)  # and the print is a little off scale
     spots = np.array([[0.15, -0.2, -0.04], [0.35, 0.2, -0.04]])
