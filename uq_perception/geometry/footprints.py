@@ -17,6 +17,7 @@ _SPECK = 4  # cells; depth scatters single points beside an edge
 _RIM = 0.01  # of the image; a sliver of an object there would not be found
 _RIM_STEP = 16  # pixels along a rim, which the lens may bend
 _FARTHEST = 3.0  # metres
+_ELONGATED, _AS_GOOD = 2.0, 1.08  # length over width; and a factor on the least area
 
 
 class _Grid:
@@ -102,12 +103,26 @@ def standing_box(
     """Its centre, its axes and its sides, for what stands under these points."""
     axes = plane.axes
     flat = (points @ axes[:, :2] * 1000).astype(np.float32)
-    (x, y), (length, width), degrees = cv2.minAreaRect(flat)
-    if length < width:
-        length, width, degrees = width, length, degrees + 90
+    (x, y), (length, width), degrees = _box_around(flat)
     turn = cv2.Rodrigues(np.array([0, 0, np.radians((degrees + 90) % 180 - 90)]))[0]
     position = axes @ [x / 1000, y / 1000, height / 2 - plane.offset]
     return position, axes @ turn, (length / 1000, width / 1000, height)
+
+
+def _box_around(flat: Array) -> tuple[Sequence[float], Sequence[float], float]:
+    """Its centre, its sides with the longer first, and that side's heading in degrees.
+
+    The least box of a bolt leans along one flank or the other. One along its axis is as good.
+    """
+    centre, sides, degrees = cv2.minAreaRect(flat)
+    moments = cv2.moments(cv2.convexHull(flat))
+    axis = np.degrees(np.arctan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2)
+    turn = cv2.getRotationMatrix2D((0, 0), axis, 1)[:, :2]
+    low, high = (end(flat @ turn.T, axis=0) for end in (np.min, np.max))
+    length, width = (high - low).tolist()
+    if length > _ELONGATED * width and length * width <= _AS_GOOD * sides[0] * sides[1]:
+        return ((low + high) / 2 @ turn).tolist(), (length, width), float(axis)
+    return centre, sorted(sides, reverse=True), degrees + 90 * (sides[0] < sides[1])
 
 
 def up_of(view: Array, camera_position: Array) -> Array:

@@ -33,7 +33,7 @@ SETTINGS = BehaviourSettings(
     move_arm=True,
     gripper_stroke=GRIPPER_STROKE,
     look_poses=tuple(
-        from_upright(np.radians([(bearing, 10, 20, 89, 0) for bearing in (0, 32, -32, 16, -16)]))
+        from_upright(np.radians([(bearing, 10, 20, 85, 0) for bearing in (0, 32, -32, 16, -16)]))
         .round(3)
         .ravel()
         .tolist()
