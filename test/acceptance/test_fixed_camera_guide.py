@@ -140,16 +140,13 @@ def test_the_guide_leads_to_grasps_a_service_and_a_record(ros, tmp_path, monkeyp
         ros.pause(0.5)
         seen = [json.loads(line) for line in Path("decisions.jsonl").read_text().splitlines()]
         assert len(seen) == len(last.decisions) and re.search(r"NUT +1 +1 +0", run("summary"))
-        shutil.copy("cell.axes.jpg", "/tmp/x/axes.jpg")
-        Path("/tmp/x/out.txt").write_text(run("summary") + str(last))
         rig.image = np.roll(picture, 6, axis=1)
         ros.diagnosed("the camera has moved")
         ros.wait(lambda: heard[-1].decisions and not any(x.has_grasp for x in heard[-1].decisions))
 
     values = node_settings(Path("cell.yaml"), "uq_perception", PerceptionParameters)
-    with closing(
-        uq_perception.load("parts", table_plane=values.table_plane, lens=values.lens)
-    ) as model:
+    settings = values.model_dump(include={"caution", "table_plane", "lens"})
+    with closing(uq_perception.load("parts", **settings)) as model:
         played = lockstep.play(table, [], model, cells.SETTINGS, transform(*values.camera_pose))
     assert played.score.points == 400 and played.score.targets_picked == 2
 

@@ -12,10 +12,10 @@ from uq_perception.io.images import write_image
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]  # tuning yields to all else
 
-# Each scene, and the labelled tools to draw in it.
+# Each scene, and the labelled tools to draw in it. FP32 has these faults too, so any processor has.
 FAULTS = {
     "missed": ("test000", ["ADJUSTABLE_SPANNER"]),
-    "split": ("test032", ["HAMMER"]),
+    "split": ("test029", ["ADJUSTABLE_SPANNER"]),
     "merged": ("test033", ["SCREWDRIVER"]),
 }
 
