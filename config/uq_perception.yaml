@@ -77,9 +77,7 @@
     # For a grasp where depth gives no height. An object of another class is then skipped.
     class_heights: [F20_20_B=0.02, F20_20_G=0.02, S40_40_B=0.04, S40_40_G=0.04, M20_100=0.03,
                     M20=0.018, M30=0.025, R20=0.03, BEARING_BOX=0.025, BEARING=0.013,
-                    AXIS=0.027, DISTANCE_TUBE=0.01, MOTOR=0.042, Axis2=0.025, Bearing2=0.027,
-                    Housing=0.025, Motor2=0.042, Spacer=0.03, Screwdriver=0.02, Wrench=0.006,
-                    Drill=0.013, AllenKey=0.008]
+                    AXIS=0.027, DISTANCE_TUBE=0.01, MOTOR=0.042]
 
     # Five joint positions each, as the driver counts them.
     look_poses: [2.967, 1.484, -2.112, 3.098, 2.923,

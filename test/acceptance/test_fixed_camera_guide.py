@@ -71,7 +71,7 @@ class Rig:
 
     def _publish(self):
         self._images.publish(image_message(self._ros.header(), self.image))
-        message = link("base_link", "tool0", self._ros.node.get_clock().now().nanoseconds)
+        message = link("base_link", "tip", self._ros.node.get_clock().now().nanoseconds)
         at = message.transforms[0].transform.translation
         at.x, at.y, at.z = self.tip.tolist()
         self._tf.publish(message)

@@ -87,7 +87,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--places",
         metavar="N",
         type=shared.at_least(1),
-        default=_PLACES,
         help=f"at how many places you lay the board and touch it (default: {_PLACES})",
     )
     lens = parser.add_mutually_exclusive_group()
@@ -108,8 +107,10 @@ def run(options: Namespace) -> None:
         return
     square_mm, file = board_options.square_mm(options), EditedFile(options.out, "uq_perception")
     check_writable(options.out.parent)
-    if options.photos and (options.tool_frame or options.lens_views):
-        raise UQError("--tool-frame and --lens-views need the live camera; give no photos")
+    if options.photos and (options.tool_frame or options.lens_views or options.places):
+        raise UQError("--tool-frame, --places and --lens-views need the live camera; give no photo")
+    if not options.frame.strip():
+        raise UQError("--frame is empty; name the robot's frame, such as base_link")
     if options.tool_mm and not options.tool_frame:
         raise UQError("--tool-mm goes with --tool-frame; type the place of the tip itself")
     with ExitStack() as stack:
@@ -120,6 +121,8 @@ def run(options: Namespace) -> None:
             places.append(Place(view.pixels, _touches(options, link, square_mm)))
     camera = _fitted(camera, [view.image for view in views])
     measured = measure(places, camera, square_mm)
+    if len(places) < 2:
+        _say("Warning: with one place, a wrong start of the touches turns the axes unnoticed.")
     _report(options, measured, _save(options, file, measured, views[-1]))
 
 
@@ -175,10 +178,11 @@ def _on_the_table(options: Namespace, link: "CellLink | None") -> Iterator[_View
     for path, view in zip(options.photos, views, strict=True):
         _say(f"{path}:")
         yield view
-    for number in range(1, 1 + options.places) if link else ():
+    count = options.places or _PLACES
+    for number in range(1, 1 + count) if link else ():
         assert link
         where = "at an edge of the work area" if number == 1 else "far from its earlier places"
-        question = f"Place {number} of {options.places}: tape the board flat {where}."
+        question = f"Place {number} of {count}: tape the board flat {where}."
         question += " Move the arm away."
         yield _until_answered(question, lambda _: _view_of(link.picture().decode()))
 
@@ -244,7 +248,7 @@ def _save(options: Namespace, file: EditedFile, measured: Measurement, last: _Vi
             "table_plane": (*measured.plane.normal, measured.plane.offset),
             "target_frame": options.frame,
             "camera_pose": (*measured.pose[:3, 3], *to_quaternion(measured.pose[:3, :3])),
-            "camera_view": str(view),
+            "camera_view": str(view) if file.values.get("camera_view") != "" else "",
         }
     )
     return options.out.with_suffix(".axes.jpg")

@@ -24,13 +24,19 @@ def not_bare(picture: Image, rims: Sequence[Array], pixel: float) -> Array:
     """
     logs = np.log(cv2.GaussianBlur(picture, (3, 3), 0) + np.float32(_DARK))
     owns = [drawn(rim, picture.shape[:2]) for rim in rims]
-    is_other = np.zeros(picture.shape[:2], bool)
+    is_other, is_darker = np.zeros((2, *picture.shape[:2]), bool)
     apart = _distance_to(np.max(owns, axis=0, initial=0) if owns else is_other) * pixel
     is_free = apart > _FRINGE + pixel
     for own in owns:
         is_near = is_free & (_distance_to(own) * pixel < _REACH)
         if is_near.any():
-            is_other[is_near] |= _differ(logs[is_near], apart[is_near] < _LONGEST_SHADOW)
+            differs, is_shaded = _differ(logs[is_near])
+            is_other[is_near] |= differs & ~is_shaded
+            is_darker[is_near] |= differs & is_shaded
+    # An object's shadow begins at the object. A grey thing beside it does not.
+    _, darker = cv2.connectedComponents(is_darker.view(np.uint8))
+    begins_there = np.isin(darker, darker[apart < _FRINGE + 3 * pixel])
+    is_other |= is_darker & ~(begins_there & (apart < _LONGEST_SHADOW))
     closed = cv2.morphologyEx(is_other.view(np.uint8), cv2.MORPH_CLOSE, _KERNEL)
     _, patches, stats, _ = cv2.connectedComponentsWithStats(closed)
     is_large = (stats[:, cv2.CC_STAT_AREA] * pixel**2 >= MIN_AREA)[patches] & (closed > 0)
@@ -39,8 +45,8 @@ def not_bare(picture: Image, rims: Sequence[Array], pixel: float) -> Array:
     return np.asarray(is_large | goes_on)
 
 
-def _differ(logs: Array, may_be_shadow: Array) -> Array:
-    """Whether each of these pixels is unlike most of them. A shadow darkens all colours alike."""
+def _differ(logs: Array) -> tuple[Array, Array]:
+    """Whether each pixel is unlike most of these; and whether a shadow could have made it so."""
     change = logs - np.median(logs[::3], axis=0)
     light = change.mean(axis=1)
     tint = np.abs(change - light[:, None]).max(axis=1)
@@ -48,8 +54,9 @@ def _differ(logs: Array, may_be_shadow: Array) -> Array:
         max(least, _NOISE_MARGIN * 1.48 * float(np.median(np.abs(values[::3]))))
         for values, least in ((light, _LEAST_CHANGE), (tint, _LEAST_CHANGE / 2))
     )
-    is_shadow = may_be_shadow & (light < 0) & (light > np.log(_DARKEST_SHADOW))
-    return np.asarray((tint > most_tint) | ((np.abs(light) > most_light) & ~is_shadow))
+    is_tinted = tint > most_tint
+    is_shaded = ~is_tinted & (light < 0) & (light > np.log(_DARKEST_SHADOW))
+    return is_tinted | (np.abs(light) > most_light), is_shaded
 
 
 def _distance_to(mask: Array) -> Array:

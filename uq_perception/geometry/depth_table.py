@@ -26,7 +26,7 @@ _UPPER, _SIDE_REACH = 0.35, 0.6  # of an object's height; the second is how far 
 _RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one object
 _BASELINE, _NEAREST = 0.06, 0.05  # metres: between a depth camera's eyes, and in front of them
 _SURROUNDINGS = 6  # pixels around an outline, which say what it lies on
-_HANDS_REACH = 0.07  # metres around an object, within which a higher surface is in the way
+_HANDS_REACH = 0.16  # metres around an object: a higher surface may be in the longest palm's way
 _KERNEL = np.ones((3, 3), np.uint8)
 
 
@@ -139,7 +139,7 @@ class DepthTable(Tabletop):
         measured, is_explained = hull_of(~is_hole), self._explained_by(rims)
         is_other = (self._parts.standing | (is_hole & measured)) & ~is_explained
         unclaimed = [self._unclaimed(pixels) for pixels in self._pieces_of(is_other)]
-        unclaimed += self._steps(rims, planes)
+        unclaimed += self._steps(rims, planes, is_explained)
         highest = min(planes, key=lambda plane: plane.offset, default=self.plane)
         view = view_of(self.camera, highest, None if measured.all() else measured)
         return Overview(view, tuple(filter(None, unclaimed)))
@@ -147,13 +147,15 @@ class DepthTable(Tabletop):
     def _pieces_of(self, mask: Array) -> list[Array]:
         return solid_pieces(mask, self._fewest_pixels)
 
-    def _steps(self, rims: Sequence[Array], planes: Sequence[Plane]) -> list[Footprint]:
+    def _steps(
+        self, rims: Sequence[Array], planes: Sequence[Plane], is_explained: Array
+    ) -> list[Footprint]:
         """Surfaces that are obstacles too: a box, and what rises beside an object in a recess."""
         if not self._levels:
             return []
         surface = self._levels.surface
         masks = [(top, self.plane) for top in self._levels.boxes()]
-        is_other = ~np.any([np.isnan(surface), *(top for top, _ in masks)], axis=0)
+        is_other = ~np.any([np.isnan(surface), is_explained, *(top for top, _ in masks)], axis=0)
         for rim, plane in zip(rims, planes, strict=True):
             is_higher = surface > self.plane.offset - plane.offset + self.least_height
             if (is_higher := is_higher & is_other).any():
@@ -161,7 +163,7 @@ class DepthTable(Tabletop):
                     1 - drawn(rim / self._factor, surface.shape), cv2.DIST_L2, 3
                 )
                 reach = _HANDS_REACH * self.camera.fx / self._factor / plane.offset
-                masks.append((is_higher & (apart > 0) & (apart < reach), plane))
+                masks.append((is_higher & (apart < reach), plane))
         return [
             Footprint.under(points, plane, float(np.median(plane.height_of(points))))
             for mask, plane in masks

@@ -9,6 +9,7 @@ import numpy as np
 from uq_perception.arrays import Array
 
 _SOLID = 0.5  # of its convex hull
+_LEAST_HOLE = 100  # pixels, in which a part could lie
 
 
 def one_polygon(contours: Sequence[Array]) -> Array:
@@ -54,10 +55,21 @@ def solid_pieces(mask: Array, fewest: float) -> list[Array]:
     pieces = []
     while left:
         pixels = left.pop()
-        if len(pixels) >= _SOLID * cv2.contourArea(cv2.convexHull(pixels)):
+        if _is_solid(pixels):
             pieces.append(pixels)
         else:
             along = pixels[:, np.ptp(pixels, axis=0).argmax()]
             is_first = along <= (along.min() + along.max()) / 2
             left += [pixels[is_first], pixels[~is_first]]
     return pieces
+
+
+def _is_solid(pixels: Array) -> bool:
+    if len(pixels) < _SOLID * cv2.contourArea(cv2.convexHull(pixels)):
+        return False
+    columns, rows = (pixels - pixels.min(axis=0)).T
+    mask = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
+    mask[rows, columns] = 1
+    rims, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    enclosed = cv2.countNonZero(cv2.drawContours(mask, rims, -1, 1, cv2.FILLED)) - len(pixels)
+    return bool(enclosed < _LEAST_HOLE)

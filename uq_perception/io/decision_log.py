@@ -4,6 +4,7 @@ Each line ends in spaces, so that a later verdict or outcome can be written over
 new room on the disk, and a kill leaves either the old line or the new one.
 """
 
+import errno
 import fcntl
 import logging
 import os
@@ -16,13 +17,13 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from uq_perception.errors import UQError, counted
-from uq_perception.io.text import read_text
 
 logger = logging.getLogger(__name__)
 
 _SPARE = 160  # bytes by which a line may grow
 _BLOCK = 4096  # bytes that a file takes at least
-_LARGEST, _START = 1 << 30, '{"time":'
+_START = '{"time":'
+_DISK_FULL, _NOT_OPEN = (errno.ENOSPC, errno.EDQUOT), -1
 
 
 class Line(BaseModel):
@@ -52,22 +53,25 @@ def read_log(path: Path) -> Iterator[Line]:
         yield from _read(part)
 
 
-def _read(path: Path) -> list[Line]:
-    """A line that a power cut has damaged is counted in a warning."""
-    lines = list(_lines_of(path))
-    if lines and not any(lines) and not read_text(path, _LARGEST).startswith(_START):
-        raise UQError(f"{path} is no decision log; name another file")
-    if damaged := lines.count(None):
+def _read(path: Path) -> Iterator[Line]:
+    """Line by line, so that no other thread waits long. Damaged lines are counted in a warning."""
+    damaged, is_ours = 0, False
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            # A power cut can leave zeros in the place of the last lines.
+            for text in filter(None, (raw.strip("\0 \n") for raw in file)):
+                is_ours |= text.startswith(_START)
+                try:
+                    yield Line.model_validate_json(text)
+                    is_ours = True
+                except ValidationError:
+                    damaged += 1
+    except OSError as error:
+        raise UQError(f"cannot read {path}: {error.strerror}") from None
+    if damaged and not is_ours:
+        raise UQError(f"{path} is no decision log in UTF-8; name another file")
+    if damaged:
         logger.warning("%s: left out %s", path, counted(damaged, "damaged line"))
-    return list(filter(None, lines))
-
-
-def _lines_of(path: Path) -> Iterator[Line | None]:
-    for text in filter(str.strip, read_text(path, _LARGEST).split("\n")):
-        try:
-            yield Line.model_validate_json(text)
-        except ValidationError:
-            yield None
 
 
 class LogFile:
@@ -78,8 +82,13 @@ class LogFile:
         self._spare, self._generation = _SPARE + len(os.fsencode(path.name)), 0
         self._pictures = self._path.with_name(f"{self._path.name}.pictures")
         if older_part(self._path).exists():
-            _read(older_part(self._path))  # since we will replace it
-        self._file = self._opened()
+            next(_read(older_part(self._path)), None)  # it must be ours, since we will replace it
+        self._file, self._older_generation = _NOT_OPEN, _NOT_OPEN
+        try:
+            self._file = self._opened()
+        except OSError as error:  # on a full disk the node runs, and `write` tries again
+            if error.errno not in _DISK_FULL:
+                raise
 
     def picture_name(self, line: Line) -> str:
         return f"{self._pictures.name}/{line.time:%Y%m%d-%H%M%S-%f}-{line.id}.jpg"
@@ -87,9 +96,13 @@ class LogFile:
     def write(self, line: Line, earlier: Written | None) -> Written:
         """Raises OSError, and then leaves no part of a new line behind."""
         text = line.model_dump_json().encode()
-        if not self._path.exists() or self._path.stat().st_ino != os.fstat(self._file).st_ino:
-            self._reopen()  # someone has moved it away
+        if not self._is_in_place():
+            self._reopen()
         end = os.fstat(self._file).st_size
+        if earlier and earlier.generation == self._older_generation:
+            with suppress(FileNotFoundError), older_part(self._path).open("r+b") as older:
+                if len(text) < earlier.length:
+                    os.pwrite(older.fileno(), text.ljust(earlier.length - 1), earlier.offset)
         if earlier and (earlier.generation != self._generation or earlier.offset >= end):
             return earlier
         if earlier and len(text) < earlier.length:
@@ -110,14 +123,15 @@ class LogFile:
         return Written(self._generation, end, len(text))
 
     def save_picture(self, name: str, jpeg: bytes, of: Written) -> None:
-        if of.generation != self._generation:
+        if of.generation not in (self._generation, self._older_generation):
             return
         path = self._path.parent / name
         try:
             self._pictures.mkdir(exist_ok=True)
             path.write_bytes(jpeg)
         except OSError:
-            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.unlink()
             raise
         self._picture_bytes += max(len(jpeg), _BLOCK)
 
@@ -125,7 +139,14 @@ class LogFile:
         os.fsync(self._file)
 
     def close(self) -> None:
-        os.close(self._file)
+        if self._file != _NOT_OPEN:
+            os.close(self._file)
+
+    def _is_in_place(self) -> bool:
+        """Someone may have moved it away."""
+        with suppress(OSError):
+            return self._path.stat().st_ino == os.fstat(self._file).st_ino
+        return False
 
     def _opened(self) -> int:
         self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -147,17 +168,18 @@ class LogFile:
         return file
 
     def _reopen(self) -> None:
-        earlier, self._file = self._file, self._opened()
-        self._generation += 1
-        os.close(earlier)
+        file = self._opened()
+        self.close()
+        self._file, self._generation = file, self._generation + 1
 
     def _begin_anew(self) -> None:
         older = older_part(self._path)
-        for line in filter(None, _lines_of(older)) if older.exists() else ():
+        for line in _read(older) if older.exists() else ():
             with suppress(FileNotFoundError):
                 if picture := self._picture_of(line):
                     picture.unlink()
         self._path.replace(older)
+        self._older_generation = self._generation
         self._reopen()
 
     def _picture_of(self, line: Line) -> Path | None:

@@ -30,10 +30,10 @@ def reference_png(image: Image, left_out: Array) -> bytes:
 
 
 class KnockMonitor:
-    """Where a picture shows too few of the marks to tell, the last finding stands."""
+    """Once it has moved, only a picture that shows it back in place ends the problem."""
 
     def __init__(self, reference: Path) -> None:
-        self.shift: float | None = None  # in pixels of 640; None until a picture could tell
+        self.shift: float | None = None  # in pixels of 640; None while the picture cannot tell
         self._orb = cv2.ORB.create(
             4000, nlevels=1, edgeThreshold=_PATCH, patchSize=_PATCH, fastThreshold=7
         )
@@ -52,7 +52,8 @@ class KnockMonitor:
             return ""
         return (
             f"the camera has moved, by {self.shift:.0f} pixels in {_WIDTH}, so there are no poses; "
-            "run `uq-perception fixed-camera` again, or if a belt fills the view, empty camera_view"
+            "run `uq-perception fixed-camera` again and restart the node, or if a belt fills the "
+            "view, empty camera_view"
         )
 
     def __str__(self) -> str:
@@ -65,11 +66,12 @@ class KnockMonitor:
             return
         self._checked_ns = time_ns
         (before, earlier), (now, present) = self._marks, self._marks_in(_small(image))
-        if min(len(before), len(now)) < _FEWEST_MARKS:
-            return
-        pairs = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(earlier, present)
-        shift = _shift(before[[x.queryIdx for x in pairs]], now[[x.trainIdx for x in pairs]])
-        self.shift = self.shift if shift is None else shift
+        shift = None
+        if min(len(before), len(now)) >= _FEWEST_MARKS:
+            pairs = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(earlier, present)
+            shift = _shift(before[[x.queryIdx for x in pairs]], now[[x.trainIdx for x in pairs]])
+        if shift is not None or not self.problem:
+            self.shift = shift
 
     def _marks_in(self, grey: Array, mask: Array | None = None) -> tuple[Array, Array]:
         """The best in each cell of a grid, or a shiny part would get them all."""
@@ -89,10 +91,7 @@ def _shift(before: Array, now: Array) -> float | None:
     still = np.count_nonzero(shifts <= _MOST_SHIFT / 2)
     if still >= max(_FEWEST_MARKS, _STILL_SHARE * most.sum()):
         return 0.0
-    if (
-        most.sum() < 2 * _FEWEST_MARKS
-        or np.ptp(before[most], axis=0).min() < _LEAST_SPREAD * _WIDTH
-    ):
+    if most.sum() < _FEWEST_MARKS or np.ptp(before[most], axis=0).max() < _LEAST_SPREAD * _WIDTH:
         return None
     return float(np.median(shifts[most]))
 

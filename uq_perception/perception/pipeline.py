@@ -164,7 +164,8 @@ class Perception:
                 self._check_sizes(scores, reading)
                 self._check_colours(image, boxes, scores)
                 self._add_scores(found, rows.tolist(), scores)
-            if self.suspect:
+            # Where depth has dropped out, a part may lie on any level.
+            if self.suspect or (reading.expects_depth and not reading.has_depth):
                 found = [replace(one, placement=None) for one in found]
             return placed(found, reading.table, self.bundle.manifest.size.heights_mm)
 

@@ -31,10 +31,11 @@ def placed(
 def _without_depth(found: Detection, table: KnownPlane, height: float) -> Detection:
     """Only an accepted object's label says how high it is."""
     rim = np.array(found.outline)
-    if found.uncertain:
+    if found.uncertain or not found.placement:
         return replace(found, footprint=table.as_obstacle(rim))
-    if not (height and found.placement):
-        return found
+    if not height:  # its footprint stays as if flat, for `class_heights` to correct
+        obstacle, flat = table.as_obstacle(rim), found.footprint
+        return replace(found, footprint=obstacle and flat and flat._replace(height=obstacle.height))
     placement, footprint = table.with_height(rim, height)
     return replace(found, placement=placement, footprint=footprint or found.footprint)
 
@@ -45,5 +46,5 @@ def about_heights(labels: Sequence[str]) -> str:
         return ""
     return (
         f"the height of {listed(labels)} is not known, and a grasp without depth needs it; give it "
-        f"with `uq-perception teach --height '{labels[0]}=MM'`"
+        f"with `uq-perception teach --height '{labels[0]}=MM' --out BUNDLE`"
     )

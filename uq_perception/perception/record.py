@@ -103,21 +103,26 @@ class Record:
 
     def _write(self) -> None:
         with self._lock:
-            due = [
-                x for x in self._entries.values() if x.line != x.on_disk or x.picture is not None
-            ]
+            due = [entry for entry in self._entries.values() if entry.line != entry.on_disk]
+        problem = ""
         try:
             for entry in sorted(due, key=lambda entry: entry.line.time):
                 line = entry.line
                 entry.written, entry.on_disk = self._file.write(line, entry.written), line
-                if line.picture and entry.picture is not None:
-                    jpeg = cv2.imencode(
-                        ".jpg", entry.picture[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 80)
-                    )[1]
-                    self._file.save_picture(line.picture, jpeg.tobytes(), entry.written)
+                if line.picture and (picture := entry.picture) is not None:
                     entry.picture = None
+                    problem = self._save(picture, line.picture, entry.written) or problem
             if due:
                 self._file.sync()
-            self.problem = ""
+                self.problem = problem
         except (OSError, UQError) as error:
             self.problem = f"cannot write decision_log: {error}; the newest lines wait in memory"
+
+    def _save(self, picture: Image, name: str, of: Written) -> str:
+        """Returns any problem, since a picture that fails must not keep the next lines back."""
+        _, jpeg = cv2.imencode(".jpg", picture[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 80))
+        try:
+            self._file.save_picture(name, jpeg.tobytes(), of)
+        except OSError as error:
+            return f"decision_log lacks a picture: {error}"
+        return ""

@@ -20,6 +20,7 @@ from uq_perception.robot.board import NUMBERED, board_pose, crossings, turned_an
 
 _MOST_MISFIT = 1.5 / 640  # of the image's width, for boards that lie in one plane
 _MOST_SCATTER, _WORST_TOUCH = 0.003, 0.006  # metres
+_MOST_DOUBT = 0.005  # metres; the fingers leave a part no more room beside a neighbour
 _MOST_SCALE_ERROR = 0.025
 _MOST_SLOPE = math.radians(15)
 _VIEW = np.array([[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]])
@@ -120,7 +121,12 @@ def measure(places: Sequence[Place], camera: Camera, square_mm: float) -> Measur
         )
     plane = Plane(plane.normal, scale * plane.offset)
     view = moved(on_table(_VIEW * (camera.width, camera.height), camera, plane), pose)
-    return Measurement(camera, plane, pose, touches, scatter, _doubt(touches, scatter, view))
+    if (doubt := _doubt(touches, scatter, view)) > _MOST_DOUBT:
+        raise UQError(
+            f"grasps near the corners of the view would be {1000 * doubt:.1f} mm off; lay the "
+            "board at three places, far apart"
+        )
+    return Measurement(camera, plane, pose, touches, scatter, doubt)
 
 
 def _about_scale(scale: float, square_mm: float) -> str:

@@ -29,13 +29,11 @@ _TRAY_SLOTS = tuple(
     for angle in np.radians([163, -163, 150, -150, 137, -137, 124, -124]).tolist()
     for value in (0.024 + 0.26 * math.cos(angle), 0.26 * math.sin(angle), -0.02)
 )
-# As they lie, from the rulebook and the standards that it names.
+# Of the shipped classes as they lie, from the rulebook and the standards that it names.
 _CLASS_HEIGHTS = (
     *("F20_20_B=0.02", "F20_20_G=0.02", "S40_40_B=0.04", "S40_40_G=0.04", "M20_100=0.03"),
     *("M20=0.018", "M30=0.025", "R20=0.03", "BEARING_BOX=0.025", "BEARING=0.013"),
-    *("AXIS=0.027", "DISTANCE_TUBE=0.01", "MOTOR=0.042", "Axis2=0.025", "Bearing2=0.027"),
-    *("Housing=0.025", "Motor2=0.042", "Spacer=0.03", "Screwdriver=0.02", "Wrench=0.006"),
-    *("Drill=0.013", "AllenKey=0.008"),
+    *("AXIS=0.027", "DISTANCE_TUBE=0.01", "MOTOR=0.042"),
 )
 _EXAMPLE_MOUNT = (0.06, 0.0, 0.0, -0.3536, 0.3536, -0.6124, 0.6124)
 _MAX_DISTANCE, _MAX_TURN, _MAX_HEIGHT = 1.0, 3.15, 0.5

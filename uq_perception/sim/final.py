@@ -31,6 +31,11 @@ CAUTION: Caution = "low"  # what a team would choose once it has shown its parts
 # What a team would set for long tools and for tables of any height.
 SETTINGS = BehaviourSettings(
     move_arm=True,
+    class_heights=(
+        *BehaviourSettings().class_heights,
+        *("Axis2=0.025", "Bearing2=0.027", "Housing=0.025", "Motor2=0.042", "Spacer=0.03"),
+        *("Screwdriver=0.02", "Wrench=0.006", "Drill=0.013", "AllenKey=0.008"),
+    ),
     gripper_stroke=GRIPPER_STROKE,
     look_poses=tuple(
         from_upright(np.radians([(bearing, 10, 20, 85, 0) for bearing in (0, 32, -32, 16, -16)]))

@@ -55,10 +55,20 @@ def test_a_height_from_the_behaviours_list_moves_the_position_too():
 
 def test_a_missing_height_is_named(warnings_logged):
     assert grasp_of(heights={}) is None
-    assert "teach --height 'bar=MM'" in warnings_logged[0]
+    assert "teach --height 'bar=MM' --out" in warnings_logged[0]
 
 
-@pytest.mark.parametrize("colour", [(40, 40, 40), (250, 250, 250), (120, 170, 200), (85, 76, 63)])
+def test_an_accepted_neighbour_with_no_height_is_not_taken_for_flat():
+    image, rim = np.zeros((480, 640, 3), np.uint8), outline_of(0, 0, SIZE)
+    table, box = KnownPlane(BARREL_LENS, PLANE, image), Box.enclosing(rim)
+    bar = Detection.unscored(box, rim, *table.locate(image, box, rim), None, 1)
+    (found,) = placed([replace(bar, label="bar", reasons=())], table, {})
+    assert found.footprint.height >= SIZE[2] and not found.placement.size[2]
+
+
+@pytest.mark.parametrize(
+    "colour", [(40, 40, 40), (250, 250, 250), (120, 170, 200), (85, 76, 63), (133, 119, 98)]
+)
 def test_no_finger_lands_on_a_bar_that_the_finder_missed(colour):
     assert grasp_of(beside=[(0.036, (0.16, 0.012, 0), colour)]) is None
 

@@ -59,6 +59,14 @@ def test_a_finger_does_not_come_down_on_the_wall_of_a_recess_or_a_tray(wall, gap
     assert (plan_grasp(found[0], found) is not None) == has_room
 
 
+def test_parts_in_two_pockets_get_grasps_unless_the_palm_would_meet_the_wall():
+    bars = BAR.moved(0, -100), BAR.moved(0, 100)
+    pockets = [(Box(200, bar.y - 70, 240, bar.height + 140), -0.09) for bar in bars]
+    found = seen(*pockets, *((bar, HIGH - 0.09) for bar in bars), objects=bars)
+    assert all(plan_grasp(one, found, palm_length=0.09) for one in found)
+    assert not any(plan_grasp(one, found, palm_length=0.3) for one in found)
+
+
 def test_what_holds_a_part_is_not_grasped_with_it():
     tin = BAR.grown(1.4)
     _, holder = found = seen((tin, 0.015), (BAR, HIGH), objects=(BAR, tin))

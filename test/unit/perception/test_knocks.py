@@ -64,3 +64,15 @@ def test_tools_that_move_on_a_real_table_are_no_knock_and_a_shift_is(data):
         assert str(monitor) == "in place"
     monitor.observe(knocked(others[-1], 0, (0, first.shape[1] / 100)), 0)
     assert "camera has moved" in monitor.problem
+
+
+def test_labels_along_one_edge_show_a_knock_and_a_covered_lens_shows_nothing():
+    image = np.full((480, 640, 3), 180, np.uint8)
+    for number in range(4):
+        for row, text in enumerate((f"CELL {number}A", f"{number * 7919 + 1234} XQ")):
+            cv2.putText(image, text, (40 + 150 * number, 60 + 22 * row), 0, 0.55, (0, 0, 0), 1, 16)
+    monitor, states = monitor_of(noisy(image)), []
+    for seen in (image, image * 0, knocked(image, 0, (30, 10))):
+        monitor.observe(noisy(seen), 0)
+        states.append(str(monitor))
+    assert states == ["in place", "the picture cannot show it", "moved"]

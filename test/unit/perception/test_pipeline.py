@@ -209,8 +209,10 @@ def test_objects_that_touch_or_hide_each_other_are_told_apart_in_depth(noise):
     # The slab is the surface that the block lies on, and an obstacle.
     heights = [table.locate(depth, box)[0].size[2] for box in (block, tall)]
     assert heights == pytest.approx([0.07, 0.22], abs=0.005)
-    (under,) = table.overview([block.corners, tall.corners]).unclaimed
-    assert under.height == pytest.approx(0.04, abs=0.002)
+    pieces = table.overview([block.corners, tall.corners]).unclaimed
+    assert pieces and all(one.height == pytest.approx(0.04, abs=0.002) for one in pieces)
+    sides = np.ptp(np.vstack([one.corners for one in pieces]), axis=0)[:2]
+    assert sides == pytest.approx(np.multiply(slab[2:], 0.71 / CAMERA.fx), abs=0.008)
 
 
 def test_graphs_that_load_side_by_side_first_run_one_at_a_time(monkeypatch):

@@ -1,5 +1,6 @@
 """The decision log, and what `summary` makes of it."""
 
+import errno
 import json
 import os
 import resource
@@ -114,6 +115,33 @@ def test_a_full_disk_is_named_and_the_lines_follow_once_there_is_room():
             signal.signal(signal.SIGXFSZ, handler)
         until(lambda: not log.problem)
     assert [json.loads(line)["id"] for line in LOG.read_text().splitlines()] == [*range(9)]
+
+
+def test_a_disk_that_is_full_from_the_start_does_not_stop_the_node(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", full)
+        log = Record(LogFile(LOG, 1e6))
+        log.note(IMAGE, [thing(1)], 10**9, "m")
+        until(lambda: "No space" in log.problem)
+    log.close()
+    assert [line.id for line in read_log(LOG)] == [1] and not log.problem
+
+
+def test_an_outcome_reaches_a_line_that_has_gone_to_the_older_file():
+    with closing(Record(LogFile(LOG, 0.04e6))) as log:
+        log.note(IMAGE, [thing(number) for number in range(5)], 10**9, "m")
+        until(Path("log.jsonl.1").exists)
+        log.note_outcome(0, 10**9, "picked")
+    assert [x.outcome for x in read_log(LOG)] == ["picked", None, None, None, None]
+
+
+def test_neither_zeros_from_a_power_cut_nor_a_picture_that_fails_keeps_lines_back():
+    LOG.write_bytes(bytes(400))
+    Path("log.jsonl.pictures").touch()
+    assert [line.id for line in record([thing(1), thing(2), thing(3)])] == [1, 2, 3]
 
 
 def test_a_stalled_disk_holds_up_no_frame(monkeypatch):
