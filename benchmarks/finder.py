@@ -16,6 +16,7 @@ from uq_perception.errors import FrameError
 from uq_perception.evaluation.rate import Rate
 from uq_perception.geometry.agreement import NO_TABLE, TableReading
 from uq_perception.geometry.box import Box, match
+from uq_perception.geometry.rig import Rig
 from uq_perception.io.datasets.dataset import Sample, readable
 from uq_perception.io.datasets.loading import load_dataset
 from uq_perception.io.images import list_images, read_image
@@ -49,7 +50,7 @@ def labelled(samples: Sequence[Sample]) -> Iterator[Scene]:
 def with_depth(data: Path) -> Iterator[Scene]:
     for sample, image, depth in kinect_frames(data):
         boxes = [one.box(image) for one in sample.annotations]
-        yield image, given_reading(image, depth, INTRINSICS), boxes
+        yield image, given_reading(image, depth, INTRINSICS, Rig()), boxes
 
 
 def cut_outs(samples: Sequence[Sample]) -> list[tuple[str, Sprite]]:

@@ -51,10 +51,10 @@ class DepthTable(Tabletop):
     def __init__(self, camera: Camera, plane: Plane, points: Array, depth: Array) -> None:
         super().__init__(camera, plane)
         self.depth, self._points, self._factor = depth, points, camera.width / points.shape[1]
-        self._above_plane, focal = plane.height_of(points), camera.fx / self._factor
-        self._levels = find_levels(points, self._above_plane, plane, focal)
+        self._above_plane, self._focal = plane.height_of(points), camera.fx / self._factor
+        self._levels = find_levels(points, self._above_plane, plane, self._focal)
         self._heights = self._above_plane - (self._levels.ground if self._levels else 0)
-        self._parts = find_parts(points, self._heights, plane.offset, focal)
+        self._parts = find_parts(points, self._heights, plane.offset, self._focal)
 
     @classmethod
     def of(cls, camera: Camera, depth: Array) -> "DepthTable | None":
@@ -78,28 +78,40 @@ class DepthTable(Tabletop):
         return max(MIN_AREA / pixel_area, _MIN_PIXELS)
 
     def boxes(self) -> list[Box]:
-        """Whatever stands, largest first. A box that carries something is its top and its sides."""
-        labels, rows = self._parts.labels, self._parts.stats.copy()
-        for top in self._levels.boxes() if self._levels else ():
-            is_lower = self._above_plane < np.nanmin(self._above_plane[top])
-            beside = np.unique(labels[cv2.dilate(top.view(np.uint8), _KERNEL, iterations=5) > 0])
-            sides = [
-                number for number in beside[beside > 0] if is_lower[labels == number].mean() > 0.5
-            ]
-            whole, rows[sides] = (top | np.isin(labels, sides)).view(np.uint8), 0
-            rows = np.vstack([rows, [*cv2.boundingRect(whole), whole.sum()]])
+        """Whatever stands, largest first."""
+        rows = self._parts.stats.copy()
+        for whole in self._carriers():
+            rows[np.unique(self._parts.labels[whole])] = 0
+            rows = np.vstack([rows, [*cv2.boundingRect(whole.view(np.uint8)), whole.sum()]])
         return [
             Box(*row[:4]).scaled(self._factor).grown(_LABEL_MARGIN)
             for row in sorted(rows[1:].tolist(), key=lambda row: -row[cv2.CC_STAT_AREA])
             if row[cv2.CC_STAT_AREA] >= self._fewest_pixels
         ]
 
+    def _carriers(self) -> list[Array]:
+        """A mask of each box that something stands on: its top, which is a level, and its sides."""
+        if not (tops := self._levels.boxes() if self._levels else []):
+            return []
+        # From the largest plane a box is one part, though what it carries may be in it.
+        plain = find_parts(self._points, self._above_plane, self.plane.offset, self._focal).labels
+        labels, wholes = self._parts.labels, []
+        for top in tops:
+            whole = top | (plain == 1 + np.bincount(plain[top], minlength=2)[1:].argmax())
+            is_higher = self._above_plane > np.nanmax(self._above_plane[top])
+            others = [x for x in np.unique(labels[whole]) if x and is_higher[labels == x].any()]
+            wholes.append(whole & ~np.isin(labels, others))
+        return wholes
+
     def relief(self, width: int, height: int) -> Relief:
         is_level = np.abs(self._heights) < self.least_height
         is_beyond = np.isfinite(self._heights) & ~hull_of(is_level | self._parts.standing)
         pixels_per_metre = self.camera.fx / self.plane.offset * width / self.camera.width
         heights = np.where(self._parts.standing, self._heights, 0) * pixels_per_metre
-        maps = np.dstack([self._parts.labels, is_level, is_beyond, heights]).astype(np.uint16)
+        parts = self._parts.labels.copy()
+        for number, whole in enumerate(self._carriers(), len(self._parts.stats)):
+            parts[whole] = number
+        maps = np.dstack([parts, is_level, is_beyond, heights]).astype(np.uint16)
         parts, level, beyond, heights = cv2.split(
             cv2.resize(maps, (width, height), None, 0, 0, cv2.INTER_NEAREST_EXACT)
         )

@@ -75,7 +75,8 @@ def find_outlines(
 
 def _add_depth(masks: Array, relief: Relief) -> None:
     """Depth smears edges, so it counts well inside a part, or along the middle of a thin one."""
-    inward = cv2.distanceTransform((relief.parts > 0).view(np.uint8), cv2.DIST_C, 3)
+    is_part = (relief.parts > 0) & ~relief.is_level  # a box's top may be the work surface
+    inward = cv2.distanceTransform(is_part.view(np.uint8), cv2.DIST_C, 3)
     standing = (inward > _RIM) | ((inward > 0) & (inward >= cv2.dilate(inward, _AROUND)))
     masks[0] += _LEVEL * cv2.erode(relief.is_level.view(np.uint8), _AROUND)
     masks[0][_shadows(masks[0] > 0, relief)] = -_STANDING
