@@ -32,7 +32,7 @@ def sections(data: Path, others: list[Path], out: Path) -> dict[str, list[object
         "lesson-time": ["lesson_time.py", data],
         "peer-general": ["speed_against_peer.py", data, "--model", "general"],
         "peer-stations": ["speed_against_peer.py", data],
-        "soak": ["soak.py", data, "--minutes", 3],
+        "soak": ["soak.py", data, "--minutes", 8],
     }
 
 

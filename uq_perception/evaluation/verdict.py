@@ -38,7 +38,7 @@ def sentences(result: Result) -> list[str]:
     first = "It takes nothing at all, so it takes nothing wrong."
     if wrong.total:
         first = (
-            f"Of the {wrong.total} objects that it takes, {wrong.count} are the wrong thing "
+            f"Of the {wrong.total} objects that it takes, it gets {wrong.count} wrong "
             f"({wrong.share:.1%}, and likely no more than {wrong.interval[1]:.0%})."
         )
     second = (

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from uq_perception.flag.reasons import BLURRED, FOREIGN, GLARE
 from uq_perception.flag.scores import ScoreName, Scores
 
 RuleName = Literal["risk-bound", "rank-histogram", "threshold", "none"]
-RULE_NAMES: tuple[RuleName, ...] = get_args(RuleName)
 
 _HISTOGRAM_BINS = 100
 
