@@ -10,7 +10,7 @@ OUT := out/$(if $(INPUT),replay,demo)
 ROBOT_VENV := .venv-3.10
 ROBOT_STAMP := $(if $(ROS_DISTRO),,$(ROBOT_VENV)/ready)
 
-PARTS := test-acceptance lint test-integration test-unit $(if $(ROS_DISTRO),,test-3.10)
+PARTS := test-acceptance lint test-integration $(if $(ROS_DISTRO),,test-3.10) test-unit
 
 .PHONY: demo ui test test-chosen $(PARTS) setup setup-dev
 

@@ -25,6 +25,7 @@ _MIN_OF_OUTLINE, _MOSTLY_LEVEL = 0.15, 0.93  # shares of the pixels within an ou
 _UPPER, _SIDE_REACH = 0.35, 0.6  # of an object's height; the second is how far its sides can show
 _RIVAL = 0.5  # of the best part's fit to a box: then the box is not of one object
 _BASELINE, _NEAREST = 0.06, 0.05  # metres: between a depth camera's eyes, and in front of them
+_LEAST_POCKET = 20  # times the least object's area; a smaller hole is a bore
 _SURROUNDINGS = 6  # pixels around an outline, which say what it lies on
 _HANDS_REACH = 0.16  # metres around an object: a higher surface may be in the longest palm's way
 _KERNEL = np.ones((3, 3), np.uint8)
@@ -157,7 +158,7 @@ class DepthTable(Tabletop):
         return Overview(view, tuple(filter(None, unclaimed)))
 
     def _pieces_of(self, mask: Array) -> list[Array]:
-        return solid_pieces(mask, self._fewest_pixels)
+        return solid_pieces(mask, self._fewest_pixels, _LEAST_POCKET * self._fewest_pixels)
 
     def _steps(
         self, rims: Sequence[Array], planes: Sequence[Plane], is_explained: Array

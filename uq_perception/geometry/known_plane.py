@@ -14,6 +14,7 @@ from uq_perception.geometry.resampling import shrink
 from uq_perception.geometry.tabletop import Located, Placement, Tabletop
 
 _PIXEL, _FEWEST_ROWS = 0.0015, 120  # metres of table, at which the picture is searched
+_LEAST_HOLE = 100  # of those pixels
 _TALLEST = 0.06  # metres, for a thing whose height is not known
 _WORK_SURFACE = 0.25  # of the picture
 _CORNERS = np.array([[[0, 0]], [[1, 0]], [[0, 1]], [[1, 1]]])  # of a pixel
@@ -63,7 +64,7 @@ class KnownPlane(Tabletop):
         """What does not look like bare table has no height, like a hole in depth."""
         is_other = not_bare(self._picture, [rim / self._factor for rim in rims], self._pixel)
         unclaimed = []
-        for pixels in solid_pieces(is_other, 1):
+        for pixels in solid_pieces(is_other, 1, _LEAST_HOLE):
             rim = cv2.convexHull((pixels + _CORNERS).reshape(-1, 2).astype(np.int32))[:, 0]
             if len(corners := on_table(rim * self._factor, self.camera, self.plane)) > 2:
                 unclaimed.append(Footprint(corners, 0.0))

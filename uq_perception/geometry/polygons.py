@@ -9,7 +9,6 @@ import numpy as np
 from uq_perception.arrays import Array
 
 _SOLID = 0.5  # of its convex hull
-_LEAST_HOLE = 100  # pixels, in which a part could lie
 
 
 def one_polygon(contours: Sequence[Array]) -> Array:
@@ -47,15 +46,18 @@ def lies_within(inner: Array, outer: Array) -> bool:
     return all(cv2.pointPolygonTest(rim, (x, y), False) > 0 for x, y in inner.tolist())
 
 
-def solid_pieces(mask: Array, fewest: float) -> list[Array]:
-    """The columns and rows of each patch with so many pixels. A rim or a hook comes in pieces."""
+def solid_pieces(mask: Array, fewest: float, least_hole: float) -> list[Array]:
+    """The columns and rows of each patch with so many pixels. A rim or a hook comes in pieces.
+
+    So does a patch around a hole of `least_hole` pixels, in which a part could lie.
+    """
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     large = (number for number in range(1, count) if stats[number, cv2.CC_STAT_AREA] >= fewest)
     left = [cv2.findNonZero((labels == number).view(np.uint8)).reshape(-1, 2) for number in large]
     pieces = []
     while left:
         pixels = left.pop()
-        if _is_solid(pixels):
+        if _is_solid(pixels, least_hole):
             pieces.append(pixels)
         else:
             along = pixels[:, np.ptp(pixels, axis=0).argmax()]
@@ -64,7 +66,7 @@ def solid_pieces(mask: Array, fewest: float) -> list[Array]:
     return pieces
 
 
-def _is_solid(pixels: Array) -> bool:
+def _is_solid(pixels: Array, least_hole: float) -> bool:
     if len(pixels) < _SOLID * cv2.contourArea(cv2.convexHull(pixels)):
         return False
     columns, rows = (pixels - pixels.min(axis=0)).T
@@ -72,4 +74,4 @@ def _is_solid(pixels: Array) -> bool:
     mask[rows, columns] = 1
     rims, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     enclosed = cv2.countNonZero(cv2.drawContours(mask, rims, -1, 1, cv2.FILLED)) - len(pixels)
-    return bool(enclosed < _LEAST_HOLE)
+    return bool(enclosed < least_hole)
