@@ -8,8 +8,9 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image, Rng
 from uq_perception.geometry.box import Box
+from uq_perception.geometry.polygons import filled
 from uq_perception.geometry.resampling import PADDING
-from uq_perception.model.croppers.outline import filled, outliner_window
+from uq_perception.model.croppers.outline import outliner_window
 from uq_perception.synthesis import decoys
 from uq_perception.synthesis.camera import vary_exposure
 from uq_perception.synthesis.finishes import recoloured

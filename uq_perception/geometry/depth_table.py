@@ -54,6 +54,7 @@ class DepthTable(Tabletop):
         self.depth, self._points, self._factor = depth, points, camera.width / points.shape[1]
         self._above_plane, self._focal = plane.height_of(points), camera.fx / self._factor
         self._levels = find_levels(points, self._above_plane, plane, self._focal)
+        self._tops = self._levels.boxes() if self._levels else []
         self._heights = self._above_plane - (self._levels.ground if self._levels else 0)
         self._parts = find_parts(points, self._heights, plane.offset, self._focal)
 
@@ -92,12 +93,12 @@ class DepthTable(Tabletop):
 
     def _carriers(self) -> list[Array]:
         """A mask of each box that something stands on: its top, which is a level, and its sides."""
-        if not (tops := self._levels.boxes() if self._levels else []):
+        if not self._tops:
             return []
         # From the largest plane a box is one part, though what it carries may be in it.
         plain = find_parts(self._points, self._above_plane, self.plane.offset, self._focal).labels
         labels, wholes = self._parts.labels, []
-        for top in tops:
+        for top in self._tops:
             whole = top | (plain == 1 + np.bincount(plain[top], minlength=2)[1:].argmax())
             is_higher = self._above_plane > np.nanmax(self._above_plane[top])
             others = [x for x in np.unique(labels[whole]) if x and is_higher[labels == x].any()]
@@ -167,8 +168,8 @@ class DepthTable(Tabletop):
         if not self._levels:
             return []
         surface = self._levels.surface
-        masks = [(top, self.plane) for top in self._levels.boxes()]
-        is_other = ~np.any([np.isnan(surface), is_explained, *(top for top, _ in masks)], axis=0)
+        masks = [(top, self.plane) for top in self._tops]
+        is_other = ~np.any([np.isnan(surface), is_explained, *self._tops], axis=0)
         for rim, plane in zip(rims, planes, strict=True):
             is_higher = surface > self.plane.offset - plane.offset + self.least_height
             if (is_higher := is_higher & is_other).any():

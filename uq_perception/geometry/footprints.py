@@ -8,7 +8,7 @@ import numpy as np
 
 from uq_perception.arrays import Array
 from uq_perception.geometry.camera import Camera, Plane
-from uq_perception.geometry.polygons import one_polygon
+from uq_perception.geometry.polygons import drawn, one_polygon
 from uq_perception.geometry.poses import pose_of
 
 _CELL, _MOST_CELLS = 0.001, 400  # metres; a larger thing is drawn more coarsely
@@ -37,7 +37,7 @@ class _Grid:
         return np.zeros(self._shape, np.uint8)
 
     def filled(self, outline: Array) -> Array:
-        return np.asarray(cv2.fillPoly(self.empty(), [self.cells_of(outline)], 1))
+        return drawn(self.cells_of(outline), self._shape)
 
     def rim_of(self, plan: Array) -> Array:
         plan = cv2.morphologyEx(plan, cv2.MORPH_CLOSE, _BRIDGED)
@@ -64,9 +64,8 @@ class Footprint(NamedTuple):
         plan, cells = grid.empty(), grid.cells_of(points)
         plan[cells[:, 1], cells[:, 0]] = 1
         if outline is not None and len(outline):
-            plan |= cv2.fillConvexPoly(grid.empty(), cv2.convexHull(cells), 1) & grid.filled(
-                outline
-            )
+            between = cv2.fillConvexPoly(grid.empty(), cv2.convexHull(cells), 1)
+            plan |= between & grid.filled(outline)
         return cls(grid.rim_of(plan), height)
 
     @classmethod
@@ -89,9 +88,8 @@ class Overview(NamedTuple):
     """What one frame says of the table, beside its objects."""
 
     view: Array  # n x 3: the corners of the part that it shows
-    unclaimed: tuple[
-        Footprint, ...
-    ] = ()  # outside all outlines; with no height, it may be anything
+    # Outside all outlines. One with no height may be anything.
+    unclaimed: tuple[Footprint, ...] = ()
 
     def moved(self, pose: Array) -> "Overview":
         return Overview(moved(self.view, pose), tuple(one.moved(pose) for one in self.unclaimed))

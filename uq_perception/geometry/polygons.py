@@ -29,6 +29,12 @@ def drawn(corners: Array, shape: tuple[int, ...]) -> Array:
     )
 
 
+def filled(mask: Array) -> Array:
+    """With its holes closed: whether a bore shows table or more of the object is hard to see."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(np.zeros_like(mask), contours, -1, 1, cv2.FILLED)
+
+
 def hull_of(mask: Array) -> Array:
     rims, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hull = np.zeros(mask.shape, np.uint8)
@@ -72,6 +78,4 @@ def _is_solid(pixels: Array, least_hole: float) -> bool:
     columns, rows = (pixels - pixels.min(axis=0)).T
     mask = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
     mask[rows, columns] = 1
-    rims, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    enclosed = cv2.countNonZero(cv2.drawContours(mask, rims, -1, 1, cv2.FILLED)) - len(pixels)
-    return bool(enclosed < least_hole)
+    return bool(cv2.countNonZero(filled(mask)) - len(pixels) < least_hole)

@@ -10,8 +10,9 @@ from uq_perception.errors import FrameError
 from uq_perception.geometry.agreement import TableReading
 from uq_perception.geometry.box import Box
 from uq_perception.geometry.depth_table import Relief
+from uq_perception.geometry.polygons import filled
 from uq_perception.geometry.resampling import letterbox, shrink_quickly
-from uq_perception.model.croppers.outline import Outline, Outlined, filled
+from uq_perception.model.croppers.outline import Outline, Outlined
 from uq_perception.model.finders.regions import MOST_PIECES, STRIDE, Group, Regions
 from uq_perception.model.manifest import FinderSpec
 from uq_perception.perception.crowds import too_crowded

@@ -149,9 +149,7 @@ class Pick:
         position, turns = place.latest.position, self._settings.second_looks
         if place not in self._lookout.places:  # picked, or seen by an earlier model
             return None
-        if (
-            self._locator.mount is None
-        ):  # a fixed camera would see the same, with the arm in the way
+        if self._locator.mount is None:  # a fixed camera would only see the arm in the way
             return None
         if place.is_cleared and place.hindrance == UNSEEN and not place.was_aimed_at:
             facing = self._kinematics.facing(pose, self._kinematics.bearing_of(position))

@@ -13,7 +13,7 @@ import numpy as np
 
 from uq_perception.arrays import Array, Image
 from uq_perception.geometry.box import MIN_SIDE, Box, WholePicture
-from uq_perception.geometry.polygons import one_polygon
+from uq_perception.geometry.polygons import filled, one_polygon
 from uq_perception.geometry.resampling import PADDING, resample
 from uq_perception.model.croppers.window import PATCH, CropSpec
 
@@ -186,12 +186,6 @@ def outliner_window(box: Box) -> Box:
     """What the outliner sees of the image, stretched to a square."""
     least = max(box.width, box.height) / _MOST_STRETCH
     return Box.around(*box.centre, max(box.width, least), max(box.height, least)).grown(_MARGIN)
-
-
-def filled(mask: Array) -> Array:
-    """With its holes closed: whether a bore shows table or more of the object is hard to see."""
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(np.zeros_like(mask), contours, -1, 1, cv2.FILLED)
 
 
 def _outlined(image: Image, boxes: Sequence[Box], outliner: Outliner, side: int) -> list[Outline]:

@@ -39,9 +39,8 @@ class Blends:
         tables = (_products(views[rows].astype(np.float32)).ravel() for rows in members)
         are_few = 0 < (self._sizes**2).sum() <= _MOST_PRODUCTS
         self._products = np.concatenate(list(tables)) if are_few else None
-        self._views = (
-            self._views if are_few else np.ascontiguousarray(self._views)
-        )  # to gather rows
+        if not are_few:  # then rows are gathered from it
+            self._views = np.ascontiguousarray(self._views)
 
     def residuals(self, queries: Array, is_left_out: Array | None = None) -> Array:
         """Objects x passes x groups, with NaN where the group has no example.
@@ -62,9 +61,8 @@ class Blends:
         gaps = (self._squares - 2 * along).reshape(*queries.shape[:2], len(self._views))
         if is_left_out is not None:
             gaps[..., :-1] += np.where(is_left_out[:, None, self._example], np.inf, 0)
-        places = np.argpartition(gaps.take(self._members, axis=2), self._most - 1)[
-            ..., : self._most
-        ]
+        by_group = gaps.take(self._members, axis=2)
+        places = np.argpartition(by_group, self._most - 1)[..., : self._most]
         nearest = self._members.take(places + self._rows)
         cells = nearest + np.arange(len(rows)).reshape(*queries.shape[:2], 1, 1) * len(self._views)
         is_there = np.isfinite(gaps.take(cells))

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from uq_perception.arrays import Array, Rng
 from uq_perception.geometry.ellipses import CODE_LENGTH, codes, moments_of
-from uq_perception.model.croppers.outline import filled
+from uq_perception.geometry.polygons import filled
 from uq_perception.model.manifest import FinderSpec
 from uq_perception.synthesis.scenes import OutlinedScene
 from uq_perception.training.examples import Batch
